@@ -1,0 +1,1 @@
+freshet_library(catalog PUBLIC freshet_plan)

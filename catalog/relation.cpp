@@ -1,0 +1,21 @@
+#include "catalog/relation.h"
+
+namespace freshet {
+
+std::string_view kind_name(RelationKind kind) {
+  switch (kind) {
+    case RelationKind::Stream:
+      return "stream";
+    case RelationKind::Table:
+      return "table";
+    case RelationKind::View:
+      return "view";
+    case RelationKind::MaterializedView:
+      return "materialized view";
+    case RelationKind::System:
+      break;
+  }
+  return "system view";
+}
+
+}  // namespace freshet

@@ -1,0 +1,101 @@
+#pragma once
+
+// Members and enumerators here are stored by position: add at the end.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plan/node.h"
+
+namespace freshet {
+
+inline constexpr std::string_view kPublicSchema = "public";
+inline constexpr std::string_view kSystemSchema = "freshet";
+
+enum class RelationKind : uint8_t {
+  Stream,
+  Table,
+  View,
+  MaterializedView,  ///< Differs from View in name alone.
+  System,            ///< Its rows are made when it is read. Never stored, and no input of a view.
+};
+
+/// "stream", "materialized view" and so on.
+std::string_view kind_name(RelationKind kind);
+
+enum class LateRows : uint8_t { SideOutput, Drop, Error };
+
+/// A stream's WATERMARK clause and the options that go with it. Durations are microseconds.
+struct EventTime {
+  uint32_t column = 0;  ///< A timestamp of either kind, NOT NULL.
+  int64_t delay = 0;
+  int64_t allowed_lateness = 0;
+  int64_t max_future = 0;
+  LateRows late_rows = LateRows::SideOutput;
+  RelationId late_stream = 0;  ///< With SideOutput: a stream with the same columns and no watermark.
+
+  void fields(auto& archive) { archive(column, delay, allowed_lateness, max_future, late_rows, late_stream); }
+};
+
+/// What a stream keeps for SELECT and for new views.
+struct Retention {
+  int64_t micros = 7 * kMicrosPerDay;
+  int64_t bytes = int64_t{10} << 30;
+
+  bool keeps_nothing() const { return micros == 0 || bytes == 0; }
+  void fields(auto& archive) { archive(micros, bytes); }
+};
+
+struct Option {
+  std::string name;
+  std::string value;
+
+  void fields(auto& archive) { archive(name, value); }
+};
+
+/// How a column gets a value that the writer does not give.
+struct ColumnRule {
+  std::optional<plan::Expr> default_value;
+  std::optional<plan::Expr> generated;  ///< Over the relation's columns that are not generated.
+
+  void fields(auto& archive) { archive(default_value, generated); }
+};
+
+/// The definition of a stream, table or view. It never changes once it is in a catalog.
+struct Relation {
+  RelationId id = 0;
+  RelationKind kind = RelationKind::Table;
+  std::string schema_name{kPublicSchema};
+  std::string name;
+  std::string definition;  ///< The CREATE statement as it was typed.
+
+  /// The first `visible_columns` are the user's. A table with no primary key has one more, a bigint that the engine
+  /// numbers its rows in; a view may have more for its ORDER BY.
+  Schema columns;
+  uint32_t visible_columns = 0;
+  std::vector<ColumnRule> rules;  ///< Streams and tables: one for each visible column.
+
+  /// The columns that stored rows are ordered and found by: a table's primary key or row number, or a unique key of a
+  /// view that is not append-only. Otherwise empty.
+  std::vector<uint32_t> key;
+
+  std::optional<EventTime> event_time;
+  Retention retention;
+  std::optional<RelationId> late_rows_of;  ///< Set on `<name>_late`, which comes and goes with that stream.
+  std::vector<Option> connector;           ///< `connector` itself and its options; empty if there is none.
+
+  std::optional<plan::Node> query;   ///< Views. Gives `columns`.
+  std::vector<plan::SortKey> order;  ///< A view's ORDER BY.
+  bool fail_on_error = false;        ///< A view's on_error = 'fail'.
+
+  bool is_view() const { return kind == RelationKind::View || kind == RelationKind::MaterializedView; }
+  bool has_row_number() const { return kind == RelationKind::Table && columns.size() > visible_columns; }
+
+  void fields(auto& archive) {
+    archive(id, kind, schema_name, name, definition, columns, visible_columns, rules, key, event_time, retention,
+            late_rows_of, connector, query, order, fail_on_error);
+  }
+};
+
+}  // namespace freshet

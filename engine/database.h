@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+
+#include "common/clock.h"
+
+namespace freshet {
+
+class Engine;
+
+struct DatabaseOptions {
+  static constexpr size_t kMaxWorkers = 256;
+
+  std::filesystem::path folder;
+  size_t workers = 1;
+  /// A checkpoint starts when this much input, or any input this long ago, would have to be replayed after a crash.
+  uint64_t checkpoint_bytes = uint64_t{256} << 20;
+  int64_t checkpoint_micros = 30'000'000;
+  Clock clock = system_time;
+};
+
+/// Freshet without sockets.
+class Database {
+ public:
+  /// Creates the folder or recovers it. Throws if it is locked, damaged, or of an unknown format.
+  explicit Database(DatabaseOptions options);
+
+  /// Stops cleanly, with a last checkpoint. Every Session must be gone.
+  ~Database();
+
+ private:
+  friend class Session;
+
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace freshet

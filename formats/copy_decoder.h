@@ -1,0 +1,63 @@
+#pragma once
+
+// COPY's text and CSV formats, inbound. One thread cuts the bytes into blocks of whole records; any number of threads
+// then decode blocks.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "common/batch.h"
+#include "common/copy_format.h"
+#include "common/error.h"
+
+namespace freshet {
+
+/// Whole records.
+struct CopyBlock {
+  std::string bytes;
+  bool first = false;  ///< It starts the data, so it may hold a byte order mark and the header.
+};
+
+class CopySplitter {
+ public:
+  static constexpr size_t kBlockBytes = size_t{256} << 10;
+  static constexpr size_t kMaxRecordBytes = size_t{64} << 20;
+
+  explicit CopySplitter(const CopyFormat& format);
+
+  /// Takes the next bytes, cut anywhere. Gives a block once about kBlockBytes have gathered. A record that outgrows
+  /// kMaxRecordBytes is given as it stands, and the decoder refuses it.
+  std::optional<CopyBlock> feed(std::string_view bytes);
+
+  /// At the end of the data: what is left, if anything.
+  std::optional<CopyBlock> finish();
+};
+
+/// What was wrong, and where in the block. The caller knows how many lines came before.
+struct CopyFailure {
+  Error error;
+  uint64_t line = 0;   ///< From 1.
+  std::string detail;  ///< What follows the line in the error's context, such as `, column ts: "noon"`.
+};
+
+struct DecodedBlock {
+  Batch rows;          ///< Points into the block and the arena.
+  uint64_t lines = 0;  ///< Lines of the data that the block took.
+  std::optional<CopyFailure> failure;
+};
+
+class CopyDecoder {
+ public:
+  /// A NULL in a field that is not nullable is a not-null violation of `relation`.
+  CopyDecoder(std::string relation, Schema fields, CopyFormat format);
+
+  /// Checks the encoding, and stops at the first bad record. Safe to call from several threads.
+  DecodedBlock decode(const CopyBlock& block, Arena& arena) const;
+
+  /// The line of the block, from 1, that holds a row which decode() gave. For errors that are found later.
+  uint64_t line_of_row(const CopyBlock& block, size_t row) const;
+};
+
+}  // namespace freshet

@@ -1,0 +1,69 @@
+#pragma once
+
+// What the planner, the kernels and constant folding know of a function. Every function is written once, in C++.
+// Kernels call it through the pointers below. Optimised kernels inline it instead, if it is defined in a file that
+// functions/CMakeLists.txt lists as hot, and the pointer leads to a symbol with external linkage.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/arena.h"
+#include "common/error.h"
+#include "common/type.h"
+
+namespace freshet {
+
+enum class Outcome : uint8_t { Value, Null, Failed };
+
+struct CallContext {
+  Arena* arena = nullptr;  ///< Holds the text that functions return.
+  int64_t now = 0;         ///< When the transaction began.
+  std::optional<Error> error;
+
+  /// For `return context.fail(...)`. Functions report by status and never throw.
+  Outcome fail(Error failure) noexcept {
+    error = std::move(failure);
+    return Outcome::Failed;
+  }
+};
+
+/// `arguments` point to datums, and `result` to room for one. Text in the result may share bytes with an argument's
+/// long text.
+using ScalarCall = Outcome (*)(CallContext& context, void* result, const void* const* arguments) noexcept;
+
+/// A function, an operator (named by its symbol) or a cast. Varchar arguments go to Text parameters as they are.
+struct ScalarFunction {
+  std::string name;
+  std::vector<TypeId> parameters;
+  TypeId result = TypeId::Unknown;
+  ScalarCall call = nullptr;
+
+  bool strict = true;         ///< A NULL argument gives NULL with no call. Otherwise it arrives as a null pointer.
+  bool returns_null = false;  ///< The call may give Outcome::Null.
+  bool can_fail = false;      ///< The call may give Outcome::Failed.
+  bool immutable = true;      ///< The result depends on the arguments alone.
+
+  /// An argument with which the result never decreases while the others stay fixed, and whose infinities pass
+  /// through. A watermark on that argument bounds the result.
+  std::optional<size_t> monotone_in;
+};
+
+/// An aggregate whose state is a few bytes with no pointers, which start as zeros and are 8-byte aligned. Rows may be
+/// added, taken away and merged in any order and grouping. States are stored in checkpoints as they lie in memory.
+struct Accumulator {
+  std::string name;
+  std::optional<TypeId> parameter;  ///< None: any type, and `add` does not read the value.
+  TypeId result = TypeId::Unknown;
+  size_t state_size = 0;
+  bool invertible = true;    ///< Negative weights undo positive ones exactly.
+  bool returns_null = true;  ///< `finish` may give Outcome::Null.
+
+  void (*add)(void* state, const void* value, int64_t weight) noexcept = nullptr;  ///< Never sees a NULL.
+  void (*merge)(void* state, const void* other) noexcept = nullptr;
+  Outcome (*finish)(CallContext& context, void* result, const void* state) noexcept = nullptr;
+};
+
+}  // namespace freshet

@@ -1,0 +1,26 @@
+#pragma once
+
+// Values as PostgreSQL reads and prints them, with DateStyle ISO, IntervalStyle postgres and TimeZone UTC.
+
+#include <string>
+#include <string_view>
+
+#include "common/value.h"
+#include "functions/function.h"
+
+namespace freshet {
+
+/// Reads valid UTF-8 into `datum` and applies the type's modifier as an assignment does. Never gives Outcome::Null.
+/// Long text in the result shares the bytes of `text`.
+Outcome parse_datum(CallContext& context, Type type, std::string_view text, void* datum) noexcept;
+
+/// The same for one value. Throws.
+Value parse_value(Type type, std::string_view text);
+
+/// `datum` is not null.
+void append_text(std::string& out, Type type, const void* datum);
+
+/// For messages: NULL gives "null".
+std::string to_text(const Value& value);
+
+}  // namespace freshet

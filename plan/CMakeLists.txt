@@ -1,0 +1,1 @@
+freshet_library(plan PUBLIC freshet_functions)

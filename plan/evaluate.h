@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "plan/expr.h"
+
+namespace freshet::plan {
+
+/// What an expression may read besides its row.
+struct Environment {
+  std::span<const Value> parameters;
+  int64_t now = 0;
+  std::function<int64_t(RelationId)> watermark;
+};
+
+/// The value of an expression that reads no column: a constant, an item of VALUES, a LIMIT or a frontier. It calls the
+/// same functions as kernels do. Throws.
+Value evaluate(const Expr& expr, const Environment& environment = {});
+
+}  // namespace freshet::plan

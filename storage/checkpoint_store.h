@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "storage/ordered_table.h"
+
+namespace freshet {
+
+/// Names a state table: the relation that it serves, and its number among that relation's tables.
+struct StateId {
+  uint32_t relation = 0;
+  uint32_t table = 0;
+
+  auto operator<=>(const StateId&) const = default;
+};
+
+/// Records of a keyed table that were written or erased. Of two changes to one key, the later counts.
+class KeyedChanges {
+ public:
+  void put(Shard shard, std::string_view key, std::string_view value);
+  void erase(Shard shard, std::string_view key);
+  bool empty() const;
+};
+
+/// All state at one epoch. It is cheap to gather, and is written on another thread.
+struct Checkpoint {
+  struct Keyed {
+    StateId id;
+    KeyedChanges changes;  ///< Since the last checkpoint. An id may stand several times, once for each worker.
+  };
+  struct Ordered {
+    StateId id;
+    std::vector<OrderedTable> parts;  ///< Snapshots. The store finds what changed since it last saved or loaded them.
+  };
+
+  std::string manifest;             ///< Whatever else the engine needs, such as the catalog and the log's position.
+  std::vector<uint32_t> relations;  ///< All that exist. The state of any other is deleted.
+  std::vector<Keyed> keyed;
+  std::vector<Ordered> ordered;  ///< A table that is left out stays as it was.
+};
+
+/// Checkpoints in RocksDB. One thread at a time uses it. Throws 58030, 53100 or XX001.
+class CheckpointStore {
+ public:
+  explicit CheckpointStore(const std::filesystem::path& folder);
+  ~CheckpointStore();
+
+  /// That of the last checkpoint, if there was one.
+  std::optional<std::string> manifest() const;
+
+  void load_keyed(StateId id, const std::function<void(Shard, std::string_view key, std::string_view value)>& use) const;
+
+  /// A table in `parts` parts. If it was saved in another number of them, each entry goes to owner_of(its shard).
+  std::vector<OrderedTable> load_ordered(StateId id, size_t parts);
+
+  /// Writes only what changed, all or nothing, and returns once it is durable. After a failure, do not call it again.
+  void save(Checkpoint checkpoint);
+};
+
+}  // namespace freshet

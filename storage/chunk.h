@@ -1,0 +1,30 @@
+#pragma once
+
+// A chunk is a batch as bytes, column by column, for the log and for row files. Each column has its own checksum and
+// can be read without the others.
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/batch.h"
+
+namespace freshet {
+
+class RowFile;
+
+/// Appends one chunk, with the batch's weights if it has them. Every column has `values`.
+void append_chunk(std::string& out, const Batch& batch);
+
+/// Takes one chunk off the front of `bytes`. The batch has all columns of `schema`, but values only in those that
+/// `wanted` marks. Long text points into `bytes`. Throws XX001 on damage.
+Batch read_chunk(std::string_view& bytes, const Schema& schema, const std::vector<bool>& wanted, Arena& arena);
+
+/// The same for all the chunks in a range of a file, as one batch in the arena: many small chunks come out as cheap to
+/// process as a large one, and of a single large chunk only the wanted columns are read from the file.
+Batch read_chunks(const RowFile& file, uint64_t offset, uint64_t bytes, const Schema& schema,
+                  const std::vector<bool>& wanted, Arena& arena);
+
+}  // namespace freshet
