@@ -1,0 +1,226 @@
+#pragma once
+
+// Statements as written.
+
+#include "parser/ast_expr.h"
+#include "parser/ast_query.h"
+
+namespace freshet::ast {
+
+/// `name = value` in WITH (...), or an option of COPY. COPY's old syntax is given under the new names.
+struct Option {
+  Identifier name;                   ///< Parts are joined with dots.
+  std::optional<std::string> value;  ///< A string unescaped, a number with its sign, or a word in lower case.
+  std::vector<Identifier> columns;   ///< FORCE_QUOTE (a, b)
+  bool star = false;                 ///< FORCE_QUOTE *
+  size_t value_position = 0;
+};
+
+/// NOT NULL and the like, after a column or by itself.
+struct Constraint {
+  enum class Kind : uint8_t { NotNull, Null, Default, Generated, PrimaryKey, Unique, Check };
+
+  Kind kind = Kind::NotNull;
+  std::string name;                 ///< From CONSTRAINT name; else empty.
+  std::vector<Identifier> columns;  ///< Of a PrimaryKey or Unique that stands by itself.
+  ExprPtr expr;                     ///< Of Default, Generated and Check.
+  size_t position = 0;
+};
+
+struct ColumnDefinition {
+  Identifier name;
+  std::optional<TypeName> type;  ///< Left out only in `name AS expr`, which has a Generated constraint.
+  std::vector<Constraint> constraints;
+};
+
+/// `WATERMARK FOR column AS expr`
+struct Watermark {
+  Identifier column;
+  Expr expr;
+  size_t position = 0;
+};
+
+enum class ObjectKind : uint8_t { Stream, Table, View, MaterializedView, Index };
+
+/// CREATE STREAM or CREATE TABLE.
+struct CreateRelation {
+  ObjectKind kind = ObjectKind::Table;
+  QualifiedName name;
+  bool if_not_exists = false;
+  std::vector<ColumnDefinition> columns;
+  std::vector<Constraint> constraints;
+  std::optional<Watermark> watermark;
+  std::vector<Option> options;
+};
+
+struct CreateTableAs {
+  QualifiedName name;
+  bool if_not_exists = false;
+  std::vector<Identifier> columns;
+  std::vector<Option> options;
+  QueryPtr query;
+  bool with_data = true;
+};
+
+enum class Emit : uint8_t { Changes, OnWindowClose, Final };
+
+struct CreateView {
+  QualifiedName name;
+  bool or_replace = false;
+  bool materialized = false;
+  bool if_not_exists = false;
+  std::vector<Identifier> columns;
+  std::vector<Option> options;
+  QueryPtr query;
+  size_t query_begin = 0;  ///< The text of the query, without EMIT.
+  size_t query_end = 0;
+  Emit emit = Emit::Changes;
+  size_t emit_position = 0;
+};
+
+struct CreateIndex {
+  std::optional<Identifier> name;
+  bool unique = false;
+  bool if_not_exists = false;
+  QualifiedName relation;
+  std::optional<Identifier> method;
+  std::vector<SortKey> keys;
+  ExprPtr where;
+};
+
+struct Drop {
+  ObjectKind kind = ObjectKind::Table;
+  std::vector<QualifiedName> names;
+  bool if_exists = false;
+  bool cascade = false;
+};
+
+struct Truncate {
+  std::vector<QualifiedName> names;
+  bool cascade = false;
+};
+
+/// ALTER STREAM | TABLE name ADVANCE WATERMARK TO time
+struct AdvanceWatermark {
+  ObjectKind kind = ObjectKind::Stream;
+  QualifiedName name;
+  Expr time;
+};
+
+/// `a = value`, or `(a, b) = value` when `bracketed`.
+struct Assignment {
+  std::vector<Identifier> columns;
+  bool bracketed = false;
+  Expr value;
+};
+
+struct OnConflict {
+  std::vector<Identifier> columns;
+  std::optional<Identifier> constraint;
+  std::vector<Assignment> assignments;  ///< Empty for DO NOTHING.
+  ExprPtr where;
+  size_t position = 0;
+};
+
+struct Insert {
+  With with;
+  QualifiedName target;
+  std::optional<Identifier> alias;
+  std::vector<Identifier> columns;
+  QueryPtr rows;  ///< Null for DEFAULT VALUES.
+  std::optional<OnConflict> on_conflict;
+  std::vector<SelectItem> returning;
+};
+
+struct Update {
+  With with;
+  QualifiedName target;
+  std::optional<Identifier> alias;
+  std::vector<Assignment> assignments;
+  std::vector<FromItem> from;
+  ExprPtr where;
+  std::vector<SelectItem> returning;
+};
+
+struct Delete {
+  With with;
+  QualifiedName target;
+  std::optional<Identifier> alias;
+  std::vector<FromItem> from;  ///< USING
+  ExprPtr where;
+  std::vector<SelectItem> returning;
+};
+
+/// FROM STDIN or TO STDOUT. The parser refuses files and programs.
+struct Copy {
+  bool from = false;
+  QualifiedName relation;  ///< Unless there is a `query`.
+  std::vector<Identifier> columns;
+  QueryPtr query;
+  std::vector<Option> options;
+  ExprPtr where;
+};
+
+struct Explain {
+  std::vector<Option> options;  ///< `(LLVM)` is "llvm"; a bare ANALYZE or VERBOSE is here too.
+  QueryPtr query;               ///< Null for EXPLAIN VIEW.
+  QualifiedName view;
+};
+
+/// SHOW STREAMS | TABLES | VIEWS | MATERIALIZED VIEWS
+struct ShowRelations {
+  ObjectKind kind = ObjectKind::Table;
+};
+
+struct ShowCreate {
+  ObjectKind kind = ObjectKind::View;
+  QualifiedName name;
+};
+
+/// Here and in SetSetting, names are in lower case and SQL's phrases have become names: TIME ZONE is "timezone",
+/// TRANSACTION ISOLATION LEVEL "transaction_isolation", NAMES "client_encoding", SCHEMA "search_path", ALL "all".
+struct ShowSetting {
+  Identifier name;
+};
+
+struct SetSetting {
+  Identifier name;
+  std::optional<std::string> value;  ///< A list is joined with ", ". None for DEFAULT and RESET.
+  bool local = false;
+  bool reset = false;  ///< Written as RESET.
+};
+
+struct TransactionControl {
+  /// SetMode is SET TRANSACTION. SetSessionMode is SET SESSION CHARACTERISTICS AS TRANSACTION.
+  enum class Action : uint8_t {
+    Begin,
+    Start,
+    Commit,
+    Rollback,
+    Savepoint,
+    Release,
+    RollbackTo,
+    SetMode,
+    SetSessionMode
+  };
+  enum class Isolation : uint8_t { ReadUncommitted, ReadCommitted, RepeatableRead, Serializable };
+
+  Action action = Action::Begin;
+  std::string savepoint;
+  std::optional<Isolation> isolation;
+  std::optional<bool> read_only;
+};
+
+struct Checkpoint {};
+
+struct Statement {
+  using Node = std::variant<Query, Insert, Update, Delete, Copy, CreateRelation, CreateTableAs, CreateView, CreateIndex,
+                            Drop, Truncate, AdvanceWatermark, Explain, ShowRelations, ShowCreate, ShowSetting,
+                            SetSetting, TransactionControl, Checkpoint>;
+
+  Node node;
+  size_t begin = 0;  ///< The offset of its first token.
+  size_t end = 0;    ///< The offset after its last token, which is not the semicolon.
+};
+
+}  // namespace freshet::ast

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "parser/ast.h"
+
+namespace freshet {
+
+/// How deep brackets, operators, joins and set operations may nest. It bounds the depth of every tree that parse()
+/// returns, so code that walks one may recurse. A chain of ANDs or of ORs is one level, however long.
+inline constexpr size_t kMaxNesting = 500;
+
+/// The statements of `sql`, without the empty ones. Thread-safe.
+/// Throws an Error with a position: 42601 for bad syntax, 0A000 for SQL that the AST has no place for, 54001 beyond
+/// kMaxNesting, and 22021 for invalid UTF-8.
+std::vector<ast::Statement> parse(std::string_view sql);
+
+}  // namespace freshet
