@@ -14,7 +14,7 @@
 
 namespace freshet {
 
-/// Whole records.
+/// Whole records. The last byte is the one that ends lines in this data: LF (which a CR may precede) or CR.
 struct CopyBlock {
   std::string bytes;
   bool first = false;  ///< It starts the data, so it may hold a byte order mark and the header.
@@ -28,11 +28,21 @@ class CopySplitter {
   explicit CopySplitter(const CopyFormat& format);
 
   /// Takes the next bytes, cut anywhere. Gives a block once about kBlockBytes have gathered. A record that outgrows
-  /// kMaxRecordBytes is given as it stands, and the decoder refuses it.
+  /// kMaxRecordBytes is given as it stands, and the decoder refuses it. The line `\.` and all after it are dropped.
   std::optional<CopyBlock> feed(std::string_view bytes);
 
   /// At the end of the data: what is left, if anything.
   std::optional<CopyBlock> finish();
+
+ private:
+  std::optional<CopyBlock> cut(bool at_end);
+
+  CopyFormat format_;
+  std::string pending_;  ///< Starts with a record.
+  size_t cut_at_ = kBlockBytes;
+  std::optional<char> line_end_;  ///< Known once the first line has ended.
+  bool first_ = true;
+  bool ended_ = false;
 };
 
 /// What was wrong, and where in the block. The caller knows how many lines came before.
@@ -58,6 +68,11 @@ class CopyDecoder {
 
   /// The line of the block, from 1, that holds a row which decode() gave. For errors that are found later.
   uint64_t line_of_row(const CopyBlock& block, size_t row) const;
+
+ private:
+  std::string relation_;
+  Schema fields_;
+  CopyFormat format_;
 };
 
 }  // namespace freshet
