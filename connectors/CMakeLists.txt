@@ -1,0 +1,1 @@
+freshet_library(connectors PUBLIC freshet_catalog PRIVATE freshet_formats freshet_functions)

@@ -1,0 +1,111 @@
+#include "connectors/datagen/datagen.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "connectors/datagen/generator.h"
+
+namespace freshet {
+namespace {
+
+constexpr int64_t kDefaultRate = 100;
+constexpr int64_t kMaxRate = 1'000'000'000;
+constexpr int64_t kMaxLagMicros = kMicrosPerSecond;
+/// Every batch is a commit, so fast streams give fewer and larger ones.
+constexpr int64_t kMinWaitMicros = 10'000;
+constexpr size_t kBatchBytes = size_t{4} << 20;
+
+class Datagen final : public Source {
+ public:
+  Datagen(Schema fields, std::vector<datagen::Generator> generators, int64_t rate, uint64_t position, uint64_t end)
+      : fields_(std::move(fields)), generators_(std::move(generators)), rate_(rate), position_(position), end_(end) {
+    size_t row_bytes = 1;
+    for (size_t i = 0; i < fields_.size(); ++i) {
+      row_bytes += fields_[i].type.width() + generators_[i].text_bytes;
+      end_ = std::min(end_, generators_[i].max_rows);
+    }
+    batch_rows_ = std::max<size_t>(1, kBatchBytes / row_bytes);
+  }
+
+  Poll poll(int64_t now, Arena& arena) override {
+    if (position_ >= end_) return {Batch::allocate(fields_, 0, arena), 0, true};
+    if (!start_ || due(position_) - now > kMicrosPerSecond) {  // The first poll, or the clock was set back.
+      start_ = {now, position_};
+    } else if (now - due(position_) > kMaxLagMicros) {
+      start_ = {now - kMaxLagMicros, position_};
+    }
+
+    size_t count = 0;
+    const size_t most = std::min<uint64_t>(batch_rows_, end_ - position_);
+    times_.clear();
+    for (; count < most; ++count) {
+      const int64_t time = due(position_ + count);
+      if (time > now) break;
+      times_.push_back(time);
+    }
+    Poll poll{Batch::allocate(fields_, count, arena)};
+    for (size_t i = 0; i < fields_.size(); ++i) generators_[i].fill(poll.rows.columns[i], {position_, times_, arena});
+
+    position_ += count;
+    poll.finished = position_ == end_;
+    if (!poll.finished && due(position_) > now) poll.wait_micros = std::max(due(position_) - now, kMinWaitMicros);
+    return poll;
+  }
+
+ private:
+  struct Start {
+    int64_t time;
+    uint64_t row;
+  };
+
+  int64_t due(uint64_t row) const {
+    const auto rows = static_cast<int64_t>(row - start_->row);
+    return start_->time + rows / rate_ * kMicrosPerSecond + rows % rate_ * kMicrosPerSecond / rate_;
+  }
+
+  Schema fields_;
+  std::vector<datagen::Generator> generators_;
+  int64_t rate_;
+  uint64_t position_;
+  uint64_t end_;
+  size_t batch_rows_;
+  std::optional<Start> start_;
+  std::vector<int64_t> times_;
+};
+
+Error unknown_option(const std::string& name, const Relation& stream, const Schema& fields) {
+  Error error = bad_option(name, "is not known to the datagen connector")
+                    .with_hint(R"(The options are rows_per_second, rows and seed, and for a column "column.min", )"
+                               R"("column.max", "column.sequence", "column.values" and "column.length".)");
+  const size_t dot = name.rfind('.');
+  if (dot == std::string::npos) return error;
+  const std::string column = name.substr(0, dot);
+  if (std::ranges::count(stream.columns, column, &Field::name) == 0) {
+    error.detail = fmt::format(R"(Stream "{}" has no column "{}".)", stream.name, column);
+  } else if (std::ranges::count(fields, column, &Field::name) == 0) {
+    error.detail = fmt::format("Column \"{}\" is computed from the others.", column);
+  }
+  return error;
+}
+
+}  // namespace
+
+std::unique_ptr<Source> open_datagen(const Relation& stream, const Schema& fields, ConnectorOptions options,
+                                     uint64_t position) {
+  using Limits = std::numeric_limits<int64_t>;
+  const int64_t rate = options.take_integer("rows_per_second", 1, kMaxRate).value_or(kDefaultRate);
+  const int64_t rows = options.take_integer("rows", 0, Limits::max()).value_or(Limits::max());
+  const int64_t seed = options.take_integer("seed", Limits::min(), Limits::max()).value_or(0);
+
+  std::vector<datagen::Generator> generators;
+  for (const Field& field : fields) {
+    const bool is_event_time = stream.event_time && stream.columns[stream.event_time->column].name == field.name;
+    generators.push_back(datagen::configure_column(field, is_event_time, seed, options));
+  }
+  if (const std::optional<std::string> name = options.left_over()) throw unknown_option(*name, stream, fields);
+  return std::make_unique<Datagen>(fields, std::move(generators), rate, position, rows);
+}
+
+}  // namespace freshet
