@@ -1,0 +1,17 @@
+find_package(CLI11 REQUIRED)
+
+add_subdirectory(wire)
+add_subdirectory(slt)
+
+add_executable(freshet main.cpp serve.cpp server.cpp connection.cpp)
+# Listed first, so that its malloc stands before the C library's. Sanitizers bring their own.
+if(NOT FRESHET_SANITIZE)
+  find_package(mimalloc REQUIRED)
+  target_link_libraries(freshet PRIVATE mimalloc)
+endif()
+target_link_libraries(freshet PRIVATE freshet_engine freshet_wire freshet_slt CLI11::CLI11 spdlog::spdlog)
+freshet_warnings(freshet)
+
+# Parsing flags takes no time, and optimising CLI11 takes a lot.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0
+                                                COMPILE_DEFINITIONS FRESHET_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,105 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "common/error.h"
+#include "server/serve.h"
+#include "server/slt/command.h"
+
+namespace freshet {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kUsageError = 2;
+
+CLI::Range between(int64_t least, int64_t most) { return {least, most}; }
+
+void refuse_option(CLI::App& command, const std::string& name, const std::string& hint) {
+  const auto refuse = [=](const std::string&) { throw unsupported(name, hint); };
+  command.add_option_function<std::string>(name, refuse)->group("");
+}
+
+void add_serve_options(CLI::App& command, ServeOptions& options) {
+  DatabaseOptions& database = options.database;
+  database.folder = "freshet-data";
+  database.workers = default_workers();
+  const auto set_folder = [&](const std::string& path) {
+    if (path.empty()) throw CLI::ValidationError("--data", "the path is empty");
+    database.folder = path;
+  };
+  const auto set_interval = [&](double seconds) {
+    if (!(seconds >= 0.001 && seconds <= 86'400)) {
+      throw CLI::ValidationError("--checkpoint-interval", "give from 0.001 to 86400 seconds");
+    }
+    database.checkpoint_micros = static_cast<int64_t>(seconds * 1e6);
+  };
+  const auto set_timeout = [&](int seconds) { options.server.startup_timeout = std::chrono::seconds(seconds); };
+
+  command.add_option_function<std::string>("--data", set_folder, "The data folder, made if it is missing")
+      ->default_str(database.folder.string());
+  command.add_option("--listen", options.address, "A loopback address")->capture_default_str();
+  command.add_option("--port", options.port, "The port for PostgreSQL clients; 0 picks a free one")
+      ->check(between(0, UINT16_MAX))
+      ->capture_default_str();
+  command.add_option("--workers", database.workers, "Threads that maintain the views")
+      ->check(between(1, DatabaseOptions::kMaxWorkers))
+      ->capture_default_str();
+  command.add_option("--checkpoint-size", database.checkpoint_bytes, "Checkpoint after this much input")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description("SIZE"))
+      ->check(between(1, INT64_MAX).description(""))
+      ->default_str(std::to_string(database.checkpoint_bytes >> 20) + "MB");
+  command.add_option_function<double>("--checkpoint-interval", set_interval, "Or this many seconds after any input")
+      ->default_str(std::to_string(database.checkpoint_micros / 1'000'000));
+  command.add_option("--max-connections", options.server.max_connections, "Clients that may be logged in at once")
+      ->check(between(1, 10'000))
+      ->capture_default_str();
+  command.add_option_function<int>("--startup-timeout", set_timeout, "Seconds that a client has to log in")
+      ->check(between(1, 3'600))
+      ->default_str(std::to_string(options.server.startup_timeout.count()));
+  refuse_option(command, "--http-port", "Freshet has no HTTP interface. Send events with INSERT or COPY.");
+  refuse_option(command, "--memory", "Freshet has no memory budget: the state of all views must fit in memory.");
+}
+
+void add_test_options(CLI::App& command, slt::TestOptions& options) {
+  auto* port = command.add_option("--port", options.port, "Use the server on this port of 127.0.0.1")
+                   ->check(between(1, UINT16_MAX));
+  command.add_option("--workers", options.workers, "Workers of the throwaway server")
+      ->check(between(1, DatabaseOptions::kMaxWorkers))
+      ->excludes(port);
+  command.add_option("files", options.files, "SQL logic tests, plain or gzipped")->required();
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Freshet, a streaming SQL server", "freshet");
+  app.set_version_flag("--version", "freshet " FRESHET_VERSION);
+  app.require_subcommand(1);
+  ServeOptions serve_options;
+  CLI::App* serve_command = app.add_subcommand("serve", "Run the server");
+  add_serve_options(*serve_command, serve_options);
+  slt::TestOptions test_options{.program = std::filesystem::read_symlink("/proc/self/exe"),
+                                .workers = default_workers()};
+  add_test_options(*app.add_subcommand("test", "Run SQL logic tests, each on a throwaway server"), test_options);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kUsageError;
+  }
+  if (!serve_command->parsed()) return slt::run_tests(test_options) ? 0 : kFailure;
+  serve(serve_options);
+  return 0;
+}
+
+}  // namespace
+}  // namespace freshet
+
+int main(int argc, char** argv) {
+  try {
+    return freshet::run(argc, argv);
+  } catch (...) {
+    const freshet::Error error = freshet::current_error();
+    std::fprintf(stderr, "freshet: %s\n", error.message.c_str());
+    if (!error.detail.empty()) std::fprintf(stderr, "detail: %s\n", error.detail.c_str());
+    if (!error.hint.empty()) std::fprintf(stderr, "hint: %s\n", error.hint.c_str());
+    return freshet::kFailure;
+  }
+}

@@ -1,0 +1,106 @@
+#include "server/slt/command.h"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include "server/slt/judge.h"
+#include "server/slt/throwaway_server.h"
+
+namespace freshet::slt {
+namespace {
+
+class FileRun {
+ public:
+  FileRun(const TestOptions& options, const std::string& file) : options_(options), file_(file) {}
+
+  bool run() {
+    try {
+      run_script(parse_script(read_file(file_)));
+    } catch (const ScriptError& error) {
+      fail(error.line, error.what());
+    } catch (const std::exception& error) {
+      fail(line_, error.what());
+    }
+    fmt::print("{} {}: {} passed, {} failed", failed_ == 0 ? "ok  " : "FAIL", file_, passed_, failed_);
+    if (skipped_ > 0) fmt::print(", {} skipped", skipped_);
+    if (not_run_ > 0) fmt::print(", {} not run", not_run_);
+    fmt::print("\n");
+    std::fflush(stdout);
+    return failed_ == 0;
+  }
+
+ private:
+  void run_script(const Script& script) {
+    skipped_ = script.skipped;
+    not_run_ = script.records.size();
+    if (options_.port == 0) {
+      server_.emplace(options_.program).flags = {"--workers", std::to_string(options_.workers)};
+      server_->start();
+    }
+    client_.emplace(server_ ? server_->port() : options_.port);
+    Judge judge(script.layout);
+    for (const Record& record : script.records) {
+      line_ = record.line;
+      --not_run_;
+      if (!run_record(record, judge)) break;
+    }
+    client_.reset();
+    if (server_) server_->stop();
+  }
+
+  // False if what follows would only fail because this did.
+  bool run_record(const Record& record, Judge& judge) {
+    if (record.kind == Record::Kind::Restart || record.kind == Record::Kind::Crash) {
+      restart(record.kind);
+    } else {
+      const Reply reply = client_.value().execute(record.sql, record.copy_input);
+      if (const auto problem = judge.check(record, reply)) {
+        fail(record.line, *problem, record.sql);
+        return client_->connected() && record.kind != Record::Kind::Statement;
+      }
+    }
+    ++passed_;
+    return true;
+  }
+
+  void restart(Record::Kind kind) {
+    if (!server_) throw std::runtime_error("restart needs a throwaway server: run this file without --port");
+    if (kind == Record::Kind::Crash) {
+      server_->kill();
+    } else {
+      server_->stop();
+    }
+    server_->start();
+    client_.emplace(server_->port());
+  }
+
+  void fail(size_t line, std::string_view problem, std::string_view sql = {}) {
+    ++failed_;
+    while (problem.ends_with('\n')) problem.remove_suffix(1);
+    fmt::print("{}{}: {}\n", file_, line > 0 ? fmt::format(":{}", line) : "", problem);
+    if (!sql.empty()) fmt::print("in: {:.2000}\n\n", sql);
+  }
+
+  const TestOptions& options_;
+  const std::string& file_;
+  std::optional<ThrowawayServer> server_;
+  std::optional<SqlClient> client_;
+  size_t line_ = 0;
+  size_t passed_ = 0;
+  size_t failed_ = 0;
+  size_t skipped_ = 0;
+  size_t not_run_ = 0;
+};
+
+}  // namespace
+
+bool run_tests(const TestOptions& options) {
+  size_t failed = 0;
+  for (const std::string& file : options.files) failed += FileRun(options, file).run() ? 0 : 1;
+  if (options.files.size() > 1)
+    fmt::print("{} of {} files passed\n", options.files.size() - failed, options.files.size());
+  return failed == 0;
+}
+
+}  // namespace freshet::slt

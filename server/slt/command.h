@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace freshet::slt {
+
+struct TestOptions {
+  std::filesystem::path program;  ///< Serves each file afresh, unless `port` is set.
+  size_t workers = 1;
+  uint16_t port = 0;
+  std::vector<std::string> files;
+};
+
+/// `freshet test`: runs the files, prints each failure and a line for each file, and tells whether all passed.
+bool run_tests(const TestOptions& options);
+
+}  // namespace freshet::slt

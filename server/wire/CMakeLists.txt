@@ -1,0 +1,1 @@
+freshet_library(wire PUBLIC freshet_common PRIVATE freshet_functions)
