@@ -1,7 +1,7 @@
 # freshet_bitcode(NAME sources...)
 # Compiles sources of the current folder to LLVM bitcode, for optimised kernels to inline. The target NAME_bitcode
 # builds the files, and their paths join the global property FRESHET_BITCODE. The flags are the same in every build
-# type, since compiled kernels carry no sanitizer.
+# type, since compiled kernels carry no sanitizer. Nothing is fused, so inlined and called code round alike.
 function(freshet_bitcode name)
   set(outputs "")
   foreach(source ${ARGN})
@@ -13,6 +13,7 @@ function(freshet_bitcode name)
     add_custom_command(
       OUTPUT ${output}
       COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${CMAKE_CXX_COMPILER} -std=c++${CMAKE_CXX_STANDARD} -O2 -DNDEBUG -emit-llvm
+              -ffp-contract=off
               -I${PROJECT_SOURCE_DIR} -MD -MT ${output} -MF ${output}.d -c ${source} -o ${output}
       DEPENDS ${source}
       DEPFILE ${output}.d

@@ -1,0 +1,84 @@
+#pragma once
+
+// Where built-in functions are entered. To add one, write it as signature.h describes and add a line to the
+// `register_` function of its file. In a hot file (see CMakeLists.txt) it stays out of the anonymous namespace, since
+// the JIT finds it by its symbol.
+
+#include <string_view>
+
+#include "functions/registry.h"
+#include "functions/signature.h"
+
+namespace freshet::functions {
+
+class Registry {
+ public:
+  struct Tables;
+
+  /// Says more about the function that was just added.
+  class Entry {
+   public:
+    Entry(Registry& registry, ScalarFunction& function) : registry_(registry), function_(function) {}
+
+    Entry monotone_in(size_t argument, ArgumentTest only_if = nullptr);
+    Entry not_immutable();
+
+    /// Adds a copy that has TimestampTz wherever this one has Timestamp. Comes last.
+    void also_with_time_zone();
+
+   private:
+    Registry& registry_;
+    ScalarFunction& function_;
+  };
+
+  explicit Registry(Tables& tables) : tables_(tables) {}
+
+  template <auto F>
+  Entry add(std::string_view name) {
+    return add(name, ThunkOf<F>::kSignature);
+  }
+
+  /// A cast to or from Text serves Varchar too. One from Text to Text is the pair of casts between the two.
+  template <auto F>
+  Entry add_cast(CastContext context) {
+    return add_cast(context, ThunkOf<F>::kSignature);
+  }
+
+  /// An aggregate over values of type T, or over rows if T is void.
+  template <class T, auto Finish>
+  void add_accumulator(std::string_view name) {
+    add_accumulator(name, describe_accumulator<T, Finish>(Finish));
+  }
+
+  /// Copies the overloads that `original` has so far.
+  void alias(std::string_view name, std::string_view original);
+
+ private:
+  Entry add(std::string_view name, const Signature& signature);
+  Entry add_cast(CastContext context, const Signature& signature);
+  void add_accumulator(std::string_view name, Accumulator accumulator);
+  ScalarFunction& insert(ScalarFunction function);
+
+  Tables& tables_;
+};
+
+void register_accumulators(Registry& registry);
+void register_arithmetic(Registry& registry);
+void register_comparisons(Registry& registry);
+void register_decimal_functions(Registry& registry);
+void register_decimal_powers(Registry& registry);
+void register_extraction(Registry& registry);
+void register_float_functions(Registry& registry);
+void register_float_sums(Registry& registry);
+void register_like(Registry& registry);
+void register_number_casts(Registry& registry);
+void register_system_functions(Registry& registry);
+void register_text_building(Registry& registry);
+void register_text_casts(Registry& registry);
+void register_text_slicing(Registry& registry);
+void register_time_arithmetic(Registry& registry);
+void register_time_casts(Registry& registry);
+void register_truncation(Registry& registry);
+void register_windows(Registry& registry);
+
+}  // namespace freshet::functions

@@ -1,0 +1,36 @@
+#pragma once
+
+// Operations on times that more than one file needs.
+
+#include "functions/calendar.h"
+#include "functions/failures.h"
+#include "functions/result.h"
+
+namespace freshet::functions {
+
+inline Result<Timestamp> make_timestamp(CallContext& context, Int128 micros) {
+  if (!Timestamp::in_range(micros)) return out_of_range(context, TypeId::Timestamp);
+  return Timestamp{static_cast<int64_t>(micros)};
+}
+
+inline Result<Interval> make_interval(CallContext& context, Int128 months, Int128 days, Int128 micros) {
+  if (!fits<int32_t>(months) || !fits<int32_t>(days) || !fits<int64_t>(micros)) {
+    return out_of_range(context, TypeId::Interval);
+  }
+  return Interval{static_cast<int64_t>(micros), static_cast<int32_t>(days), static_cast<int32_t>(months)};
+}
+
+inline Result<Timestamp> midnight_of(CallContext& context, Date date) {
+  if (!date.is_finite()) return Timestamp{date.days > 0 ? kTimeInfinity : kTimeMinusInfinity};
+  if (date.days >= Timestamp::kEnd / kMicrosPerDay) {
+    return fail(context, sqlstate::kDatetimeFieldOverflow, "date out of range for timestamp");
+  }
+  return Timestamp{date.days * kMicrosPerDay};
+}
+
+/// Rounds to `precision` decimals of a second.
+Result<Timestamp> fit_timestamp(CallContext& context, Timestamp time, int32_t precision);
+
+Result<Interval> divide_interval(CallContext& context, Interval interval, double divisor);
+
+}  // namespace freshet::functions
