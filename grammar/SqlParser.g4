@@ -1,0 +1,283 @@
+// Every choice here is settled within a few tokens, which keeps parsing linear; the token stream enforces that.
+// So lists and operator chains are loops, and alternatives share no prefix that holds an expression.
+// Valid SQL that is missing here is named in parser/refusals.cpp.
+parser grammar SqlParser;
+
+options { tokenVocab = SqlLexer; }
+
+root: statement ';'? EOF;
+
+statement
+  : withClause? (queryBody | insert | update | deleteFrom)
+  | copy | createRelation | createTableAs | createView | createIndex | drop | truncate | advanceWatermark
+  | explain | show | set | reset | transaction | checkpoint
+  ;
+
+// Definitions
+
+createRelation
+  : CREATE kind=(STREAM | TABLE) ifNotExists? qualifiedName '(' (element (',' element)*)? ')' withOptions?
+  ;
+element: columnDefinition | tableConstraint | watermark;
+columnDefinition: identifier (typeName | AS expr) columnConstraint*;
+columnConstraint
+  : (CONSTRAINT identifier)?
+    ( kind=NOT NULL_
+    | kind=(NULL_ | UNIQUE)
+    | kind=PRIMARY KEY
+    | kind=(DEFAULT | AS) expr
+    | kind=CHECK open expr ')'
+    | kind=GENERATED ALWAYS AS open expr ')' STORED
+    )
+  ;
+tableConstraint: (CONSTRAINT identifier)? ((kind=PRIMARY KEY | kind=UNIQUE) columnList | kind=CHECK open expr ')');
+watermark: WATERMARK FOR identifier AS expr;
+
+createTableAs: CREATE TABLE ifNotExists? qualifiedName columnList? withOptions? AS query (WITH NO? DATA)?;
+createView: CREATE (OR REPLACE)? MATERIALIZED? VIEW ifNotExists? qualifiedName columnList? withOptions? AS query emit?;
+emit: EMIT (kind=(CHANGES | FINAL) | kind=ON WINDOW CLOSE);
+createIndex
+  : CREATE UNIQUE? INDEX (ifNotExists? name=identifier)? ON qualifiedName (USING method=identifier)?
+    open sortKeys ')' where?
+  ;
+drop: DROP objectKind (IF EXISTS)? qualifiedName (',' qualifiedName)* (CASCADE | RESTRICT)?;
+truncate: TRUNCATE TABLE? qualifiedName (',' qualifiedName)* (CASCADE | RESTRICT)?;
+advanceWatermark: ALTER kind=(STREAM | TABLE) qualifiedName ADVANCE WATERMARK TO expr;
+
+objectKind: STREAM | TABLE | MATERIALIZED? VIEW | INDEX;
+ifNotExists: IF NOT EXISTS;
+withOptions: WITH '(' withOption (',' withOption)* ')';
+withOption: label ('.' label)* ('=' optionValue)?;
+optionValue: sign=('+' | '-')? (INTEGER | DECIMAL) | STRING | identifier | TRUE_ | FALSE_ | ON | BINARY;
+
+// Changes
+
+insert
+  : INSERT INTO qualifiedName (AS identifier)? (columnList? query | DEFAULT VALUES) onConflict? returning?
+  ;
+onConflict
+  : ON CONFLICT (columnList | ON CONSTRAINT identifier)? DO (NOTHING | UPDATE assignments where?)
+  ;
+update: UPDATE qualifiedName (AS? identifier)? assignments (FROM fromList)? where? returning?;
+deleteFrom: DELETE FROM qualifiedName (AS? identifier)? (USING fromList)? where? returning?;
+assignments: SET assignment (',' assignment)*;
+assignment: (identifier | columnList) '=' expr;
+returning: RETURNING selectList;
+
+copy
+  : COPY (BINARY? qualifiedName columnList? direction=(FROM | TO) | subquery direction=TO)
+    (STDIN | STDOUT | PROGRAM? file=STRING) (USING? DELIMITERS delimiter=STRING)?
+    WITH? (utilityOptions | oldCopyOption*) where?
+  ;
+oldCopyOption
+  : BINARY | CSV | FREEZE | HEADER
+  | (DELIMITER | NULL_ | QUOTE | ESCAPE | ENCODING) AS? STRING
+  | FORCE (QUOTE (identifiers | '*') | NOT? NULL_ identifiers)
+  ;
+utilityOptions: '(' utilityOption (',' utilityOption)* ')';
+utilityOption: label (optionValue | columnList | '*')?;
+
+// Sessions
+
+explain: EXPLAIN (utilityOptions | ANALYZE? VERBOSE?) (query | MATERIALIZED? VIEW qualifiedName);
+show: SHOW (CREATE objectKind qualifiedName | MATERIALIZED VIEWS | settingPhrase);
+set
+  : SET scope=(SESSION | LOCAL)?
+    ( settingName (TO | '=') (DEFAULT | optionValue (',' optionValue)*)
+    | phrase=TIME ZONE (DEFAULT | optionValue)
+    | phrase=NAMES (DEFAULT | optionValue)?
+    | phrase=SCHEMA optionValue
+    | (SESSION CHARACTERISTICS AS)? TRANSACTION transactionModes
+    )
+  ;
+reset: RESET settingPhrase;
+settingPhrase: settingName | ALL | TIME ZONE | TRANSACTION ISOLATION LEVEL | SESSION AUTHORIZATION;
+settingName: identifier ('.' identifier)*;
+
+transaction
+  : (BEGIN (WORK | TRANSACTION)? | START TRANSACTION) transactionModes?
+  | (COMMIT | END | ABORT) (WORK | TRANSACTION)? (AND NO CHAIN)?
+  | ROLLBACK (WORK | TRANSACTION)? (AND NO CHAIN | TO SAVEPOINT? identifier)?
+  | (SAVEPOINT | RELEASE SAVEPOINT?) identifier
+  ;
+transactionModes: transactionMode (','? transactionMode)*;
+transactionMode
+  : ISOLATION LEVEL (READ mode_=(COMMITTED | UNCOMMITTED) | mode_=REPEATABLE READ | mode_=SERIALIZABLE)
+  | READ mode_=(ONLY | WRITE)
+  | NOT? mode_=DEFERRABLE
+  ;
+checkpoint: CHECKPOINT;
+
+// Queries
+
+query: withClause? queryBody;
+subquery: QUERY_OPEN query ')';
+withClause: WITH RECURSIVE? commonTable (',' commonTable)*;
+commonTable: identifier columnList? AS (NOT? MATERIALIZED)? subquery;
+
+// INTERSECT binds tighter than UNION and EXCEPT.
+queryBody: queryTerm (setOperator queryTerm)* orderBy? (limit offset? | offset limit?)?;
+setOperator: (UNION | INTERSECT | EXCEPT) (ALL | DISTINCT)?;
+queryTerm: select | values | TABLE qualifiedName | subquery;
+orderBy: ORDER BY sortKeys;
+sortKeys: sortKey (',' sortKey)*;
+sortKey: expr direction=(ASC | DESC)? (NULLS nulls=(FIRST | LAST))?;
+limit: LIMIT (ALL | expr) | FETCH (FIRST | NEXT) expr? (ROW | ROWS) (ONLY | WITH TIES);
+offset: OFFSET expr (ROW | ROWS)?;
+
+values: VALUES valuesRow (',' valuesRow)*;
+valuesRow: LITERAL_ROWS | open exprs ')';
+
+select
+  : SELECT (DISTINCT (ON open exprs ')')? selectList | ALL? selectList?)
+    (FROM fromList)? where? groupBy? (HAVING expr)? (WINDOW namedWindow (',' namedWindow)*)?
+  ;
+selectList: selectItem (',' selectItem)*;
+selectItem: '*' | expr (AS label | bareLabel | reservedWord)?;
+where: WHERE expr;
+groupBy: GROUP BY (ALL | DISTINCT)? groupingItems;
+groupingItems: groupingItem (',' groupingItem)*;
+groupingItem: '(' ')' | GROUPING SETS open groupingItems ')' | expr;  // ROLLUP and CUBE parse as calls.
+namedWindow: identifier AS window;
+
+fromList: fromItem (',' fromItem)*;
+fromItem: fromPrimary join*;
+join
+  : CROSS JOIN fromPrimary
+  | NATURAL joinKind? JOIN fromPrimary
+  | joinKind? JOIN fromItem (ON expr | USING columnList)
+  ;
+joinKind: INNER | (LEFT | RIGHT | FULL) OUTER?;
+fromPrimary
+  : qualifiedName (FOR SYSTEM_TIME AS OF expr (AS identifier | bareLabel)? | alias?)
+  | LATERAL? (subquery | functionTable) alias?
+  | (windowTable | TABLE '(' windowTable ')' | '(' fromItem ')') alias?
+  ;
+alias: AS? identifier columnList?;
+functionTable: (IDENTIFIER | QUOTED_IDENTIFIER | identifier '.' label) open exprs? ')' (WITH ORDINALITY)?;
+windowTable
+  : (TUMBLE | HOP | CUMULATE | SESSION) open TABLE? (qualifiedName | subquery)
+    (PARTITION BY (key=identifier | columnList))? ',' (DESCRIPTOR '(' time=identifier ')' | time=identifier)
+    (',' exprs)? ')'
+  ;
+
+// Expressions
+
+// A flat chain, so that its length costs no stack. parser/antlr/build_operators.cpp applies PostgreSQL's precedence,
+// and pairs BETWEEN with its AND, and LIKE with its ESCAPE.
+expr: prefix* operand (infix prefix* operand | postfix | typeCast)*;
+exprBeforeIn: prefix* operand (infix prefix* operand | typeCast)*;
+exprs: expr (',' expr)*;
+
+prefix: NOT | '+' | '-' | OTHER_OPERATOR;
+infix
+  : binaryOperator | AND | OR | ESCAPE | AT TIME ZONE | IS NOT? DISTINCT FROM
+  | NOT? (SIMILAR TO | (BETWEEN | FRAME_BETWEEN) (SYMMETRIC | ASYMMETRIC)?)
+  ;
+postfix
+  : IS NOT? (NULL_ | TRUE_ | FALSE_ | UNKNOWN) | ISNULL | NOTNULL
+  | NOT? IN (subquery | '(' exprs ')')
+  | binaryOperator (ANY | ALL) (subquery | '(' expr ')')
+  | COLLATE qualifiedName
+  ;
+typeCast: '::' typeName;
+binaryOperator: symbol | NOT? (LIKE | ILIKE) | OPERATOR '(' (identifier '.')? symbol ')';
+symbol: '=' | COMPARISON | '+' | '-' | '*' | DIVIDE | '^' | OTHER_OPERATOR;
+
+operand
+  : ( literal | identifier | bracketed | subquery | call | typedLiteral | caseExpr | castExpr | keywordSubquery
+    | row | array | sqlValue | extract | substring | trim | position | overlay
+    ) indirection*
+  ;
+indirection: '.' (label | '*') | '[' (lower=expr (':' upper=expr?)? | ':' upper=expr?) ']';
+
+literal: INTEGER | DECIMAL | STRING | TRUE_ | FALSE_ | NULL_ | PARAMETER | DEFAULT;
+bracketed: '(' exprs ')';
+typedLiteral: simpleType STRING | INTERVAL (modifiers STRING | STRING intervalFields?);
+caseExpr: CASE subject=expr? (WHEN expr THEN expr)+ (ELSE otherwise=expr)? END;
+castExpr: (CAST | TRY_CAST) open expr AS typeName ')';
+keywordSubquery: (EXISTS | ARRAY) subquery;
+row: ROW open exprs? ')';
+array: ARRAY arrayElements;
+arrayElements: '[' (exprs | arrayElements (',' arrayElements)*)? ']';
+
+call
+  : (functionName | identifier '.' label) open ('*' | (ALL | DISTINCT)? exprs orderBy?)? ')'
+    withinGroup? (FILTER '(' where ')')? (OVER (over=identifier | window))?
+  ;
+withinGroup: WITHIN GROUP '(' orderBy ')';
+window: '(' identifier? (PARTITION BY exprs)? orderBy? frame? ')';
+frame
+  : (ROWS | RANGE | GROUPS) (FRAME_BETWEEN frameBound AND frameBound | frameBound)
+    (EXCLUDE (exclude=CURRENT ROW | exclude=(GROUP | TIES) | NO OTHERS))?
+  ;
+frameBound: CURRENT ROW | expr (PRECEDING | FOLLOWING);  // UNBOUNDED parses as a column.
+
+sqlValue: SQL_VALUE ('(' INTEGER? ')')?;
+extract: EXTRACT '(' (identifier | STRING) FROM expr ')';
+substring: SUBSTRING open text=expr (FROM from=expr (FOR count=expr)? | FOR count=expr (FROM from=expr)? | ',' exprs)? ')';
+trim: TRIM open side=(BOTH | LEADING | TRAILING)? (FROM first=exprs | first=exprs (FROM second=exprs)?) ')';
+position: POSITION open exprBeforeIn IN expr ')';
+overlay: OVERLAY open expr (PLACING expr FROM expr (FOR expr)? | (',' expr)*) ')';
+
+// Types
+
+typeName: (simpleType | INTERVAL (modifiers | intervalFields)?) (arrayBound+ | ARRAY arrayBound?)?;
+simpleType
+  : (typeWord ('.' typeWord)? | DOUBLE PRECISION | (CHARACTER | BIT) VARYING?) modifiers?
+  | (TIME | TIMESTAMP) modifiers? (zone=(WITH | WITHOUT) TIME ZONE)?
+  ;
+modifiers: '(' first=INTEGER (',' '-'? second=INTEGER)? ')';
+intervalFields: intervalField (TO intervalField)? modifiers?;
+intervalField: YEAR | MONTH | DAY | HOUR | MINUTE | SECOND;
+arrayBound: '[' INTEGER? ']';
+
+// Names
+
+open: '(' | QUERY_OPEN;  // Where the bracket belongs to what precedes it, as in f((SELECT 1)).
+qualifiedName: identifier ('.' label)?;
+columnList: '(' identifiers ')';
+identifiers: identifier (',' identifier)*;
+
+identifier: IDENTIFIER | QUOTED_IDENTIFIER | plainKeyword | suffixKeyword | syntaxKeyword;
+bareLabel: IDENTIFIER | QUOTED_IDENTIFIER | plainKeyword | syntaxKeyword;
+typeWord: IDENTIFIER | QUOTED_IDENTIFIER | plainKeyword;
+functionName: IDENTIFIER | QUOTED_IDENTIFIER | plainKeyword | suffixKeyword | LEFT | RIGHT;
+label: identifier | reservedWord | clauseWord;
+
+plainKeyword
+  : ABORT | ADVANCE | ALTER | ALWAYS | AT | BEGIN | BY | CASCADE | CHAIN | CHANGES | CHARACTERISTICS | CHECKPOINT
+  | CLOSE | COMMIT | COMMITTED | CONFLICT | COPY | CSV | CUMULATE | CURRENT | DATA | DELETE | DELIMITER | DELIMITERS
+  | DESCRIPTOR | DOUBLE | DROP | EMIT | ENCODING | ESCAPE | EXCLUDE | EXPLAIN | FINAL | FIRST | FOLLOWING | FORCE
+  | GENERATED | GROUPING | GROUPS | HEADER | HOP | IF | INDEX | INSERT | ISOLATION | KEY | LAST | LEVEL | LOCAL
+  | MATERIALIZED | NAMES | NEXT | NO | NOTHING | NULLS | OF | OPERATOR | ORDINALITY | OTHERS | PARTITION | PRECEDING
+  | PROGRAM | QUOTE | RANGE | READ | RECURSIVE | RELEASE | REPEATABLE | REPLACE | RESET | RESTRICT | ROLLBACK | ROWS
+  | SAVEPOINT | SCHEMA | SERIALIZABLE | SESSION | SET | SETS | SHOW | START | STDIN | STDOUT | STORED | STREAM
+  | SYSTEM_TIME | TIES | TRANSACTION | TRUNCATE | TUMBLE | UNCOMMITTED | UNKNOWN | UPDATE | VIEW | VIEWS | WATERMARK
+  | WORK | WRITE | ZONE
+  ;
+
+// These can continue an expression, so as a column's alias they need AS.
+suffixKeyword
+  : DAY | FILTER | HOUR | MINUTE | MONTH | OVER | PRECISION | SECOND | VARYING | WITHIN | WITHOUT | YEAR
+  ;
+
+// These have a syntax of their own before a bracket, so they name no function.
+syntaxKeyword
+  : BETWEEN | BIT | CHARACTER | EXISTS | EXTRACT | INTERVAL | OVERLAY | POSITION | ROW | SUBSTRING | TIME | TIMESTAMP
+  | TRIM | TRY_CAST | VALUES | FRAME_BETWEEN
+  ;
+
+reservedWord
+  : ALL | ANALYZE | ANY | ASC | ASYMMETRIC | AUTHORIZATION | BINARY | BOTH | CASE | CAST | CHECK | CONSTRAINT | CROSS
+  | DEFAULT | DEFERRABLE | DESC | DISTINCT | DO | ELSE | END | FALSE_ | FREEZE | FULL | INNER | JOIN | LATERAL
+  | LEADING | LEFT | NATURAL | NULL_ | ONLY | OUTER | PLACING | PRIMARY | RIGHT | SELECT | SYMMETRIC | TABLE | THEN
+  | TRAILING | TRUE_ | UNIQUE | USING | VERBOSE | WHEN | SQL_VALUE
+  ;
+
+// Reserved, and as a column's alias they need AS.
+clauseWord
+  : AND | ARRAY | AS | COLLATE | CREATE | EXCEPT | FETCH | FOR | FROM | GROUP | HAVING | ILIKE | IN | INTERSECT | INTO
+  | IS | ISNULL | LIKE | LIMIT | NOT | NOTNULL | OFFSET | ON | OR | ORDER | RETURNING | SIMILAR | TO | UNION | WHERE
+  | WINDOW | WITH | OTHER_RESERVED
+  ;
