@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,11 +23,20 @@ struct StateId {
 };
 
 /// Records of a keyed table that were written or erased. Of two changes to one key, the later counts.
+/// A key must always come with the same shard.
 class KeyedChanges {
  public:
   void put(Shard shard, std::string_view key, std::string_view value);
   void erase(Shard shard, std::string_view key);
-  bool empty() const;
+  bool empty() const { return shards_.empty(); }
+
+  /// Moves out the changes of a shard, in the form that keyed_state.cpp describes.
+  std::string take(Shard shard);
+
+ private:
+  void append(Shard shard, std::string_view key, std::string_view value, bool erased);
+
+  std::vector<std::string> shards_;  ///< Apart, so that each is sorted on its own, within the cache.
 };
 
 /// All state at one epoch. It is cheap to gather, and is written on another thread.
@@ -55,13 +65,19 @@ class CheckpointStore {
   /// That of the last checkpoint, if there was one.
   std::optional<std::string> manifest() const;
 
-  void load_keyed(StateId id, const std::function<void(Shard, std::string_view key, std::string_view value)>& use) const;
+  void load_keyed(StateId id,
+                  const std::function<void(Shard, std::string_view key, std::string_view value)>& use) const;
 
   /// A table in `parts` parts. If it was saved in another number of them, each entry goes to owner_of(its shard).
+  /// A key may stand in several parts; where two of its entries then meet, their weights add up.
   std::vector<OrderedTable> load_ordered(StateId id, size_t parts);
 
   /// Writes only what changed, all or nothing, and returns once it is durable. After a failure, do not call it again.
   void save(Checkpoint checkpoint);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace freshet

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "storage/file.h"
+
 namespace freshet {
 
 /// A data folder that this process alone has open. It holds the files FORMAT and LOCK, and the three folders below.
@@ -13,9 +15,13 @@ class DataFolder {
   /// else, or if its format is unknown.
   explicit DataFolder(const std::filesystem::path& path);
 
-  std::filesystem::path log() const;
-  std::filesystem::path rows() const;
-  std::filesystem::path checkpoints() const;
+  std::filesystem::path log() const { return path_ / "log"; }
+  std::filesystem::path rows() const { return path_ / "rows"; }
+  std::filesystem::path checkpoints() const { return path_ / "checkpoints"; }
+
+ private:
+  std::filesystem::path path_;
+  File lock_;
 };
 
 }  // namespace freshet

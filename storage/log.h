@@ -1,15 +1,23 @@
 #pragma once
 
+#include <condition_variable>
 #include <cstdint>
+#include <deque>
+#include <exception>
 #include <filesystem>
 #include <functional>
+#include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "storage/row_file.h"
 
 namespace freshet {
+
+class SegmentWriter;
 
 /// Counts the records of the log, from 1.
 using LogPosition = uint64_t;
@@ -18,10 +26,14 @@ using LogPosition = uint64_t;
 /// records that gathered during the last one. Every method is safe on any thread.
 class Log {
  public:
+  static constexpr uint64_t kSegmentBytes = uint64_t{16} << 20;
+  static constexpr size_t kMaxWaitingBytes = size_t{32} << 20;
+  static constexpr size_t kMaxRecordBytes = UINT32_MAX;
+
   /// Gives `replay` each record after `checkpointed`, in order, and is then ready to append. All that was replayed is
   /// durable by then. A torn tail is dropped; other damage, or a gap, throws XX001.
   Log(const std::filesystem::path& folder, LogPosition checkpointed,
-      const std::function<void(std::string_view record)>& replay);
+      const std::function<void(std::string_view record)>& replay, uint64_t segment_bytes = kSegmentBytes);
 
   /// Syncs what was appended.
   ~Log();
@@ -38,6 +50,35 @@ class Log {
 
   /// Deletes the segments that hold no record after `checkpointed`.
   void trim(LogPosition checkpointed);
+
+ private:
+  /// Records that one sync covers.
+  struct Group {
+    std::vector<std::string> records;
+    std::vector<RowFilePtr> files;
+    size_t bytes = 0;
+  };
+
+  void write_until_stopped();
+  void write(Group group, LogPosition first);
+  void start_segment(LogPosition first);
+
+  const std::filesystem::path folder_;
+  const uint64_t segment_bytes_;
+  std::unique_ptr<SegmentWriter> segment_;  ///< Only the writing thread uses it.
+
+  mutable std::mutex mutex_;  ///< Guards the rest.
+  std::condition_variable has_work_;
+  std::condition_variable has_room_;
+  std::condition_variable has_synced_;
+  Group waiting_;
+  std::deque<LogPosition> segments_;  ///< The first position of each, ascending.
+  LogPosition end_ = 0;
+  LogPosition durable_ = 0;
+  std::exception_ptr failure_;
+  bool stopping_ = false;
+
+  std::thread writer_;
 };
 
 }  // namespace freshet

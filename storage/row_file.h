@@ -1,19 +1,30 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <exception>
 #include <filesystem>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <string_view>
 #include <vector>
 
 namespace freshet {
 
+class File;
+class RowFiles;
+
 /// An append-only file of chunks: a staged write, or a part of a stream's retained rows.
 /// Every method is safe on any thread, and throws 58030 or 53100 with the path.
 class RowFile {
  public:
-  uint64_t id() const;
-  uint64_t size() const;
+  ~RowFile();
+
+  uint64_t id() const { return id_; }
+
+  /// Counts appends that are still under way.
+  uint64_t size() const { return size_; }
 
   /// Returns the offset at which the bytes lie.
   uint64_t append(std::string_view bytes);
@@ -26,7 +37,23 @@ class RowFile {
 
   /// Whether the file is deleted when its last reference goes. True for a new file, so that an abandoned write leaves
   /// nothing; false for one that was found on disk.
-  void set_disposable(bool disposable);
+  void set_disposable(bool disposable) { disposable_ = disposable; }
+
+ private:
+  friend class RowFiles;
+
+  RowFile(RowFiles& folder, uint64_t id, uint64_t size, bool is_new)
+      : folder_(folder), id_(id), size_(size), changes_(is_new ? 1 : 0), disposable_(is_new) {}
+
+  RowFiles& folder_;
+  const uint64_t id_;
+  std::atomic<uint64_t> size_;
+  std::atomic<uint64_t> changes_;  ///< Counts the file's creation and finished appends.
+  std::atomic<bool> disposable_;
+
+  std::mutex sync_mutex_;  ///< Guards the two below.
+  uint64_t synced_changes_ = 0;
+  std::exception_ptr sync_failure_;  ///< Kept, because the kernel reports a lost write only once.
 };
 
 using RowFilePtr = std::shared_ptr<RowFile>;
@@ -34,6 +61,8 @@ using RowFilePtr = std::shared_ptr<RowFile>;
 /// The folder of row files. It outlives them. Only a bounded number of descriptors are open at a time.
 class RowFiles {
  public:
+  static constexpr size_t kMaxOpenFiles = 64;
+
   explicit RowFiles(const std::filesystem::path& folder);
 
   /// An empty file with an id above all that were on disk or have been given. Safe on any thread.
@@ -45,6 +74,26 @@ class RowFiles {
   /// Ends recovery: deletes the files that were on disk and that find() was not asked for, and drops its own
   /// references to the others.
   void remove_unclaimed();
+
+ private:
+  friend class RowFile;
+
+  struct OpenFile {
+    std::shared_ptr<const File> file;  ///< Shared, so that a call in progress keeps its descriptor.
+    uint64_t last_use = 0;
+  };
+
+  std::filesystem::path path_of(uint64_t id) const;
+  std::shared_ptr<const File> open(uint64_t id);
+  void close(uint64_t id);
+
+  const std::filesystem::path folder_;
+  std::atomic<uint64_t> next_id_ = 1;
+
+  std::mutex mutex_;  ///< Guards the rest.
+  std::map<uint64_t, OpenFile> open_;
+  uint64_t uses_ = 0;
+  std::map<uint64_t, RowFilePtr> found_;  ///< Null until claimed. Last, since a RowFile's destructor uses the others.
 };
 
 }  // namespace freshet

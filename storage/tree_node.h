@@ -1,0 +1,189 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "common/ordering.h"
+
+namespace freshet {
+
+class TreeNodePtr;
+
+/// A node of an OrderedTable: a slotted page. One that has several references is never changed.
+///
+/// Slots grow from the front in key order, and records from the back with no gaps. A record is a key, then
+///   in a leaf:        the shard, and the weight in 1 byte, or else kWideWeight and the weight in 8;
+///   in an inner node: a pointer to the child, which has no key less than this one. The first key is never looked at.
+/// A long key lies outside, in counted memory, and the record points to it.
+///
+/// A search seldom reads a record: the node keeps the prefix that its keys share, and each slot the next 4 bytes.
+class TreeNode {
+ public:
+  struct LongKey {
+    std::atomic<size_t> references;
+    size_t size;  ///< The bytes follow.
+  };
+
+  /// An entry on its way into a node. It owns nothing.
+  struct Item {
+    std::string_view key;
+    int64_t weight = 0;
+    Shard shard = 0;
+    TreeNode* child = nullptr;
+    LongKey* long_key = nullptr;  ///< Memory that holds `key` already and can be shared, if there is any.
+  };
+
+  struct Position {
+    size_t index;  ///< Of the first key that is not less.
+    bool found;
+  };
+
+  /// Bytes for slots and records. A checkpoint stores whole leaves, so neither this nor cost() may change for the
+  /// worse.
+  static constexpr size_t kCapacity = 1984;
+
+  /// The part of the capacity that an item takes: never more than a seventh.
+  static size_t cost(const Item& item);
+
+  /// Leaves have height 0. The items are in order, and fit.
+  static TreeNodePtr create(int height, std::span<const Item> items);
+  TreeNodePtr clone() const;
+
+  void retain() { references_.fetch_add(1, std::memory_order_relaxed); }
+  void release() {
+    if (references_.fetch_sub(1, std::memory_order_acq_rel) == 1) destroy();
+  }
+  bool is_shared() const { return references_.load(std::memory_order_acquire) != 1; }
+
+  int height() const { return height_; }
+  bool is_leaf() const { return height_ == 0; }
+  size_t count() const { return count_; }
+  size_t used() const { return count_ * sizeof(Slot) + (kCapacity - records_); }
+  bool has_room(const Item& item) const { return used() + cost(item) <= kCapacity; }
+
+  /// Whether an insert at `index` would come right after the last one.
+  bool continues_run(size_t index) const { return index != 0 && index == run_end_; }
+  void end_run() { run_end_ = 0; }
+
+  std::string_view key(size_t index) const {
+    const Slot& slot = slots_[index];
+    if (slot.key_size <= kMaxInlineKey) return {bytes() + slot.offset, slot.key_size};
+    const LongKey* outside = long_key(index);
+    return {reinterpret_cast<const char*>(outside + 1), outside->size};
+  }
+  Shard shard(size_t index) const { return load<Shard>(payload(index)); }
+  int64_t weight(size_t index) const {
+    const auto narrow = load<int8_t>(payload(index) + 1);
+    return narrow != kWideWeight ? narrow : load<int64_t>(payload(index) + 2);
+  }
+  TreeNode* child(size_t index) const { return load<TreeNode*>(payload(index)); }
+  Item item(size_t index) const;
+
+  Position find(std::string_view key) const;
+
+  /// The index of the child where `key` belongs.
+  size_t child_for(std::string_view key) const {
+    const Position position = find(key);
+    return position.found ? position.index : position.index - 1;
+  }
+
+  /// The item must fit. An inner node takes none before its first.
+  void insert(size_t index, const Item& item);
+  void erase(size_t index);
+  void set_child(size_t index, TreeNodePtr node);
+
+  /// Returns false, and changes nothing, if the weight needs a record of another size.
+  bool try_set_weight(size_t index, int64_t weight);
+
+ private:
+  struct Slot {
+    uint32_t head;      ///< The 4 bytes after the prefix, big-endian and padded with zeros.
+    uint16_t offset;    ///< Of the record.
+    uint16_t key_size;  ///< kMaxInlineKey + 1 for a long key.
+  };
+
+  static constexpr size_t kMaxInlineKey = 256;
+  static constexpr size_t kMaxPrefix = 50;
+  static constexpr int8_t kWideWeight = INT8_MIN;
+  /// More than the pointer needs, which bounds the long keys that a checkpoint rewrites for one change.
+  static constexpr size_t kLongKeyBytes = 64;
+
+  template <class T>
+  T load(size_t offset) const {
+    T value;
+    std::memcpy(static_cast<void*>(&value), bytes() + offset, sizeof(T));
+    return value;
+  }
+  template <class T>
+  void store(size_t offset, T value) {
+    std::memcpy(bytes() + offset, static_cast<const void*>(&value), sizeof(T));
+  }
+
+  static bool is_narrow(int64_t weight) { return weight > kWideWeight && weight <= INT8_MAX; }
+  static size_t key_bytes(size_t key_size) { return key_size <= kMaxInlineKey ? key_size : kLongKeyBytes; }
+
+  explicit TreeNode(int height) : height_(static_cast<uint8_t>(height)) {}
+
+  char* bytes() { return reinterpret_cast<char*>(slots_); }
+  const char* bytes() const { return reinterpret_cast<const char*>(slots_); }
+  size_t payload(size_t index) const { return slots_[index].offset + key_bytes(slots_[index].key_size); }
+  LongKey* long_key(size_t index) const {
+    return slots_[index].key_size > kMaxInlineKey ? load<LongKey*>(slots_[index].offset) : nullptr;
+  }
+  size_t first_searched() const { return is_leaf() ? 0 : 1; }
+
+  void place(size_t index, const Item& item);
+  void write_weight(size_t offset, int64_t weight);
+  void set_prefix(std::string_view prefix);
+  void release_item(size_t index);
+  void destroy();
+
+  std::atomic<uint32_t> references_ = 1;
+  uint16_t count_ = 0;
+  uint16_t records_ = kCapacity;  ///< The offset of the lowest record.
+  uint16_t run_end_ = 0;
+  uint8_t height_;
+  bool had_long_key_ = false;
+  uint16_t prefix_size_ = 0;
+  char prefix_[kMaxPrefix];
+  Slot slots_[kCapacity / sizeof(Slot)];
+};
+
+/// A counted reference to a node, or null.
+class TreeNodePtr {
+ public:
+  TreeNodePtr() = default;
+  TreeNodePtr(const TreeNodePtr& other) : TreeNodePtr(share(other.node_)) {}
+  TreeNodePtr(TreeNodePtr&& other) noexcept : node_(other.detach()) {}
+  TreeNodePtr& operator=(TreeNodePtr other) noexcept {
+    std::swap(node_, other.node_);
+    return *this;
+  }
+  ~TreeNodePtr() {
+    if (node_ != nullptr) node_->release();
+  }
+
+  static TreeNodePtr share(TreeNode* node) {
+    if (node != nullptr) node->retain();
+    return TreeNodePtr(node);
+  }
+
+  TreeNode* get() const { return node_; }
+  TreeNode* operator->() const { return node_; }
+  TreeNode& operator*() const { return *node_; }
+  explicit operator bool() const { return node_ != nullptr; }
+
+ private:
+  friend class TreeNode;
+
+  explicit TreeNodePtr(TreeNode* node) : node_(node) {}
+  TreeNode* detach() { return std::exchange(node_, nullptr); }
+
+  TreeNode* node_ = nullptr;
+};
+
+}  // namespace freshet
