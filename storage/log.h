@@ -60,7 +60,7 @@ class Log {
   };
 
   void write_until_stopped();
-  void write(Group group, LogPosition first);
+  void write(Group group, LogPosition last);
   void start_segment(LogPosition first);
 
   const std::filesystem::path folder_;

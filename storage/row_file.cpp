@@ -1,0 +1,114 @@
+#include "storage/row_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "storage/file.h"
+
+namespace freshet {
+namespace {
+
+constexpr std::string_view kSuffix = ".rows";
+constexpr uint64_t kWritebackBytes = uint64_t{4} << 20;
+
+/// Writeback stays a step behind the end, where other threads may still be writing.
+uint64_t writeback_end(uint64_t size) { return (std::max(size / kWritebackBytes, uint64_t{1}) - 1) * kWritebackBytes; }
+
+}  // namespace
+
+RowFile::~RowFile() {
+  folder_.close(id_);
+  // If this fails, or a crash undoes it, the next recovery finds the file unclaimed.
+  if (disposable_) ::unlink(folder_.path_of(id_).c_str());
+}
+
+uint64_t RowFile::append(std::string_view bytes) {
+  const auto file = folder_.open(id_);
+  const uint64_t offset = size_.fetch_add(bytes.size());
+  file->write(offset, bytes);
+  ++changes_;
+  const uint64_t from = writeback_end(offset);
+  const uint64_t to = writeback_end(offset + bytes.size());
+  if (to > from) file->start_writeback(from, to - from);
+  return offset;
+}
+
+void RowFile::read(uint64_t offset, char* out, size_t bytes) const { folder_.open(id_)->read(offset, out, bytes); }
+
+void RowFile::sync() {
+  const uint64_t wanted = changes_;
+  const std::scoped_lock lock(sync_mutex_);
+  if (sync_failure_) std::rethrow_exception(sync_failure_);
+  if (synced_changes_ >= wanted) return;
+  const auto file = folder_.open(id_);
+  const uint64_t covered = changes_;
+  try {
+    file->sync();
+    if (synced_changes_ == 0) sync_folder(folder_.folder_);
+  } catch (const Error&) {
+    sync_failure_ = std::current_exception();
+    throw;
+  }
+  synced_changes_ = covered;
+}
+
+RowFiles::RowFiles(const std::filesystem::path& folder) : folder_(folder) {
+  create_folder(folder_);
+  for (const uint64_t id : list_numbered(folder_, kSuffix)) {
+    found_.emplace(id, nullptr);
+    next_id_ = id + 1;
+  }
+}
+
+RowFilePtr RowFiles::create() {
+  const uint64_t id = next_id_++;
+  const File created(path_of(id), O_WRONLY | O_CREAT | O_EXCL);
+  return RowFilePtr(new RowFile(*this, id, 0, /*is_new=*/true));
+}
+
+RowFilePtr RowFiles::find(uint64_t id) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = found_.find(id);
+  if (found == found_.end()) {
+    throw Error(sqlstate::kDataCorrupted, fmt::format("row file \"{}\" is missing", path_of(id).native()));
+  }
+  RowFilePtr& file = found->second;
+  if (!file) file.reset(new RowFile(*this, id, File(path_of(id), O_RDONLY).size(), /*is_new=*/false));
+  return file;
+}
+
+void RowFiles::remove_unclaimed() {
+  std::map<uint64_t, RowFilePtr> found;
+  {
+    const std::scoped_lock lock(mutex_);
+    found.swap(found_);
+  }
+  for (const auto& [id, file] : found) {
+    if (!file) remove_file(path_of(id));
+  }
+}
+
+std::filesystem::path RowFiles::path_of(uint64_t id) const { return folder_ / numbered_name(id, kSuffix); }
+
+std::shared_ptr<const File> RowFiles::open(uint64_t id) {
+  const std::scoped_lock lock(mutex_);
+  auto entry = open_.find(id);
+  if (entry == open_.end()) {
+    if (open_.size() >= kMaxOpenFiles) {
+      open_.erase(std::ranges::min_element(open_, {}, [](const auto& other) { return other.second.last_use; }));
+    }
+    entry = open_.emplace(id, OpenFile{std::make_shared<const File>(path_of(id), O_RDWR)}).first;
+  }
+  entry->second.last_use = ++uses_;
+  return entry->second.file;
+}
+
+void RowFiles::close(uint64_t id) {
+  const std::scoped_lock lock(mutex_);
+  open_.erase(id);
+}
+
+}  // namespace freshet
