@@ -57,6 +57,13 @@ inline size_t common_prefix_size(std::string_view a, std::string_view b) {
   return size;
 }
 
+/// The least key after all that start with `prefix`, or an empty one if there is none.
+inline std::string prefix_end(std::string_view prefix) {
+  std::string end(prefix.substr(0, prefix.find_last_not_of('\xff') + 1));
+  if (!end.empty()) end.back() = static_cast<char>(end.back() + 1);
+  return end;
+}
+
 /// XXH3, in 64 bits.
 uint64_t checksum(std::string_view bytes, uint64_t seed = 0);
 

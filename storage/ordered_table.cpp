@@ -244,12 +244,10 @@ OrderedTable::Cursor OrderedTable::seek(std::string_view key) const {
 
 OrderedTable::Cursor OrderedTable::last_with_prefix(std::string_view prefix) const {
   if (!root_) return {};
-  // The least key after all that have the prefix. It is empty if there is no such key.
-  std::string bound(prefix.substr(0, prefix.find_last_not_of('\xff') + 1));
+  const std::string bound = prefix_end(prefix);
   Neighbourhood around{.before = root_.get()};
   size_t end = 0;
   if (!bound.empty()) {
-    bound.back() = static_cast<char>(bound.back() + 1);
     around = descend(root_.get(), bound);
     end = around.leaf->find(bound).index;
   }

@@ -1,0 +1,1 @@
+freshet_library(storage PUBLIC freshet_common PRIVATE rocksdb xxhash)

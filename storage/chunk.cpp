@@ -1,0 +1,179 @@
+#include "storage/chunk.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/error.h"
+#include "storage/bytes.h"
+#include "storage/column_codec.h"
+#include "storage/row_file.h"
+
+// A chunk is a Header, a Section for each column and one for the weights, and then the bytes of each in turn, as
+// column_codec.cpp describes. The weights are a column of bigints, or have no bytes if the batch had none.
+
+namespace freshet {
+namespace {
+
+struct [[gnu::packed]] Header {
+  uint32_t check;  ///< Of the rest of the header, and the sections.
+  uint32_t rows;
+  uint32_t columns;
+};
+
+struct [[gnu::packed]] Section {
+  uint64_t size;
+  uint32_t check;
+};
+
+/// Below this size, one read of everything costs less than a read for each column.
+constexpr uint64_t kMinBytesReadByColumn = uint64_t{16} << 10;
+
+uint32_t short_checksum(std::string_view bytes) { return static_cast<uint32_t>(checksum(bytes)); }
+
+size_t directory_size(size_t columns) { return sizeof(Header) + (columns + 1) * sizeof(Section); }
+
+Column weights_of(const Batch& batch) { return {batch.weights, nullptr, TypeId::Int64}; }
+
+[[noreturn]] void fail(std::string_view problem) {
+  throw Error(sqlstate::kDataCorrupted, fmt::format("stored rows are damaged: {}", problem));
+}
+
+/// The header and sections of a chunk, checked.
+class Directory {
+ public:
+  /// `available` is the most that the whole chunk can take.
+  Directory(std::string_view bytes, size_t columns, uint64_t available) : start_(bytes.data()), columns_(columns) {
+    size_ = directory_size(columns);
+    if (bytes.size() < size_) fail("a chunk is cut short");
+    const auto header = load_bytes<Header>(start_);
+    if (header.columns != columns) fail("a chunk has the wrong number of columns");
+    if (header.check != short_checksum(bytes.substr(0, size_).substr(sizeof header.check))) {
+      fail("a chunk's header has a wrong checksum");
+    }
+    rows_ = header.rows;
+    for (size_t i = 0; i <= columns; ++i) {
+      if (section(i).size > available - size_) fail("a chunk is cut short");
+      size_ += section(i).size;
+    }
+  }
+
+  const char* start() const { return start_; }
+  size_t rows() const { return rows_; }
+  uint64_t chunk_size() const { return size_; }
+  bool has_weights() const { return section(columns_).size != 0; }
+
+  /// Fills the columns that have `values`, from row `first` on. `fetch(offset, size)` gives bytes of the chunk.
+  void read(const Batch& batch, size_t first, const auto& fetch) const {
+    uint64_t offset = directory_size(columns_);
+    for (size_t i = 0; i <= columns_; ++i) {
+      const Section part = section(i);
+      const Column column = i < columns_ ? batch.columns[i] : weights_of(batch);
+      if (column.values != nullptr && i == columns_ && !has_weights()) {
+        std::fill_n(batch.weights + first, rows_, 1);
+      } else if (column.values != nullptr) {
+        const std::string_view bytes(fetch(offset, part.size), part.size);
+        if (short_checksum(bytes) != part.check) fail(fmt::format("column {} of a chunk has a wrong checksum", i + 1));
+        read_column(bytes, column, first, rows_);
+      }
+      offset += part.size;
+    }
+  }
+
+ private:
+  Section section(size_t index) const { return load_bytes<Section>(start_ + sizeof(Header) + index * sizeof(Section)); }
+
+  const char* start_;
+  size_t columns_;
+  size_t rows_ = 0;
+  uint64_t size_ = 0;
+};
+
+Directory take_chunk(std::string_view& bytes, size_t columns) {
+  const Directory chunk(bytes, columns, bytes.size());
+  bytes.remove_prefix(chunk.chunk_size());
+  return chunk;
+}
+
+Batch allocate_for(std::span<const Directory> chunks, const Schema& schema, const std::vector<bool>& wanted,
+                   Arena& arena) {
+  Batch batch;
+  for (const Directory& chunk : chunks) batch.size += chunk.rows();
+  batch.columns.reserve(schema.size());
+  for (size_t i = 0; i < schema.size(); ++i) {
+    Column& column = batch.columns.emplace_back(Column{.type = schema[i].type});
+    if (!wanted[i]) continue;
+    column.values = arena.allocate(batch.size * column.type.width());
+    column.nulls = arena.allocate<uint8_t>(batch.size);
+  }
+  if (std::ranges::any_of(chunks, &Directory::has_weights)) batch.weights = arena.allocate<int64_t>(batch.size);
+  return batch;
+}
+
+Batch read_from_memory(std::span<const Directory> chunks, const Schema& schema, const std::vector<bool>& wanted,
+                       Arena& arena) {
+  Batch batch = allocate_for(chunks, schema, wanted, arena);
+  size_t first = 0;
+  for (const Directory& chunk : chunks) {
+    chunk.read(batch, first, [&](uint64_t offset, uint64_t /*size*/) { return chunk.start() + offset; });
+    first += chunk.rows();
+  }
+  return batch;
+}
+
+Batch read_from_file(const RowFile& file, uint64_t offset, uint64_t bytes, const Schema& schema,
+                     const std::vector<bool>& wanted, Arena& arena) {
+  if (bytes > file.size() || offset > file.size() - bytes) fail("their file is too short");
+  const auto fetch = [&](uint64_t start, uint64_t size) {
+    char* piece = arena.allocate(size);
+    file.read(offset + start, piece, size);
+    return piece;
+  };
+  if (bytes >= kMinBytesReadByColumn && std::ranges::find(wanted, false) != wanted.end()) {
+    const size_t size = std::min(directory_size(schema.size()), bytes);
+    const Directory chunk({fetch(0, size), size}, schema.size(), bytes);
+    if (chunk.chunk_size() == bytes) {
+      Batch batch = allocate_for({&chunk, 1}, schema, wanted, arena);
+      chunk.read(batch, 0, fetch);
+      return batch;
+    }
+  }
+  std::vector<Directory> chunks;
+  for (std::string_view rest(fetch(0, bytes), bytes); !rest.empty();) chunks.push_back(take_chunk(rest, schema.size()));
+  return read_from_memory(chunks, schema, wanted, arena);
+}
+
+}  // namespace
+
+void append_chunk(std::string& out, const Batch& batch) {
+  if (batch.size > UINT32_MAX) throw Error(sqlstate::kProgramLimitExceeded, "a batch has too many rows to be stored");
+  const size_t columns = batch.columns.size();
+  const size_t start = out.size();
+  out.resize(start + directory_size(columns));
+  for (size_t i = 0; i < columns + (batch.weights != nullptr ? 1 : 0); ++i) {
+    const size_t column_start = out.size();
+    append_column(out, i < columns ? batch.columns[i] : weights_of(batch), batch.size);
+    const std::string_view bytes = std::string_view(out).substr(column_start);
+    store_bytes(&out[start + sizeof(Header) + i * sizeof(Section)], Section{bytes.size(), short_checksum(bytes)});
+  }
+  store_bytes(&out[start], Header{0, static_cast<uint32_t>(batch.size), static_cast<uint32_t>(columns)});
+  const std::string_view directory(&out[start], directory_size(columns));
+  store_bytes(&out[start], short_checksum(directory.substr(sizeof(Header::check))));
+}
+
+Batch read_chunk(std::string_view& bytes, const Schema& schema, const std::vector<bool>& wanted, Arena& arena) {
+  const Directory chunk = take_chunk(bytes, schema.size());
+  return read_from_memory({&chunk, 1}, schema, wanted, arena);
+}
+
+Batch read_chunks(const RowFile& file, uint64_t offset, uint64_t bytes, const Schema& schema,
+                  const std::vector<bool>& wanted, Arena& arena) {
+  try {
+    return read_from_file(file, offset, bytes, schema, wanted, arena);
+  } catch (Error& error) {
+    error.context = fmt::format("row file {}, bytes {} to {}", file.id(), offset, offset + bytes);
+    throw;
+  }
+}
+
+}  // namespace freshet

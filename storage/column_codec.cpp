@@ -1,0 +1,200 @@
+#include "storage/column_codec.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <vector>
+
+#include "common/archive.h"
+#include "storage/bytes.h"
+
+// A column is its Layout in a byte, a byte that says whether it has NULLs, a byte a row if it has, and its values.
+//
+// A run of words is a width of 0, 1, 2, 4 or 8 in a byte, the first word, and then each word's difference from the
+// first as a signed integer of that width. Values of a fixed size are a run for each word that they are made of.
+// Text is a run of lengths, then all the bytes. A NULL is stored as some other value of the column, or as empty text.
+
+namespace freshet {
+namespace {
+
+/// The unsigned word that values of type T are cut into.
+template <class T>
+using WordOf = std::conditional_t<
+    sizeof(T) == 1, uint8_t,
+    std::conditional_t<sizeof(T) == 2, uint16_t, std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>>;
+
+template <class Body>
+void with_signed_type(size_t width, const Body& body) {
+  switch (width) {
+    case 1:
+      return body(int8_t{});
+    case 2:
+      return body(int16_t{});
+    case 4:
+      return body(int32_t{});
+    case 8:
+      return body(int64_t{});
+    default:
+      Reader::corrupt();
+  }
+}
+
+char* extend(std::string& out, size_t bytes) {
+  out.resize(out.size() + bytes);
+  return out.data() + out.size() - bytes;
+}
+
+/// `word_at` is taken by value, so that the compiler sees that no store changes it, and uses vector instructions.
+template <class Word>
+void append_run(std::string& out, size_t rows, auto word_at) {
+  const Word base = word_at(0);
+  Word changes = 0;  // Its highest bit is the highest that is not a mere copy of the sign, plus one.
+  for (size_t i = 0; i < rows; ++i) {
+    const Word difference = word_at(i) - base;
+    changes |= static_cast<Word>(difference ^ (difference << 1));
+  }
+  const size_t width = changes == 0 ? 0 : std::bit_ceil(static_cast<size_t>(std::bit_width(changes) + 7) / 8);
+  out.push_back(static_cast<char>(width));
+  out += bytes_of(base);
+  if (width == 0) return;
+  with_signed_type(width, [&]<class Narrow>(Narrow) {
+    [](char* __restrict to, size_t count, Word first, auto at) {
+      for (size_t i = 0; i < count; ++i) store_bytes(to + i * sizeof(Narrow), static_cast<Narrow>(at(i) - first));
+    }(extend(out, rows * width), rows, base, word_at);
+  });
+}
+
+template <class Word, class Narrow, size_t Stride>
+void widen(const char* __restrict from, size_t rows, Word base, char* __restrict to) {
+  for (size_t i = 0; i < rows; ++i) {
+    store_bytes(to + i * Stride, static_cast<Word>(base + load_bytes<Narrow>(from + i * sizeof(Narrow))));
+  }
+}
+
+/// Stores the words `Stride` bytes apart.
+template <class Word, size_t Stride>
+void read_run(Reader& reader, size_t rows, char* to) {
+  const auto width = static_cast<uint8_t>(reader.bytes(1).front());
+  const auto base = load_bytes<Word>(reader.bytes(sizeof(Word)).data());
+  if (width == 0) {
+    for (size_t i = 0; i < rows; ++i) store_bytes(to + i * Stride, base);
+    return;
+  }
+  const char* from = reader.bytes(rows * width).data();
+  with_signed_type(width, [&]<class Narrow>(Narrow) { widen<Word, Narrow, Stride>(from, rows, base, to); });
+}
+
+template <class T>
+void append_values(std::string& out, const T* values, const uint8_t* nulls, size_t rows) {
+  using Word = WordOf<T>;
+  const size_t present = nulls != nullptr ? std::find(nulls, nulls + rows, 0) - nulls : 0;
+  for (size_t offset = 0; offset < sizeof(T); offset += sizeof(Word)) {
+    const char* words = reinterpret_cast<const char*>(values) + offset;
+    const auto word_at = [words](size_t row) { return load_bytes<Word>(words + row * sizeof(T)); };
+    if (nulls == nullptr) {
+      append_run<Word>(out, rows, word_at);
+    } else {
+      const Word filler = present < rows ? word_at(present) : 0;
+      append_run<Word>(out, rows, [=](size_t row) {
+        const Word word = word_at(row);
+        return nulls[row] != 0 ? filler : word;
+      });
+    }
+  }
+}
+
+void append_values(std::string& out, const String* values, const uint8_t* nulls, size_t rows) {
+  std::vector<uint32_t> sizes(rows);
+  size_t total = 0;
+  for (size_t row = 0; row < rows; ++row) {
+    sizes[row] = nulls != nullptr && nulls[row] != 0 ? 0 : static_cast<uint32_t>(values[row].size());
+    total += sizes[row];
+  }
+  append_run<uint32_t>(out, rows, [at = sizes.data()](size_t row) { return at[row]; });
+
+  // Short text is copied at its greatest length, which takes no call and no loop.
+  char* to = extend(out, total + String::kInlineSize);
+  for (const uint32_t size : sizes) {
+    if (size <= String::kInlineSize) {
+      std::memcpy(to, reinterpret_cast<const char*>(values) + sizeof size, String::kInlineSize);
+    } else {
+      std::memcpy(to, values->data(), size);
+    }
+    to += size;
+    ++values;
+  }
+  out.resize(out.size() - String::kInlineSize);
+}
+
+template <class T>
+void read_values(Reader& reader, T* values, size_t rows) {
+  for (size_t offset = 0; offset < sizeof(T); offset += sizeof(WordOf<T>)) {
+    read_run<WordOf<T>, sizeof(T)>(reader, rows, reinterpret_cast<char*>(values) + offset);
+  }
+}
+
+/// For each length of short text, the bits of a String's two words that hold it.
+constexpr auto kTextMasks = [] {
+  std::array<std::array<uint64_t, 2>, String::kInlineSize + 1> masks{};
+  for (size_t size = 0; size < masks.size(); ++size) {
+    const UInt128 mask = ((UInt128{1} << 8 * size) - 1) << 32;
+    masks[size] = {static_cast<uint64_t>(mask), static_cast<uint64_t>(mask >> 64)};
+  }
+  return masks;
+}();
+
+void read_values(Reader& reader, String* values, size_t rows) {
+  // The lengths go straight to their places, at the start of each String.
+  read_run<uint32_t, sizeof(String)>(reader, rows, reinterpret_cast<char*>(values));
+  size_t total = 0;
+  for (size_t row = 0; row < rows; ++row) total += values[row].size();
+  const char* from = reader.bytes(total).data();
+  const char* const end = from + total;
+
+  for (size_t row = 0; row < rows; ++row) {
+    const size_t size = values[row].size();
+    if (size > String::kInlineSize || static_cast<size_t>(end - from) < String::kInlineSize) {
+      new (values + row) String({from, size});
+    } else {
+      char* to = reinterpret_cast<char*>(values + row);
+      store_bytes(to, size | (uint64_t{load_bytes<uint32_t>(from)} << 32 & kTextMasks[size][0]));
+      store_bytes(to + sizeof(uint64_t), load_bytes<uint64_t>(from + sizeof(uint32_t)) & kTextMasks[size][1]);
+    }
+    from += size;
+  }
+}
+
+bool has_nulls(const uint8_t* nulls, size_t rows) {
+  if (nulls == nullptr) return false;
+  uint8_t any = 0;
+  for (size_t row = 0; row < rows; ++row) any |= nulls[row];
+  return any != 0;
+}
+
+}  // namespace
+
+void append_column(std::string& out, const Column& column, size_t rows) {
+  const uint8_t* nulls = has_nulls(column.nulls, rows) ? column.nulls : nullptr;
+  out.push_back(static_cast<char>(column.type.layout()));
+  out.push_back(nulls != nullptr ? 1 : 0);
+  if (rows == 0) return;
+  if (nulls != nullptr) out.append(reinterpret_cast<const char*>(nulls), rows);
+  with_layout(column.type.layout(), [&]<class T>() { append_values(out, column.as<const T>(), nulls, rows); });
+}
+
+void read_column(std::string_view bytes, const Column& column, size_t first, size_t rows) {
+  Reader reader(bytes);
+  const std::string_view header = reader.bytes(2);
+  if (static_cast<Layout>(header[0]) != column.type.layout()) Reader::corrupt();
+  if (rows == 0) return;
+  if (header[1] != 0) {
+    if (column.nulls == nullptr) Reader::corrupt();
+    std::memcpy(column.nulls + first, reader.bytes(rows).data(), rows);
+  } else if (column.nulls != nullptr) {
+    std::memset(column.nulls + first, 0, rows);
+  }
+  with_layout(column.type.layout(), [&]<class T>() { read_values(reader, column.as<T>() + first, rows); });
+  if (!reader.at_end()) Reader::corrupt();
+}
+
+}  // namespace freshet
