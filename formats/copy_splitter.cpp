@@ -40,7 +40,7 @@ Records find_records(std::string_view text, const CopyFormat& format, char line_
     const auto* last = static_cast<const char*>(memrchr(text.data(), line_end, text.size()));
     return {last != nullptr ? static_cast<size_t>(last - text.data()) + 1 : 0};
   }
-  return run_vectorized([&] [[gnu::always_inline]] () -> Records {
+  return run_vectorized([&]() __attribute__((always_inline)) -> Records {
     Quoting quoting(format);
     size_t bytes = 0;
     for (size_t offset = 0; offset < text.size(); offset += ByteGroup::kSize) {

@@ -91,7 +91,7 @@ RecordIndex::RecordIndex(std::string_view text, const CopyFormat& format)
   first_fields_.make_room(2 * kStripeBytes);
   field_starts_.data[field_starts_.size++] = 0;
   first_fields_.data[first_fields_.size++] = 0;
-  run_vectorized([&] [[gnu::always_inline]] () { scan(format); });
+  run_vectorized([&]() __attribute__((always_inline)) { scan(format); });
 }
 
 std::string_view RecordIndex::field(size_t record, size_t column) const {

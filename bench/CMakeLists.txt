@@ -1,0 +1,9 @@
+find_package(PostgreSQL REQUIRED)
+
+add_executable(bench_load load.cpp)
+target_link_libraries(bench_load PRIVATE PostgreSQL::PostgreSQL)
+freshet_warnings(bench_load)
+
+add_executable(bench_decode EXCLUDE_FROM_ALL decode.cpp)
+target_link_libraries(bench_decode PRIVATE freshet_formats)
+freshet_warnings(bench_decode)

@@ -1,0 +1,144 @@
+"""Rows a second from the first byte of COPY to the result, beside the peers."""
+
+import os
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from harness import BenchError, describe_machine, fresh_server, print_table, scratch
+from peers import Ceiling, Flink, Workloads, canonical, read_through
+
+WORKLOADS = ["filter", "group", "tumble"]
+WINDOWED = {"tumble"}
+
+
+@dataclass
+class Mode:
+    name: str
+    stream_options: str
+    settings: str
+
+
+MODES = {
+    "light": Mode(
+        "Freshet, light", "WITH (retention = '0')", "SET synchronous_commit = off;"
+    ),
+    "default": Mode("Freshet, defaults", "", ""),
+}
+
+
+@dataclass
+class Run:
+    seconds: float
+    peak_megabytes: int = 0
+
+
+def run_freshet(
+    workloads: Workloads, workload: str, mode: Mode, expected: Counter[str] | None
+) -> Run:
+    emit = "EMIT FINAL" if workload in WINDOWED else ""
+    statements = ["COPY bids FROM STDIN (FORMAT csv)"]
+    if workload in WINDOWED:
+        statements.append("ALTER STREAM bids ADVANCE WATERMARK TO 'infinity'")
+    statements.append("SELECT count(*) FROM result")
+
+    with fresh_server() as server:
+        server.run(
+            f"CREATE STREAM bids ({workloads.columns}) {mode.stream_options};"
+            f"CREATE VIEW result AS {workloads.queries[workload]} {emit};"
+        )
+        read_through(workloads.input)
+        os.sync()
+        seconds, count = server.load(workloads.input, mode.settings, statements)
+        run = Run(seconds, server.megabytes("VmHWM"))
+        if expected is not None:
+            lines = server.run("COPY (SELECT * FROM result) TO STDOUT (FORMAT csv);")
+            compare(workload, Counter(map(canonical, lines.splitlines())), expected)
+            if int(count) != expected.total():
+                raise BenchError(f"{workload}: the clock stopped at {count} rows")
+    return run
+
+
+def compare(workload: str, ours: Counter[str], theirs: Counter[str]) -> None:
+    if ours != theirs:
+        raise BenchError(
+            f"{workload}: the results differ; "
+            f"Freshet has {ours.total():,} rows and Flink {theirs.total():,}\n"
+            f"only in Freshet: {list(ours - theirs)[:3]}\n"
+            f"only in Flink: {list(theirs - ours)[:3]}"
+        )
+
+
+def report(rows: int, runs: dict[str, dict[str, list[Run]]]) -> None:
+    """`runs` is by contestant, then by workload."""
+    rates = {
+        name: [rows / median(run.seconds for run in each) for each in by.values()]
+        for name, by in runs.items()
+    }
+    workloads = list(next(iter(runs.values())))
+    table = [["million rows a second", *workloads]]
+    for name, each in rates.items():
+        table.append([name, *(f"{rate / 1e6:.2f}" for rate in each)])
+    for peer, style in [("Flink", "{:.1f}x"), ("ceiling", "{:.0%}")]:
+        for mode in MODES.values():
+            if peer in rates and mode.name in rates:
+                pairs = zip(rates[mode.name], rates[peer])
+                ratios = [style.format(ours / theirs) for ours, theirs in pairs]
+                table.append([f"{mode.name} / {peer}", *ratios])
+    print_table(table)
+
+    table = [["peak resident MB", *workloads]]
+    for name, by in runs.items():
+        peaks = [max(run.peak_megabytes for run in each) for each in by.values()]
+        if any(peaks):
+            table.append([name, *map(str, peaks)])
+    if len(table) > 1:
+        print_table(table)
+
+
+def throughput(
+    rows: int,
+    names: Sequence[str],
+    contestants: Sequence[str],
+    repeat: int,
+    check: bool,
+) -> None:
+    workloads = Workloads(rows)
+    modes = [mode for key, mode in MODES.items() if key in contestants]
+    runs: dict[str, dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
+    compared = []
+
+    def record(contestant: str, workload: str, run: Run) -> None:
+        print(f"{workload}: {contestant} took {run.seconds:.2f} s", file=sys.stderr)
+        runs[contestant][workload].append(run)
+
+    with scratch() as folder:
+        ceiling = Ceiling(workloads, folder) if "ceiling" in contestants else None
+        flink = Flink(workloads, folder) if "flink" in contestants else None
+        for name in names:
+            expected = flink.result(name) if flink and modes and check else None
+            for turn in range(repeat):
+                wanted = expected if turn == 0 else None
+                for mode in modes:
+                    record(mode.name, name, run_freshet(workloads, name, mode, wanted))
+                if flink:
+                    record("Flink", name, Run(*flink.measure(name)))
+                if ceiling:
+                    record("ceiling", name, Run(ceiling.seconds(name)))
+            if expected is not None:
+                compared.append(f"{name} {expected.total():,} rows")
+
+    print(f"{rows:,} rows on {describe_machine()}; the median of {repeat} run(s).")
+    report(rows, runs)
+    if not modes:
+        return
+    print("Light is retention = '0' and synchronous_commit = off.")
+    if compared:
+        print(f"The results equal Flink's: {', '.join(compared)}.")
+    else:
+        print("The results were not compared with Flink's.")
+    with fresh_server() as server:
+        server.run("SELECT 1;")
+        print(f"The idle server has {server.megabytes('VmRSS')} MB resident.")
