@@ -1,4 +1,4 @@
-"""What a one-row commit and its checkpoint cost as a view grows, with a reader pinned."""
+"""The cost of a one-row commit and its checkpoint as a view grows, under a reader."""
 
 import os
 import random
