@@ -1,0 +1,39 @@
+#include "functions/text.h"
+
+#include <algorithm>
+#include <new>
+
+#include "functions/failures.h"
+
+namespace freshet::functions {
+
+Result<char*> allocate_text(CallContext& context, size_t size) {
+  if (size > String::kMaxSize) return out_of_range(context, TypeId::Text);
+  try {
+    return context.arena->allocate(size);
+  } catch (const std::bad_alloc&) {
+    return fail(context, sqlstate::kOutOfMemory, "out of memory");
+  }
+}
+
+Result<std::string_view> concatenate(CallContext& context, std::string_view a, std::string_view b) {
+  const auto [room, outcome] = allocate_text(context, a.size() + b.size());
+  if (outcome == Outcome::Failed) return outcome;
+  return std::string_view(room, std::ranges::copy(b, std::ranges::copy(a, room).out).out);
+}
+
+Result<std::string_view> fit_text(CallContext& context, std::string_view text, int32_t length) {
+  if (length < 0 || text.size() <= static_cast<size_t>(length)) return text;
+  const std::string_view kept = first_characters(text, static_cast<size_t>(length));
+  if (text.find_first_not_of(' ', kept.size()) == std::string_view::npos) return kept;
+  return fail(context, sqlstate::kStringDataRightTruncation,
+              "value too long for type " + Type(TypeId::Varchar, length).name());
+}
+
+size_t count_occurrences(std::string_view text, std::string_view wanted) {
+  size_t count = 0;
+  for (size_t at = 0; (at = find_text(text, wanted, at)) != std::string_view::npos; at += wanted.size()) ++count;
+  return count;
+}
+
+}  // namespace freshet::functions

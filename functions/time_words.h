@@ -1,0 +1,18 @@
+#pragma once
+
+// The words in dates and timestamps, in any case.
+
+#include <optional>
+#include <string_view>
+
+namespace freshet::functions {
+
+/// From 1 for January.
+std::optional<int> find_month(std::string_view word);
+
+bool is_weekday(std::string_view word);
+
+/// The minutes by which a zone such as UTC or EST is ahead of UTC.
+std::optional<int> find_zone_abbreviation(std::string_view word);
+
+}  // namespace freshet::functions
