@@ -1,0 +1,140 @@
+#include "storage/ordered_table.h"
+
+#include <algorithm>
+#include <numeric>
+#include <thread>
+
+#include "storage/testing.h"
+
+namespace freshet {
+namespace {
+
+void check_searches(const OrderedTable& table, const Model& model, const std::string& key) {
+  const auto first = model.entries.lower_bound(key);
+  const auto cursor = table.seek(key);
+  ASSERT_EQ(cursor.valid(), first != model.entries.end());
+  if (cursor.valid()) ASSERT_EQ(cursor.entry().key, first->first);
+
+  auto end = first;
+  while (end != model.entries.end() && end->first.starts_with(key)) ++end;
+  auto last = table.last_with_prefix(key);
+  ASSERT_EQ(last.valid(), end != first);
+  if (!last.valid()) return;
+  ASSERT_EQ(last.entry().key, std::prev(end)->first);
+  last.next();
+  ASSERT_EQ(last.valid(), end != model.entries.end());
+}
+
+std::vector<const TreeNode*> leaves_of(const OrderedTable& table) { return table.difference_from({}).added; }
+
+double fill_of(const OrderedTable& table) {
+  const auto leaves = leaves_of(table);
+  double used = 0;
+  for (const TreeNode* leaf : leaves) used += leaf->used();
+  return used / (leaves.size() * TreeNode::kCapacity);
+}
+
+OrderedTable ascending_table(size_t size) {
+  OrderedTable table;
+  for (size_t i = 0; i < size; ++i) table.add(numbered_key(i), 1, 0);
+  return table;
+}
+
+/// The parameter is the length of a prefix that many keys share: none, past a node's prefix, or about a long key's.
+class OrderedTableAgainstMap : public testing::TestWithParam<size_t> {};
+INSTANTIATE_TEST_SUITE_P(, OrderedTableAgainstMap, testing::Values(0, 47, 200, 250, 900));
+
+TEST_P(OrderedTableAgainstMap, GrowsAndShrinksUnderSnapshots) {
+  Random random(GetParam());
+  const auto random_key = [&] {
+    return random_bytes(random, random() % 2) + std::string(random() % 4 != 0 ? GetParam() : 0, 'p') +
+           random_bytes(random, random() % 12);
+  };
+  OrderedTable table;
+  Model model;
+  std::vector<std::pair<OrderedTable, Model>> snapshots;
+  const auto add = [&](const std::string& key, int64_t weight) {
+    const auto shard = static_cast<Shard>(random());
+    ASSERT_EQ(table.add(key, weight, shard), model.add(key, weight, shard));
+    if (random() % 4000 == 0) snapshots.emplace_back(table, model);
+    if (random() % 50 == 0) check_searches(table, model, random_key());
+  };
+
+  for (int step = 0; step < 12'000; ++step) {
+    constexpr int64_t kWeights[] = {1, 1, 1, -1, -1, 0, 127, -127, -128, int64_t{1} << 40};
+    const std::string key = random_key();
+    add(key, kWeights[random() % std::size(kWeights)]);
+    if (random() % 500 != 0) continue;
+    for (size_t i = 0; i < 200; ++i) add(key + numbered_key(i), 1);
+  }
+  ASSERT_TRUE(Model::of(table) == model);
+
+  std::vector<std::string> keys;
+  for (const auto& [key, entry] : model.entries) keys.push_back(key);
+  std::shuffle(keys.begin() + keys.size() / 4, keys.end(), random);
+  for (const std::string& key : keys) add(key, -model.entries.at(key).first);
+  EXPECT_TRUE(table.empty());
+  EXPECT_TRUE(table.same_version({}));
+  for (const auto& [snapshot, expected] : snapshots) EXPECT_TRUE(Model::of(snapshot) == expected);
+}
+
+TEST(OrderedTable, AscendingRunsLeaveFullLeaves) {
+  EXPECT_GT(fill_of(ascending_table(20'000)), 0.97);
+
+  OrderedTable interleaved;
+  for (size_t i = 0; i < 30'000; ++i) interleaved.add(std::to_string(i % 3) + numbered_key(i), 1, 0);
+  EXPECT_GT(fill_of(interleaved), 0.9);
+}
+
+TEST(OrderedTable, UnderfullLeavesMerge) {
+  OrderedTable table = ascending_table(20'000);
+  std::vector<size_t> numbers(table.size());
+  std::iota(numbers.begin(), numbers.end(), 0);
+  std::ranges::shuffle(numbers, Random(1));
+  for (const size_t number : std::span(numbers).subspan(1000)) table.add(numbered_key(number), -1, 0);
+  EXPECT_GT(fill_of(table), 0.33);
+}
+
+TEST(OrderedTable, OneChangeDiffersByOneLeaf) {
+  OrderedTable table = ascending_table(50'000);
+  const OrderedTable before = table;
+  EXPECT_TRUE(table.same_version(before));
+  table.add(numbered_key(777), 1, 0);
+  EXPECT_FALSE(table.same_version(before));
+  const auto difference = table.difference_from(before);
+  EXPECT_EQ(difference.removed.size(), 1U);
+  EXPECT_EQ(difference.added.size(), 1U);
+}
+
+TEST(OrderedTable, AppendsLeaveASnapshotAlone) {
+  OrderedTable table;
+  for (size_t i = 0; i < 10'000; ++i) {
+    const OrderedTable before = table;
+    table.add(numbered_key(i), 1, 0);
+    ASSERT_FALSE(before.seek(numbered_key(i)).valid());
+  }
+}
+
+TEST(OrderedTable, SnapshotsAreReadAndFreedOnOtherThreads) {
+  OrderedTable table = ascending_table(3000);
+  Random random(2);
+  std::vector<std::jthread> readers;
+  for (int64_t round = 0; round < 20; ++round) {
+    readers.emplace_back([snapshot = table, round] {
+      int64_t total = 0;
+      for (auto cursor = snapshot.seek(""); cursor.valid(); cursor.next()) total += cursor.entry().weight;
+      EXPECT_EQ(total, 3000 + round * 500);
+    });
+    for (int i = 0; i < 500; ++i) table.add(numbered_key(random() % 6000), 1, 0);
+  }
+}
+
+TEST(OrderedTable, RefusesAWeightThatOverflows) {
+  OrderedTable table;
+  table.add("a", INT64_MAX, 0);
+  EXPECT_EQ(code_of([&] { table.add("a", 1, 0); }), "22003");
+  EXPECT_EQ(table.seek("a").entry().weight, INT64_MAX);
+}
+
+}  // namespace
+}  // namespace freshet
