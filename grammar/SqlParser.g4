@@ -46,7 +46,7 @@ advanceWatermark: ALTER kind=(STREAM | TABLE) qualifiedName ADVANCE WATERMARK TO
 
 objectKind: STREAM | TABLE | MATERIALIZED? VIEW | INDEX;
 ifNotExists: IF NOT EXISTS;
-withOptions: WITH '(' withOption (',' withOption)* ')';
+withOptions: WITH open withOption (',' withOption)* ')';
 withOption: label ('.' label)* ('=' optionValue)?;
 optionValue: sign=('+' | '-')? (INTEGER | DECIMAL) | STRING | identifier | TRUE_ | FALSE_ | ON | BINARY;
 
@@ -102,9 +102,9 @@ transaction
   ;
 transactionModes: transactionMode (','? transactionMode)*;
 transactionMode
-  : ISOLATION LEVEL (READ mode_=(COMMITTED | UNCOMMITTED) | mode_=REPEATABLE READ | mode_=SERIALIZABLE)
-  | READ mode_=(ONLY | WRITE)
-  | NOT? mode_=DEFERRABLE
+  : ISOLATION LEVEL (READ kind=(COMMITTED | UNCOMMITTED) | kind=REPEATABLE READ | kind=SERIALIZABLE)
+  | READ kind=(ONLY | WRITE)
+  | NOT? kind=DEFERRABLE
   ;
 checkpoint: CHECKPOINT;
 
@@ -215,7 +215,9 @@ frameBound: CURRENT ROW | expr (PRECEDING | FOLLOWING);  // UNBOUNDED parses as 
 
 sqlValue: SQL_VALUE ('(' INTEGER? ')')?;
 extract: EXTRACT '(' (identifier | STRING) FROM expr ')';
-substring: SUBSTRING open text=expr (FROM from=expr (FOR count=expr)? | FOR count=expr (FROM from=expr)? | ',' exprs)? ')';
+substring
+  : SUBSTRING open whole=expr (FROM from=expr (FOR count=expr)? | FOR count=expr (FROM from=expr)? | ',' exprs)? ')'
+  ;
 trim: TRIM open side=(BOTH | LEADING | TRAILING)? (FROM first=exprs | first=exprs (FROM second=exprs)?) ')';
 position: POSITION open exprBeforeIn IN expr ')';
 overlay: OVERLAY open expr (PLACING expr FROM expr (FOR expr)? | (',' expr)*) ')';
@@ -265,7 +267,7 @@ suffixKeyword
 // These have a syntax of their own before a bracket, so they name no function.
 syntaxKeyword
   : BETWEEN | BIT | CHARACTER | EXISTS | EXTRACT | INTERVAL | OVERLAY | POSITION | ROW | SUBSTRING | TIME | TIMESTAMP
-  | TRIM | TRY_CAST | VALUES | FRAME_BETWEEN
+  | TRIM | TRY_CAST | VALUES
   ;
 
 reservedWord

@@ -21,7 +21,7 @@ struct Fingerprint {
   std::vector<Literal> literals;  ///< In the order of the text: ast::Literal::ordinal indexes this.
 };
 
-/// None if the text is not valid UTF-8 or has an open quote or comment; parse() then says why.
+/// None if the text is not valid UTF-8 or has a bad token, such as an open quote or comment; parse() then says why.
 std::optional<Fingerprint> fingerprint(std::string_view sql);
 
 }  // namespace freshet

@@ -1,0 +1,85 @@
+#include "parser/parser.h"
+
+#include "common/utf8.h"
+#include "parser/antlr/builder.h"
+#include "parser/antlr/tokenizer.h"
+#include "parser/errors.h"
+
+namespace freshet {
+namespace syntax {
+namespace {
+
+/// Stops at the first error, and tries no repair.
+class RejectAtOnce final : public antlr4::ANTLRErrorStrategy {
+ public:
+  void reportError(antlr4::Parser*, const antlr4::RecognitionException& error) override {
+    throw Rejection{error.getOffendingToken()->getTokenIndex()};
+  }
+  antlr4::Token* recoverInline(antlr4::Parser* parser) override {
+    throw Rejection{parser->getCurrentToken()->getTokenIndex()};
+  }
+  void recover(antlr4::Parser*, std::exception_ptr) override {}
+  void reset(antlr4::Parser*) override {}
+  void sync(antlr4::Parser*) override {}
+  void reportMatch(antlr4::Parser*) override {}
+  bool inErrorRecoveryMode(antlr4::Parser*) override { return false; }
+};
+
+/// Bounds the parser's recursion where no bracket does, as in CASE WHEN CASE WHEN ... and JOIN t JOIN t ...
+class RecursionGuard final : public antlr4::tree::ParseTreeListener {
+ public:
+  void enterEveryRule(antlr4::ParserRuleContext* rule) override {
+    if (++depth_ > kMaxNesting * kMostRulesPerLevel) throw too_deep(rule->start->getStartIndex());
+  }
+  void exitEveryRule(antlr4::ParserRuleContext*) override { --depth_; }
+  void visitTerminal(antlr4::tree::TerminalNode*) override {}
+  void visitErrorNode(antlr4::tree::ErrorNode*) override {}
+
+ private:
+  static constexpr size_t kMostRulesPerLevel = 10;
+
+  size_t depth_ = 0;
+};
+
+ast::Statement parse_in_mode(TokenizedStatement& statement, antlr4::atn::PredictionMode mode) {
+  StatementStream stream(statement.tokens);
+  RecursionGuard guard;
+  WithOwnCache<G, antlr4::atn::ParserATNSimulator> parser(&stream);
+  parser.getInterpreter<antlr4::atn::ParserATNSimulator>()->setPredictionMode(mode);
+  parser.setErrorHandler(std::make_shared<RejectAtOnce>());
+  parser.addParseListener(&guard);
+  return Builder(statement.tokens, statement.literal_rows).statement(parser.root()->statement());
+}
+
+ast::Statement parse_statement(TokenizedStatement& statement) {
+  Rejection rejection;
+  // SLL is faster, but may reject what full LL accepts.
+  for (const auto mode : {antlr4::atn::PredictionMode::SLL, antlr4::atn::PredictionMode::LL}) {
+    try {
+      return parse_in_mode(statement, mode);
+    } catch (const Rejection& latest) {
+      rejection = latest;
+    }
+  }
+  std::vector<Spelled> spelled;
+  for (const Token& token : statement.tokens) spelled.push_back(token.spelled());
+  throw explain_rejection(spelled, std::min(rejection.token_index, spelled.size() - 1));
+}
+
+}  // namespace
+}  // namespace syntax
+
+std::vector<ast::Statement> parse(std::string_view sql) {
+  if (const auto offset = find_invalid_utf8(sql)) throw invalid_utf8(sql, *offset).at(*offset);
+
+  std::vector<ast::Statement> statements;
+  for (syntax::Tokenizer tokenizer(sql); !tokenizer.done();) {
+    syntax::TokenizedStatement statement = tokenizer.next_statement();
+    const size_t first = statement.tokens.front().type;
+    if (first == syntax::G::SEMICOLON || first == syntax::Token::EOF) continue;
+    statements.push_back(syntax::parse_statement(statement));
+  }
+  return statements;
+}
+
+}  // namespace freshet

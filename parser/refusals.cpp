@@ -1,0 +1,140 @@
+#include "parser/refusals.h"
+
+namespace freshet::syntax {
+namespace {
+
+constexpr std::string_view kAnyStatement;
+constexpr std::string_view kWhole;
+
+constexpr std::string_view kObjects = "Freshet has streams, tables and views.";
+constexpr std::string_view kRecreate = "Drop the object and create it again.";
+constexpr std::string_view kRoles = "Freshet has no roles or privileges.";
+constexpr std::string_view kLeaveOut = "Leave it out.";
+constexpr std::string_view kTemporary = "Create an ordinary table or view, and drop it afterwards.";
+constexpr std::string_view kReadView = "Read the view with SELECT or COPY ... TO STDOUT.";
+constexpr std::string_view kSeparately = "Run the change as a statement of its own.";
+constexpr std::string_view kLocks = "Use a REPEATABLE READ transaction, and retry it after a conflict.";
+constexpr std::string_view kForeignKeys = "Leave the foreign key out; a view can list the rows that break it.";
+constexpr std::string_view kQualifier = "Write at most a schema before the name.";
+
+constexpr Refusal kRefusals[] = {
+    // Freshet's dialect
+    {kAnyStatement, "match_recognize ( _", "Use GROUP BY over a time window.", "MATCH_RECOGNIZE"},
+    {"subscribe", kWhole, kReadView},
+    {"copy ( subscribe", kWhole, kReadView, "SUBSCRIBE"},
+    {"create|drop|alter sink", kWhole, kReadView},
+    {"show create sink", kWhole, kReadView},
+    {"create", "metadata", "Declare an ordinary column.", "a METADATA column"},
+
+    // Statements
+    {"grant|revoke|reassign", kWhole, kRoles},
+    {"create|alter|drop role|user|group|policy|owned", kWhole, kRoles},
+    {"alter default privileges", kWhole, kRoles},
+    {"set", "role _", kRoles, "SET ROLE"},
+    {"set", "session authorization", kRoles, "SET SESSION AUTHORIZATION"},
+    {"declare|fetch|move|close", kWhole, "Use SELECT with LIMIT and OFFSET, or COPY ... TO STDOUT."},
+    {"prepare transaction", kWhole, "Use COMMIT."},
+    {"commit|rollback prepared", kWhole, "Use COMMIT or ROLLBACK alone."},
+    {"prepare|execute|deallocate", kWhole, "Send the statement itself; its plan is cached."},
+    {"listen|unlisten|notify", kWhole, kReadView},
+    {"vacuum|analyze|analyse|cluster|reindex", kWhole, "Freshet needs no such maintenance."},
+    {"refresh materialized view", kWhole, "Views are always up to date."},
+    {"discard", kWhole, "Use RESET ALL, or reconnect."},
+    {"lock", kWhole, kLocks},
+    {"merge", kWhole, "Use INSERT, UPDATE and DELETE in one transaction."},
+    {"with", "merge into", "Use INSERT, UPDATE and DELETE in one transaction."},
+    {"comment on", kWhole, "Keep comments in the SQL source."},
+    {"call|do|load", kWhole, "Freshet runs no procedural code."},
+    {"security label", kWhole, kRoles},
+    {"import foreign schema", kWhole, "Load the rows with COPY."},
+    {"set constraints", kWhole, "Constraints are never deferred."},
+    {"set transaction snapshot", kWhole, "Use a REPEATABLE READ transaction."},
+    {"set", "zone interval _", "Give the zone's name as a string.", "a time zone given as an interval"},
+    {"set", "from current", "Give the value.", "SET ... FROM CURRENT"},
+    {"set xml option", kWhole, "Freshet has no XML type."},
+    {"commit|end|rollback|abort", "and chain", "Follow it with BEGIN."},
+    {"explain", "insert|update|delete|merge|create|execute|declare|refresh", "Explain a SELECT or a VIEW.",
+     "EXPLAIN of this statement"},
+    {"create temp|temporary|unlogged", kWhole, kTemporary},
+    {"create global|local temp|temporary", kWhole, kTemporary},
+    {"create or replace temp|temporary", kWhole, kTemporary},
+    {"create", "recursive view", "Use a view that does not refer to itself."},
+    {"create|alter|drop aggregate|cast|collation|conversion|database|domain|extension|function|language|operator|"
+     "procedure|publication|routine|rule|schema|sequence|server|statistics|subscription|tablespace|transform|trigger|"
+     "type",
+     kWhole, kObjects},
+    {"create|alter|drop access|constraint|default|event|foreign|large|procedural|text|trusted "
+     "method|trigger|conversion|data|table|object|language|procedural|search",
+     kWhole, kObjects},
+    {"create or replace aggregate|constraint|function|language|procedural|procedure|rule|transform|trigger|trusted",
+     kWhole, kObjects},
+    {"alter system", kWhole, "Use SET, or the server's command line."},
+    {"alter view|index", kWhole, kRecreate},
+    {"alter materialized view", kWhole, kRecreate},
+    {"alter stream|table",
+     "add|alter|attach|cluster|detach|disable|drop|enable|force|inherit|no|not|of|options|owner|rename|replica|reset|"
+     "set|"
+     "validate|exists|only|all",
+     kRecreate, "ALTER, other than ADVANCE WATERMARK,"},
+
+    // Clauses of definitions
+    {"create", "references", kForeignKeys},
+    {"create", "foreign key", kForeignKeys},
+    {"create table|stream", "exclude using|( _", "Leave the constraint out.", "an exclusion constraint"},
+    {"create table|stream", "as identity", "Give the column its values.", "an identity column"},
+    {"create table|stream", "by default as identity", "Give the column its values.", "an identity column"},
+    {"create table|stream", "(|, like", "List the columns.", "CREATE TABLE ... LIKE"},
+    {"create table|stream", "partition by|of", "Leave it out; rows are spread over the workers by themselves."},
+    {"create table", "of", "List the columns.", "a typed table"},
+    {"create table", "as execute", "Give the query itself."},
+    {"create", "not deferrable|enforced|valid", kLeaveOut},
+    {"create", "deferrable|initially|inherits|tablespace|include|compression|collate|concurrently|using", kLeaveOut},
+    {"create", "no inherit", kLeaveOut},
+    {"create", "on commit", kLeaveOut},
+    {"create", "without oids", kLeaveOut},
+    {"create", "nulls not|distinct", kLeaveOut, "NULLS [NOT] DISTINCT"},
+    {"create", "with check|cascaded|local", "Leave it out; views cannot be written to.", "WITH CHECK OPTION"},
+    {"create", "with no|data", "Leave it out; a view always has its rows.", "WITH [NO] DATA on a view"},
+    {"create", "with (", kLeaveOut, "WITH (...) on an index or a key"},
+    {"drop index concurrently", kWhole, kLeaveOut},
+    {"truncate", "restart|continue identity", kLeaveOut},
+
+    // Clauses of changes
+    {"insert|with", "overriding system|user value", kLeaveOut},
+    {"insert|with", ") where", "Name the key's columns alone.", "a predicate in ON CONFLICT"},
+    {"update|delete|with", "where current of", "Choose the rows by their key."},
+    {"update|insert|with", "set|, _ [|.", "Assign the whole column.", "assignment to a part of a column"},
+    {"copy", "( insert|update|delete _", kSeparately, "COPY of a data-modifying statement"},
+    {kAnyStatement, "as|materialized ( insert|update|delete", kSeparately, "a data-modifying statement in WITH"},
+
+    // Clauses of queries
+    {kAnyStatement, "for update|share", kLocks},
+    {kAnyStatement, "for no key update", kLocks},
+    {kAnyStatement, "for key share", kLocks},
+    {kAnyStatement, "for read only", kLeaveOut},
+    {"select|with", "into", "Use INSERT INTO ... SELECT.", "SELECT INTO"},
+    {kAnyStatement, "tablesample", "Filter the rows with WHERE."},
+    {kAnyStatement, "from|join|update|truncate|table|on|using|, only", "Leave it out; tables do not inherit.", "ONLY"},
+    {kAnyStatement, "rows from (", "Join the functions instead."},
+    {kAnyStatement, ") as (", "Cast the function's result.", "a column definition list"},
+    {kAnyStatement, "search depth|breadth first", "Compute the order in a column.", "SEARCH"},
+    {kAnyStatement, ") cycle", "Track the path in a column."},
+    {kAnyStatement, "using <|>|<=|>=", "Use ASC or DESC.", "ORDER BY ... USING"},
+    {kAnyStatement, "=>|:=", "Give the arguments in order.", "a named argument"},
+    {kAnyStatement, "variadic", "List the arguments."},
+    {kAnyStatement, "overlaps", "Compare the ends of the periods."},
+    {kAnyStatement, "collation for", "Text sorts by its bytes."},
+    {kAnyStatement, "similar _ escape", "Use a regular expression.", "SUBSTRING ... SIMILAR"},
+    {kAnyStatement, "is|not normalized|nfc|nfd|nfkc|nfkd", "Check the text in the client.", "IS NORMALIZED"},
+    {kAnyStatement, "is|not document", "Freshet has no XML type.", "IS DOCUMENT"},
+    {kAnyStatement, "xmlelement|xmlexists|xmlforest|xmlparse|xmlpi|xmlroot|xmlserialize|xmltable ( _ _",
+     "Freshet has no XML type."},
+    {kAnyStatement, "national char|character", "Use text or varchar."},
+    {kAnyStatement, "from|join|into|update|table|view|stream _ . _ .", kQualifier, "a cross-database reference"},
+};
+
+}  // namespace
+
+std::span<const Refusal> refusals() { return kRefusals; }
+
+}  // namespace freshet::syntax
