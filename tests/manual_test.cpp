@@ -1,0 +1,79 @@
+// The SQL that users are shown runs: each page of the manual and each example, through psql on a fresh server.
+
+#include <algorithm>
+#include <sstream>
+
+#include "tests/support/harness.h"
+
+namespace freshet::testing {
+namespace {
+
+// Other lines become empty, so that psql's line numbers are the page's.
+std::string sql_blocks(const std::string& page) {
+  std::string script;
+  std::optional<size_t> indent;  // Of the open block.
+  std::istringstream lines(page);
+  for (std::string line; std::getline(lines, line); script += '\n') {
+    const size_t start = std::min(line.find_first_not_of(' '), line.size());
+    if (!indent) {
+      if (line.substr(start) == "```sql") indent = start;
+    } else if (line.substr(start) == "```") {
+      script += ';';
+      indent.reset();
+    } else {
+      script += line.substr(std::min(start, *indent));
+    }
+  }
+  return script;
+}
+
+std::vector<fs::path> files_in(const std::string& folder, const std::string& extension) {
+  std::vector<fs::path> files;
+  for (const auto& entry : fs::directory_iterator(fs::path(kSourceFolder) / folder)) {
+    if (entry.path().extension() == extension) files.push_back(entry);
+  }
+  return files;
+}
+
+void expect_to_run(const fs::path& source, const std::string& script) {
+  const TempFolder folder;
+  write_file(folder.path() / source.filename(), script);
+  slt::ThrowawayServer server(kProgram);
+  server.start();
+  const Finished done =
+      psql(server.port(), folder.path(), {"--quiet", "--output=results", "--file", source.filename()});
+  EXPECT_EQ(done.status, 0) << done.output;
+  server.stop();
+}
+
+TEST(Manual, EverySqlBlockRuns) {
+  std::vector<fs::path> pages = files_in("docs", ".md");
+  pages.push_back(fs::path(kSourceFolder) / "README.md");
+  int pages_with_sql = 0;
+  for (const fs::path& page : pages) {
+    const std::string script = sql_blocks(slt::read_file(page));
+    if (script.find(';') == std::string::npos) continue;
+    ++pages_with_sql;
+    expect_to_run(page, script);
+  }
+  EXPECT_GT(pages_with_sql, 1);
+}
+
+TEST(Manual, EveryExampleRuns) {
+  const std::vector<fs::path> examples = files_in("examples", ".sql");
+  EXPECT_FALSE(examples.empty());
+  for (const fs::path& example : examples) expect_to_run(example, slt::read_file(example));
+}
+
+TEST(Manual, TheDemosViewsFill) {
+  slt::ThrowawayServer server(kProgram);
+  server.start();
+  ASSERT_EQ(psql(server.port(), kSourceFolder, {"--file=examples/shop.sql"}).status, 0);
+  SqlClient client(server.port());
+  EXPECT_TRUE(eventually([&] { return query(client, "SELECT * FROM sales_by_region").size() == 4; }));
+  EXPECT_TRUE(eventually([&] { return !query(client, "SELECT * FROM sales_per_window").empty(); }));
+  server.stop();
+}
+
+}  // namespace
+}  // namespace freshet::testing
