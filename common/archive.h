@@ -22,7 +22,9 @@ inline void put_varint(std::string& out, uint64_t value) {
   for (; value >= 0x80; value >>= 7) out.push_back(static_cast<char>(value | 0x80));
   out.push_back(static_cast<char>(value));
 }
-constexpr uint64_t zigzag(int64_t value) { return static_cast<uint64_t>(value) << 1 ^ static_cast<uint64_t>(value >> 63); }
+constexpr uint64_t zigzag(int64_t value) {
+  return static_cast<uint64_t>(value) << 1 ^ static_cast<uint64_t>(value >> 63);
+}
 constexpr int64_t unzigzag(uint64_t value) { return static_cast<int64_t>(value >> 1 ^ (0 - (value & 1))); }
 
 template <class T>
@@ -80,6 +82,7 @@ class Reader {
   void operator()(auto&... values) { ((at_end() ? void() : read(values)), ...); }
 
   bool at_end() const { return rest_.empty(); }
+  std::string_view rest() const { return rest_; }
   uint64_t varint();
   std::string_view bytes(size_t count);
   [[noreturn]] static void corrupt();

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "executor/operator.h"
+
+namespace freshet {
+
+/// The operators of a plan. The plan, the context and the output outlive it.
+class Dataflow {
+ public:
+  /// Where the rows of a Scan go in.
+  struct Inlet {
+    const plan::Scan* scan = nullptr;
+    Receiver* receiver = nullptr;
+
+    /// `batch` has the relation's columns.
+    void push(Worker& worker, const Batch& batch) const { receiver->push(worker, batch.pick_columns(scan->columns)); }
+  };
+
+  Dataflow(FlowContext& context, const plan::Node& root, Receiver& output);
+
+  const std::vector<Inlet>& inlets() const { return inlets_; }
+
+  /// Pushes the rows of VALUES. Called once in the life of a query or view.
+  void push_constants();
+
+  void finish(const Step& step);
+
+ private:
+  void build(const plan::Node& node, Receiver& next);
+  Receiver& add(std::unique_ptr<Operator> op) { return *operators_.emplace_back(std::move(op)); }
+
+  FlowContext& context_;
+  std::vector<std::unique_ptr<Operator>> operators_;  // Each before its inputs.
+  std::vector<Inlet> inlets_;
+  std::vector<std::pair<const plan::Node*, Receiver*>> constants_;
+};
+
+/// Which of a relation's `count` columns the inlets read.
+std::vector<bool> wanted_columns(std::span<const Dataflow::Inlet> inlets, size_t count);
+
+}  // namespace freshet

@@ -1,0 +1,75 @@
+#include "executor/rows.h"
+
+#include <numeric>
+#include <utility>
+
+#include "common/ordering.h"
+#include "common/utf8.h"
+#include "functions/text_form.h"
+#include "storage/row_codec.h"
+
+namespace freshet {
+
+std::vector<uint32_t> first_columns(size_t count) {
+  std::vector<uint32_t> columns(count);
+  std::iota(columns.begin(), columns.end(), 0);
+  return columns;
+}
+
+std::span<const uint64_t> hash_rows(const Batch& batch, std::span<const uint32_t> columns, Arena& arena) {
+  auto* hashes = arena.allocate<uint64_t>(batch.size);
+  std::fill_n(hashes, batch.size, 0);
+  for (const uint32_t index : columns) {
+    const Column& column = batch.columns[index];
+    with_layout(column.type.layout(), [&]<class T>() {
+      for (size_t row = 0; row < batch.size; ++row) {
+        hashes[row] = column.nulls[row] != 0 ? hash_null(hashes[row]) : hash_value(hashes[row], column.as<T>()[row]);
+      }
+    });
+  }
+  return {hashes, batch.size};
+}
+
+std::string describe_values(std::span<const Value> values) {
+  constexpr size_t kMaxCharacters = 256;
+  std::string text = "(";
+  for (const Value& value : values) {
+    if (&value != values.data()) text += ", ";
+    const std::string whole = to_text(value);
+    const std::string_view shown = first_characters(whole, kMaxCharacters);
+    text += shown;
+    if (shown.size() < whole.size()) text += "...";
+  }
+  return text + ")";
+}
+
+std::string describe_row(const Batch& batch, size_t row) {
+  std::vector<Value> values;
+  values.reserve(batch.columns.size());
+  for (size_t i = 0; i < batch.columns.size(); ++i) values.push_back(batch.value(row, i));
+  return describe_values(values);
+}
+
+RowGatherer::RowGatherer(const Schema& schema, std::vector<bool> wanted)
+    : schema_(schema), wanted_(std::move(wanted)) {}
+
+void RowGatherer::add(std::string_view packed, int64_t weight) {
+  rows_.resize(size_);
+  weights_.resize(size_++);
+  rows_.push_back(packed);
+  weights_.push_back(weight);
+  weighted_ |= weight != 1;
+}
+
+Batch RowGatherer::take() {
+  arena_.reset();
+  Batch batch = Batch::allocate(schema_, std::exchange(size_, 0), arena_);
+  for (size_t i = 0; i < wanted_.size(); ++i) {
+    if (!wanted_[i]) batch.columns[i].values = nullptr;
+  }
+  for (size_t row = 0; row < batch.size; ++row) read_packed(rows_[row], batch, row);
+  if (std::exchange(weighted_, false)) batch.weights = weights_.data();
+  return batch;
+}
+
+}  // namespace freshet

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/batch.h"
+
+namespace freshet {
+
+/// 0, 1, ... up to `count`.
+std::vector<uint32_t> first_columns(size_t count);
+
+/// For each row, the hash of the given columns, as kernels compute it.
+std::span<const uint64_t> hash_rows(const Batch& batch, std::span<const uint32_t> columns, Arena& arena);
+
+/// Values in brackets, for messages: "(1, apple, null)". Long ones are cut.
+std::string describe_values(std::span<const Value> values);
+std::string describe_row(const Batch& batch, size_t row);
+
+/// Gathers packed rows into batches.
+class RowGatherer {
+ public:
+  /// Only the `wanted` columns get values; all of them if it is empty.
+  explicit RowGatherer(const Schema& schema, std::vector<bool> wanted = {});
+
+  /// Long text goes on pointing into `packed`.
+  void add(std::string_view packed, int64_t weight);
+
+  size_t size() const { return size_; }
+  bool full() const { return size_ >= Batch::kTargetRows; }
+
+  /// The rows added since the last call. Valid until the next add().
+  Batch take();
+
+ private:
+  const Schema& schema_;
+  std::vector<bool> wanted_;
+  std::vector<std::string_view> rows_;
+  std::vector<int64_t> weights_;
+  size_t size_ = 0;
+  bool weighted_ = false;
+  Arena arena_;
+};
+
+}  // namespace freshet

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "catalog/catalog.h"
+#include "executor/state/stream_history.h"
+
+namespace freshet {
+
+/// The contents of a relation at one moment.
+struct RelationState {
+  std::vector<OrderedTable> rows;    ///< A table's in one part, and a view's in one for each worker.
+  std::vector<OrderedTable> errors;  ///< Of a view: packed rows of error_schema().
+  StreamState stream;
+};
+
+/// SQLSTATE, message and input.
+const Schema& error_schema();
+
+/// The whole database at the end of an epoch. Holding it costs writers nothing but memory.
+class Snapshot {
+ public:
+  std::shared_ptr<const Catalog> catalog;
+
+  /// Of a stream, table or view of the catalog.
+  const RelationState& state(RelationId id) const;
+  void set_state(RelationId id, RelationState state);
+  void remove_state(RelationId id);
+
+ private:
+  using Item = std::pair<RelationId, std::shared_ptr<const RelationState>>;
+
+  std::vector<Item> states_;  // By id.
+};
+
+using SnapshotPtr = std::shared_ptr<const Snapshot>;
+
+/// Takes batches, and returns false when it wants no more.
+using BatchConsumer = std::function<bool(const Batch&)>;
+
+/// What to read of a relation.
+struct RowRequest {
+  std::vector<bool> wanted;  ///< The columns that get values.
+  std::vector<Value> key;    ///< Values for all key columns, or none to read every row.
+};
+
+/// These return false if the consumer did.
+bool read_pieces(const Schema& schema, std::span<const Piece> pieces, const RowRequest& request,
+                 const BatchConsumer& consume);
+
+/// Reads a table or view. `changes` are laid over a table's rows; if they take back a row that is not there, that is a
+/// serialization failure.
+bool read_rows(const Relation& relation, std::span<const OrderedTable> parts, const OrderedTable& changes,
+               const RowRequest& request, const BatchConsumer& consume);
+
+/// The 40001 of a write to a row that another transaction changed first.
+Error concurrent_update(const Relation& table);
+
+}  // namespace freshet

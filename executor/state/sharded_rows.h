@@ -1,0 +1,40 @@
+#pragma once
+
+#include "executor/crew.h"
+#include "executor/state/state_table.h"
+
+namespace freshet {
+
+/// An ordered table in one part for each worker, with the exchange that takes changes to their owners.
+class ShardedRows : public StateTable {
+ public:
+  explicit ShardedRows(Crew& crew) : crew_(crew), shares_(crew.size()) {}
+
+  /// The change shows at once if the worker owns the shard, and otherwise after deliver().
+  void add(const Worker& worker, Shard shard, std::string_view key, int64_t weight);
+
+  /// Called on one thread, while no worker adds.
+  void deliver();
+
+  OrderedTable& part(const Worker& worker) { return shares_[worker.index()].rows; }
+  size_t size() const;
+  std::vector<OrderedTable> snapshot() const;
+
+  /// Removes the entries of the worker's part that start with `prefix`.
+  void erase_prefix(const Worker& worker, std::string_view prefix);
+
+  void save(StateId id, Checkpoint& checkpoint) override;
+  void load(StateId id, CheckpointStore& store) override;
+
+ private:
+  struct alignas(kCacheLine) Share {
+    OrderedTable rows;
+    std::vector<std::string> outboxes;  // By owner: shard, weight, length and key of each change.
+    size_t in_transit = 0;
+  };
+
+  Crew& crew_;
+  std::vector<Share> shares_;
+};
+
+}  // namespace freshet

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "storage/checkpoint_store.h"
+
+namespace freshet {
+
+/// State that outlasts a restart. Operators keep all of theirs in a few kinds of table, and know nothing of
+/// checkpoints. Both calls come between epochs.
+class StateTable {
+ public:
+  virtual ~StateTable() = default;
+
+  virtual void save(StateId id, Checkpoint& checkpoint) = 0;
+  virtual void load(StateId id, CheckpointStore& store) = 0;
+};
+
+}  // namespace freshet

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace freshet {
+
+/// The threads that decode input and run epochs.
+class ThreadPool {
+ public:
+  explicit ThreadPool(size_t threads);
+
+  /// Runs what is still queued first.
+  ~ThreadPool();
+
+  size_t size() const { return threads_.size(); }
+
+  /// Queues a task, which must not throw.
+  void post(std::function<void()> task);
+
+  /// Calls `body` with each index below `count`, ahead of queued tasks and on this thread too. Returns when all calls
+  /// have, and rethrows the first exception among them.
+  void run(size_t count, const std::function<void(size_t)>& body);
+
+ private:
+  void work();
+
+  std::mutex mutex_;
+  std::condition_variable wanted_;
+  std::deque<std::function<void()>> tasks_;
+  bool stopping_ = false;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace freshet

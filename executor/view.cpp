@@ -1,0 +1,77 @@
+#include "executor/view.h"
+
+#include "executor/rows.h"
+#include "storage/row_codec.h"
+
+namespace freshet {
+
+View::View(codegen::Compiler& compiler, Crew& crew, RelationPtr relation)
+    : relation_(std::move(relation)),
+      format_(*relation_),
+      sharded_by_(relation_->key.empty() ? first_columns(relation_->columns.size()) : relation_->key),
+      rows_(crew),
+      errors_(crew),
+      context_{.compiler = compiler,
+               .crew = crew,
+               .on_failure = [this](const Worker& worker, const RowFailure& failure) { record(worker, failure); },
+               .state = {&rows_, &errors_}},
+      dataflow_(context_, *relation_->query, *this) {}
+
+void View::finish(const Step& step) {
+  dataflow_.finish(step);
+  rows_.deliver();
+  errors_.deliver();
+}
+
+void View::push(Worker& worker, const Batch& batch) {
+  for (const Dataflow::Inlet& reader : readers_) reader.push(worker, batch);
+  if (format_.has_serials()) {
+    append(worker, batch);
+    return;
+  }
+  const Scratch scratch(worker);
+  const auto hashes = hash_rows(batch, sharded_by_, *scratch);
+  std::string entry;
+  for (size_t row = 0; row < batch.size; ++row) {
+    format_.encode(entry, batch, row);
+    rows_.add(worker, shard_of(hashes[row]), entry, batch.weight(row));
+  }
+}
+
+/// Rows that are never taken back stay with the worker that made them. A serial is a big-endian count followed by one
+/// of the worker's shards, which keeps it unique when the number of workers changes.
+void View::append(const Worker& worker, const Batch& batch) {
+  OrderedTable& part = rows_.part(worker);
+  const Shard shard = first_shard_of(worker.index(), context_.crew.size());
+  uint64_t count = 0;
+  if (const auto last = part.last_with_prefix({}); last.valid()) {
+    for (const char byte : last.entry().key.substr(0, RowFormat::kSerialBytes - 1)) {
+      count = count << 8 | static_cast<uint8_t>(byte);
+    }
+  }
+  std::string entry;
+  for (size_t row = 0; row < batch.size; ++row) {
+    const uint64_t serial = __builtin_bswap64(++count << 8 | shard);
+    entry.assign(reinterpret_cast<const char*>(&serial), sizeof serial);
+    append_packed(entry, batch, row);
+    part.add(entry, batch.weight(row), shard);
+  }
+}
+
+void View::record(const Worker& worker, const RowFailure& failure) {
+  std::string entry;
+  for (const String text : {String(failure.error.code), String(failure.error.message), String(failure.input)}) {
+    append_packed(entry, Layout::String, &text);
+  }
+  errors_.add(worker, shard_of(hash_bytes(0, entry)), entry, failure.weight);
+}
+
+void View::save(Checkpoint& checkpoint) {
+  for (uint32_t i = 0; i < context_.state.size(); ++i) context_.state[i]->save({relation_->id, i}, checkpoint);
+}
+
+void View::load(CheckpointStore& store) {
+  for (uint32_t i = 0; i < context_.state.size(); ++i) context_.state[i]->load({relation_->id, i}, store);
+}
+
+}  // namespace freshet

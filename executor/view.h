@@ -1,0 +1,43 @@
+#pragma once
+
+#include "executor/dataflow.h"
+#include "executor/snapshot.h"
+#include "executor/state/row_format.h"
+#include "executor/state/sharded_rows.h"
+
+namespace freshet {
+
+/// A maintained view: its operators, its rows and its errors.
+class View : private Receiver {
+ public:
+  View(codegen::Compiler& compiler, Crew& crew, RelationPtr relation);
+
+  const Relation& relation() const { return *relation_; }
+  Dataflow& dataflow() { return dataflow_; }
+
+  /// The inlets of the views that read this one.
+  std::vector<Dataflow::Inlet>& readers() { return readers_; }
+
+  void finish(const Step& step);
+
+  RelationState state() const { return {.rows = rows_.snapshot(), .errors = errors_.snapshot()}; }
+
+  void save(Checkpoint& checkpoint);
+  void load(CheckpointStore& store);
+
+ private:
+  void push(Worker& worker, const Batch& batch) override;
+  void append(const Worker& worker, const Batch& batch);
+  void record(const Worker& worker, const RowFailure& failure);
+
+  RelationPtr relation_;
+  RowFormat format_;
+  std::vector<uint32_t> sharded_by_;
+  ShardedRows rows_;
+  ShardedRows errors_;
+  FlowContext context_;
+  Dataflow dataflow_;
+  std::vector<Dataflow::Inlet> readers_;
+};
+
+}  // namespace freshet

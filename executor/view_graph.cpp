@@ -1,0 +1,147 @@
+#include "executor/view_graph.h"
+
+#include <algorithm>
+#include <set>
+
+namespace freshet {
+namespace {
+
+/// Bounds what operators gather between two exchanges, and makes the waits at them rare.
+constexpr uint64_t kStepRowsPerWorker = 65'536;
+
+}  // namespace
+
+Progress progress_at(const Relation& relation, int64_t watermark) {
+  Progress progress{watermark, watermark};
+  if (relation.event_time && watermark != kTimeInfinity &&
+      __builtin_sub_overflow(watermark, relation.event_time->allowed_lateness, &progress.horizon)) {
+    progress.horizon = kTimeMinusInfinity;
+  }
+  return progress;
+}
+
+std::unique_ptr<View> ViewGraph::backfill(RelationPtr relation, const Snapshot& snapshot) {
+  auto view = std::make_unique<View>(compiler_, crew_, std::move(relation));
+  const std::array views{view.get()};
+  view->dataflow().push_constants();
+
+  // The rows of tables and views come in no order of time, so all watermarks wait until those are in. A stream's then
+  // moves as its history is read, which keeps the state of windows as small as it is in live running.
+  ProgressMap progress;
+  std::map<RelationId, std::vector<Dataflow::Inlet>> streams;
+  for (const Dataflow::Inlet& inlet : view->dataflow().inlets()) {
+    const Relation& input = *snapshot.catalog->find(inlet.scan->relation);
+    if (input.kind == RelationKind::Stream) {
+      streams[input.id].push_back(inlet);
+      continue;
+    }
+    uint64_t rows = 0;
+    const RowRequest request{wanted_columns({&inlet, 1}, input.columns.size())};
+    read_rows(input, snapshot.state(input.id).rows, {}, request, [&](const Batch& batch) {
+      inlet.push(crew_.first(), batch);
+      if ((rows += batch.size) >= kStepRowsPerWorker) {
+        finish(views, progress, false);
+        rows = 0;
+      }
+      return true;
+    });
+  }
+  for (const auto& [id, inlets] : streams) {
+    const StreamState& stream = snapshot.state(id).stream;
+    feed({snapshot.catalog->find(id), stream.pieces(), stream.status.watermark}, inlets, views, progress);
+  }
+  finish(views, progress_, true);
+  return view;
+}
+
+std::unique_ptr<View> ViewGraph::load(RelationPtr relation, CheckpointStore& store) {
+  auto view = std::make_unique<View>(compiler_, crew_, std::move(relation));
+  view->load(store);
+  return view;
+}
+
+void ViewGraph::add(std::unique_ptr<View> view) {
+  const RelationId id = view->relation().id;
+  for (const Dataflow::Inlet& inlet : view->dataflow().inlets()) {
+    inlets_of(inlet.scan->relation).push_back(inlet);
+    readers_[inlet.scan->relation].views.push_back(id);
+  }
+  views_.emplace(id, std::move(view));
+}
+
+void ViewGraph::remove(RelationId id) {
+  readers_.erase(id);
+  progress_.erase(id);
+  const auto view = views_.extract(id);
+  if (view.empty()) return;
+  for (const Dataflow::Inlet& inlet : view.mapped()->dataflow().inlets()) {
+    const RelationId input = inlet.scan->relation;
+    std::erase_if(inlets_of(input), [&](const Dataflow::Inlet& other) { return other.receiver == inlet.receiver; });
+    std::erase(readers_[input].views, id);
+  }
+}
+
+std::vector<View*> ViewGraph::run_epoch(std::span<const Change> changes) {
+  std::vector<View*> views = affected_views(changes);
+  for (const Change& change : changes) feed(change, inlets_of(change.relation->id), views, progress_);
+  finish(views, progress_, true);
+  return views;
+}
+
+std::vector<Dataflow::Inlet>& ViewGraph::inlets_of(RelationId id) {
+  const auto view = views_.find(id);
+  return view != views_.end() ? view->second->readers() : readers_[id].inlets;
+}
+
+std::vector<View*> ViewGraph::affected_views(std::span<const Change> changes) {
+  std::set<RelationId> reached;
+  for (const Change& change : changes) reached.insert(change.relation->id);
+  std::vector<View*> views;
+  // Readers have greater ids than what they read, so this walk meets all that it adds.
+  for (const RelationId id : reached) {
+    if (const auto view = views_.find(id); view != views_.end()) views.push_back(view->second.get());
+    if (const auto readers = readers_.find(id); readers != readers_.end()) {
+      reached.insert(readers->second.views.begin(), readers->second.views.end());
+    }
+  }
+  return views;
+}
+
+void ViewGraph::feed(const Change& change, std::span<const Dataflow::Inlet> inlets, std::span<View* const> views,
+                     ProgressMap& progress) {
+  const Relation& relation = *change.relation;
+  const Progress goal = progress_at(relation, change.watermark);
+  const std::span<const Piece> pieces = inlets.empty() ? std::span<const Piece>() : change.pieces;
+  const std::vector<bool> wanted = wanted_columns(inlets, relation.columns.size());
+
+  // From each piece on, the least time to come. It stays finite, since an infinite watermark ends the input.
+  std::vector<int64_t> least_to_come(pieces.size() + 1, kTimeInfinity - 1);
+  for (size_t i = pieces.size(); i-- > 0;) least_to_come[i] = std::min(least_to_come[i + 1], pieces[i].min_time);
+
+  for (size_t end = 0; end < pieces.size();) {
+    std::atomic<size_t> next = end;
+    uint64_t rows = 0;
+    while (end < pieces.size() && rows < kStepRowsPerWorker * crew_.size()) rows += pieces[end++].rows;
+    crew_.each(rows * inlets.size(), [&](Worker& worker) {
+      for (size_t i = next++; i < end; i = next++) {
+        const Scratch scratch(worker);
+        const Batch batch = pieces[i].read(relation.columns, wanted, *scratch);
+        for (const Dataflow::Inlet& inlet : inlets) inlet.push(worker, batch);
+      }
+    });
+    if (end == pieces.size()) break;
+    for (const auto mark : {&Progress::watermark, &Progress::horizon}) {
+      int64_t& reached = progress[relation.id].*mark;
+      reached = std::max(reached, std::min(goal.*mark, least_to_come[end]));
+    }
+    finish(views, progress, false);
+  }
+  progress[relation.id] = goal;
+}
+
+void ViewGraph::finish(std::span<View* const> views, ProgressMap& progress, bool last) {
+  const Step step{last, [&](RelationId id) { return progress[id]; }};
+  for (View* view : views) view->finish(step);
+}
+
+}  // namespace freshet
