@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "parser/ast_query.h"
+#include "planner/binder/scope.h"
+
+namespace freshet::planner {
+
+/// A query before its ORDER BY and LIMIT are applied, which a view does not do.
+struct BoundQuery {
+  Node rows;                      ///< The result's columns, then any that only ORDER BY needs.
+  std::vector<size_t> positions;  ///< Where each of the result's columns is written.
+  plan::Sort sort;
+
+  size_t visible_columns() const { return positions.size(); }
+
+  /// The result's columns alone: sorted and cut, unless they go into a view.
+  Node finish(const Context& context) &&;
+};
+
+/// Result columns that are literals of unknown type take the `wanted` types, or else text.
+BoundQuery bind_query(Context& context, const ast::Query& query, std::span<const TypeId> wanted = {});
+
+/// Everything of a SELECT that follows WHERE, over the rows that passed it.
+BoundQuery bind_select(Context& context, Source source, const ast::Select& select,
+                       std::span<const ast::SortKey> order_by, std::span<const TypeId> wanted);
+
+/// Throws unless all rows are equally long.
+void check_row_lengths(const ast::Values& syntax);
+
+void refuse_with(const ast::With& with);
+
+}  // namespace freshet::planner

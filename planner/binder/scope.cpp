@@ -1,0 +1,95 @@
+#include "planner/binder/scope.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "planner/binder/spelling.h"
+
+namespace freshet::planner {
+namespace {
+
+bool is_named(const Range& range, std::span<const std::string> qualifier) {
+  if (range.name != qualifier.back()) return false;
+  if (qualifier.size() == 1) return true;
+  return qualifier.size() == 2 && range.relation && range.relation->name == range.name &&
+         range.relation->schema_name == qualifier[0];
+}
+
+Error missing_range(const Scope& scope, const std::string& name, size_t position) {
+  for (const Range& range : scope.ranges) {
+    if (!range.relation || range.relation->name != name) continue;
+    return error_at(position, sqlstate::kUndefinedTable, "invalid reference to FROM-clause entry for table \"{}\"",
+                    name)
+        .with_hint(fmt::format("Perhaps you meant to reference the table alias \"{}\".", range.name));
+  }
+  return error_at(position, sqlstate::kUndefinedTable, "missing FROM-clause entry for table \"{}\"", name);
+}
+
+/// Every range, if there is no qualifier.
+std::span<const Range> ranges_named(const Scope& scope, std::span<const std::string> qualifier, size_t position) {
+  if (qualifier.empty()) return scope.ranges;
+  for (const Range& range : scope.ranges) {
+    if (is_named(range, qualifier)) return {&range, 1};
+  }
+  throw missing_range(scope, qualifier.back(), position);
+}
+
+Error missing_column(const Scope& scope, std::span<const std::string> names, size_t position) {
+  const std::string& name = names.back();
+  NearestName nearest(name);
+  for (const Range& range : scope.ranges) {
+    if (names.size() == 1 && range.name == name) {
+      return unsupported("a whole row as a value", fmt::format("Name its columns, or write {}.*.", name)).at(position);
+    }
+    for (const uint32_t column : range.columns) nearest.consider(scope.row[column].name, range.name);
+  }
+  const std::string written = names.size() == 1 ? '"' + name + '"' : names[names.size() - 2] + "." + name;
+  return error_at(position, sqlstate::kUndefinedColumn, "column {} does not exist", written)
+      .with_hint(nearest.hint("the column"));
+}
+
+}  // namespace
+
+Scope Scope::of(std::string name, Schema row, size_t visible_columns, RelationPtr relation) {
+  std::vector<uint32_t> columns(visible_columns);
+  std::iota(columns.begin(), columns.end(), 0);
+  return {.row = std::move(row), .ranges = list_of(Range{std::move(name), std::move(relation), std::move(columns)})};
+}
+
+uint32_t Scope::resolve(std::span<const std::string> names, size_t position) const {
+  std::optional<uint32_t> found;
+  for (const Range& range : ranges_named(*this, names.first(names.size() - 1), position)) {
+    for (const uint32_t column : range.columns) {
+      if (row[column].name != names.back()) continue;
+      if (found)
+        throw error_at(position, sqlstate::kAmbiguousColumn, "column reference \"{}\" is ambiguous", names.back());
+      found = column;
+    }
+  }
+  if (!found) throw missing_column(*this, names, position);
+  return *found;
+}
+
+std::vector<uint32_t> Scope::expand(std::span<const std::string> qualifier, size_t position) const {
+  if (qualifier.empty() && ranges.empty()) {
+    throw error_at(position, sqlstate::kSyntaxError, "SELECT * with no tables specified is not valid");
+  }
+  std::vector<uint32_t> columns;
+  for (const Range& range : ranges_named(*this, qualifier, position)) {
+    columns.insert(columns.end(), range.columns.begin(), range.columns.end());
+  }
+  return columns;
+}
+
+bool Scope::has_column(std::string_view name) const {
+  return std::ranges::any_of(ranges, [&](const Range& range) {
+    return std::ranges::any_of(range.columns, [&](uint32_t column) { return row[column].name == name; });
+  });
+}
+
+const Range& Scope::range_of(uint32_t column) const {
+  return *std::ranges::find_if(ranges,
+                               [&](const Range& range) { return std::ranges::count(range.columns, column) > 0; });
+}
+
+}  // namespace freshet::planner

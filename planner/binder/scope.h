@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "planner/binder/context.h"
+
+namespace freshet::planner {
+
+/// One item of FROM, as names see it.
+struct Range {
+  std::string name;               ///< Empty if it cannot be named.
+  RelationPtr relation;           ///< If its columns are those of a relation, in order and hidden ones too.
+  std::vector<uint32_t> columns;  ///< The visible ones, as positions in the scope's row.
+};
+
+/// The row that the expressions of one query level read, and the names of its parts.
+struct Scope {
+  Schema row;
+  std::vector<Range> ranges;
+
+  /// A scope with one range, whose visible columns come first.
+  static Scope of(std::string name, Schema row, size_t visible_columns, RelationPtr relation = nullptr);
+
+  /// The column that `c`, `t.c` or `s.t.c` names.
+  uint32_t resolve(std::span<const std::string> names, size_t position) const;
+
+  /// The columns of `*`, `t.*` or `s.t.*`.
+  std::vector<uint32_t> expand(std::span<const std::string> qualifier, size_t position) const;
+
+  bool has_column(std::string_view name) const;
+
+  /// The range that a visible column belongs to.
+  const Range& range_of(uint32_t column) const;
+};
+
+/// Rows, and how to refer to their columns.
+struct Source {
+  Node rows;
+  Scope scope;
+};
+
+}  // namespace freshet::planner

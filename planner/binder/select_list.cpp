@@ -1,0 +1,87 @@
+#include "planner/binder/select_list.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "planner/binder/grouping.h"
+
+namespace freshet::planner {
+namespace {
+
+void append(SelectList& list, Typed value) {
+  if (list.columns.size() == kMaxResultColumns) {
+    throw error_at(value.position, sqlstate::kTooManyColumns, "target lists can have at most {} entries",
+                   kMaxResultColumns);
+  }
+  list.columns.push_back(std::move(value));
+}
+
+/// The number that `item` is. None if it is no literal; any other literal is an error.
+std::optional<int32_t> ordinal(const ast::Expr& item, std::string_view clause) {
+  const auto* sign = item.as<ast::Operator>();
+  const bool negative = sign != nullptr && sign->name == "-" && item.operands.size() == 1;
+  const auto* literal = (negative ? item.operands[0] : item).as<ast::Literal>();
+  if (literal == nullptr) return std::nullopt;
+  const std::string& text = literal->text;
+  int32_t number = 0;
+  if (literal->kind != ast::Literal::Kind::Integer ||
+      std::from_chars(text.data(), text.data() + text.size(), number).ec != std::errc()) {
+    throw error_at(item.position, sqlstate::kSyntaxError, "non-integer constant in {}", clause);
+  }
+  return negative ? -number : number;
+}
+
+}  // namespace
+
+const std::string* bare_name(const ast::Expr& syntax) {
+  const auto* column = syntax.as<ast::ColumnRef>();
+  return column != nullptr && column->names.size() == 1 ? column->names.data() : nullptr;
+}
+
+std::optional<size_t> SelectList::find(const ast::Expr& item, std::string_view clause) const {
+  if (const std::optional<int32_t> number = ordinal(item, clause)) {
+    if (*number >= 1 && *number <= std::ssize(names)) return *number - 1;
+    throw error_at(item.position, sqlstate::kInvalidColumnReference, "{} position {} is not in select list", clause,
+                   *number);
+  }
+  const std::string* name = bare_name(item);
+  std::optional<size_t> found;
+  for (size_t i = 0; name != nullptr && i < names.size(); ++i) {
+    if (names[i] != *name) continue;
+    if (found && columns[*found].expr != columns[i].expr) {
+      throw error_at(item.position, sqlstate::kAmbiguousColumn, "{} \"{}\" is ambiguous", clause, *name);
+    }
+    found = found.value_or(i);
+  }
+  return found;
+}
+
+size_t SelectList::include(Typed value) {
+  const auto index = static_cast<size_t>(std::ranges::find(columns, value.expr, &Typed::expr) - columns.begin());
+  if (index == columns.size()) append(*this, std::move(value));
+  return index;
+}
+
+SelectList bind_select_list(Context& context, ExpressionBinder& binder, const Scope& scope,
+                            std::span<const ast::SelectItem> items, std::span<const TypeId> wanted) {
+  SelectList list;
+  for (const ast::SelectItem& item : items) {
+    if (const auto* star = item.expr.as<ast::Star>()) {
+      for (const uint32_t column : scope.expand(star->qualifier, item.expr.position)) {
+        append(list, binder.bind_column(column, item.expr.position));
+        list.names.push_back(scope.row[column].name);
+      }
+      continue;
+    }
+    Typed value = binder.bind(item.expr);
+    if (value.type() == TypeId::Unknown) {
+      const size_t index = list.columns.size();
+      value.expr = coerce(context, value, index < wanted.size() ? wanted[index] : TypeId::Text);
+    }
+    append(list, std::move(value));
+    list.names.push_back(item.alias ? item.alias->text : column_name(item.expr));
+  }
+  return list;
+}
+
+}  // namespace freshet::planner

@@ -1,0 +1,133 @@
+#include <algorithm>
+
+#include "planner/binder/windows.h"
+#include "planner/expressions/expression_binder.h"
+#include "planner/expressions/overloads.h"
+
+namespace freshet::planner {
+namespace {
+
+/// Well-known functions of PostgreSQL and of the dialect. Where the registry lacks one, it is no spelling mistake.
+constexpr std::string_view kWellKnownFunctions[] = {"approx_count_distinct",
+                                                    "array_agg",
+                                                    "concat",
+                                                    "concat_ws",
+                                                    "format",
+                                                    "generate_series",
+                                                    "grouping",
+                                                    "json_agg",
+                                                    "jsonb_agg",
+                                                    "mode",
+                                                    "percentile_cont",
+                                                    "percentile_disc",
+                                                    "proctime",
+                                                    "random",
+                                                    "regexp_match",
+                                                    "regexp_replace",
+                                                    "similar_to_escape",
+                                                    "stddev",
+                                                    "stddev_pop",
+                                                    "stddev_samp",
+                                                    "string_agg",
+                                                    "timezone",
+                                                    "to_char",
+                                                    "to_date",
+                                                    "unnest",
+                                                    "var_pop",
+                                                    "var_samp",
+                                                    "variance"};
+
+void refuse_aggregate_syntax(const ast::Call& node) {
+  const std::string_view written = node.star                ? "*"
+                                   : node.distinct          ? "DISTINCT"
+                                   : node.within_group      ? "WITHIN GROUP"
+                                   : !node.order_by.empty() ? "ORDER BY"
+                                   : node.filter            ? "FILTER"
+                                                            : "";
+  if (written.empty()) return;
+  throw error_at(node.name.position, sqlstate::kWrongObjectType, "{} specified, but {} is not an aggregate function",
+                 written, node.name.name);
+}
+
+/// The type of CURRENT_DATE and its kin.
+std::optional<TypeId> clock_type(std::string_view name) {
+  if (name == "current_timestamp") return TypeId::TimestampTz;
+  if (name == "localtimestamp") return TypeId::Timestamp;
+  if (name == "current_date") return TypeId::Date;
+  return std::nullopt;
+}
+
+}  // namespace
+
+Error no_single_function(std::string_view name, std::span<const Typed> arguments, size_t matches, size_t position) {
+  std::string types;
+  for (const Typed& argument : arguments) types += (types.empty() ? "" : ", ") + argument.type_name();
+  if (matches > 1) {
+    return error_at(position, sqlstate::kAmbiguousFunction, "function {}({}) is not unique", name, types)
+        .with_hint("Several functions fit equally well. Cast an argument to choose one.");
+  }
+  return error_at(position, sqlstate::kUndefinedFunction, "function {}({}) does not exist", name, types)
+      .with_hint("No function of that name takes these types. A cast may help.");
+}
+
+Expr ExpressionBinder::bind_node(const ast::Call& node, const ast::Expr& syntax) {
+  const std::string& name = node.name.name;
+  if (node.over)
+    throw unsupported("a window function", "Use GROUP BY, with TUMBLE for time windows.").at(syntax.position);
+  // A quoted name could otherwise reach operators, and functions whose arguments only the planner may choose.
+  const bool is_word = !name.empty() && name[0] >= 'a' && name[0] <= 'z';
+  if (!is_word || !(node.name.schema.empty() || node.name.schema == "pg_catalog")) {
+    throw no_single_function(full_name(node.name), bind_all(syntax.operands), 0, syntax.position);
+  }
+  if (is_aggregate(name)) return bind_aggregate(node, syntax);
+  if (find_functions(name).empty() && std::ranges::count(kWellKnownFunctions, name) > 0) {
+    throw unsupported("function " + name, "The manual's page on types lists the functions.").at(syntax.position);
+  }
+  std::optional<Expr> special = bind_special_form(name, syntax);
+  Expr result = special ? std::move(*special) : apply_function(name, bind_all(syntax.operands), syntax.position);
+  refuse_aggregate_syntax(node);
+  return result;
+}
+
+std::optional<Expr> ExpressionBinder::bind_special_form(std::string_view name, const ast::Expr& syntax) {
+  const size_t count = syntax.operands.size();
+  if (name == "coalesce" && count > 0) return bind_coalesce(syntax);
+  if (name == "nullif" && count == 2) return bind_nullif(syntax);
+  if ((name == "greatest" || name == "least") && count > 0) return bind_extreme(syntax, name == "greatest");
+  if (is_group_window_function(name)) return bind_group_window_bound(context_, *this, syntax);
+  if (const std::optional<TypeId> id = clock_type(name); id && count <= (is_timestamp(*id) ? 1 : 0)) {
+    Expr now = convert(apply_function("now", {}, syntax.position), *id);
+    if (count == 0) return now;
+    const int32_t digits = bind_constant(context_, syntax.operands[0], TypeId::Int32, name).as<int32_t>();
+    return apply_modifier(std::move(now), {*id, std::clamp(digits, 0, 6)}, CastContext::Explicit);
+  }
+  return std::nullopt;
+}
+
+Expr ExpressionBinder::apply_function(std::string_view name, std::vector<Typed> arguments, size_t position) {
+  std::vector<TypeId> types;
+  for (const Typed& argument : arguments) types.push_back(as_parameter(argument.type()));
+  const std::span<const ScalarFunction* const> overloads = find_functions(name);
+  std::vector<Signature> signatures;
+  for (const ScalarFunction* overload : overloads) signatures.emplace_back(overload->parameters);
+  const std::vector<size_t> best = best_overloads(signatures, types);
+  if (best.size() != 1) throw no_single_function(name, arguments, best.size(), position);
+  return apply(*overloads[best[0]], std::move(arguments), position);
+}
+
+Expr ExpressionBinder::apply(const ScalarFunction& function, std::vector<Typed> arguments, size_t position) {
+  if (!function.immutable && context_.lifetime == Lifetime::Maintained) {
+    throw unsupported(function.name + "() in a view", "Use it in the SELECT that reads the view.").at(position);
+  }
+  std::vector<Expr> coerced;
+  coerced.reserve(arguments.size());
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const TypeId parameter = function.parameters[i];
+    Typed& argument = arguments[i];
+    coerced.push_back(as_parameter(argument.type()) == parameter ? std::move(argument.expr)
+                                                                 : coerce(context_, std::move(argument), parameter));
+  }
+  return Expr::call(function, std::move(coerced));
+}
+
+}  // namespace freshet::planner

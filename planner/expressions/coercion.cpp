@@ -1,0 +1,116 @@
+#include "planner/expressions/coercion.h"
+
+#include <algorithm>
+
+#include "functions/text_form.h"
+#include "planner/expressions/overloads.h"
+
+namespace freshet::planner {
+namespace {
+
+bool is_float(TypeId type) { return type == TypeId::Float32 || type == TypeId::Float64; }
+
+/// Whether reading the text of a number as a `to` gives what reading it as a `from` and casting would.
+bool widens(TypeId from, TypeId to) {
+  return category_of(from) == TypeCategory::Number && category_of(to) == TypeCategory::Number &&
+         converts_implicitly(from, to);
+}
+
+/// The text of a number that the binder has left unread, because only a float might hold it.
+const Expr* unread_number(const Expr& expr) {
+  if (!is_call(expr, "$cast") || expr.type.id != TypeId::Numeric) return nullptr;
+  const Expr& text = expr.arguments[0];
+  return text.kind == Expr::Kind::Constant && text.type.id == TypeId::Text ? &text : nullptr;
+}
+
+Expr read_constant(const Expr& text, TypeId type) {
+  return text.value.is_null() ? null_of(type) : Expr::constant(parse_value(type, text.value.as<String>().view()));
+}
+
+/// The common type of a prefix of `values`, and the first value that is of another category, if any.
+std::pair<TypeId, const Typed*> scan_types(std::span<const Typed> values) {
+  TypeId common = TypeId::Unknown;
+  for (const Typed& value : values) {
+    const TypeId type = value.type();
+    if (type == TypeId::Unknown || type == common) continue;
+    if (common != TypeId::Unknown && category_of(type) != category_of(common)) return {common, &value};
+    const bool is_wider = converts_implicitly(common, type) && !converts_implicitly(type, common);
+    if (common == TypeId::Unknown || (!is_preferred(common) && is_wider)) common = type;
+  }
+  return {common == TypeId::Unknown ? TypeId::Text : common, nullptr};
+}
+
+}  // namespace
+
+bool can_coerce(TypeId from, TypeId to, CastContext where) {
+  if (from == to || from == TypeId::Unknown) return true;
+  const Cast* cast = find_cast(from, to);
+  return cast != nullptr && cast->context <= where;
+}
+
+Expr coerce(Context& context, Typed value, TypeId type) {
+  const TypeId from = value.type();
+  if (from == type) return std::move(value.expr);
+  return with_position(value.position, [&] {
+    if (context.literals.is_as_written(value.expr) && (from == TypeId::Unknown || widens(from, type))) {
+      return context.literals.read_as(value.expr, type);
+    }
+    if (from == TypeId::Unknown) return read_constant(value.expr, type);
+    if (const Expr* text = unread_number(value.expr); text != nullptr && is_float(type))
+      return read_constant(*text, type);
+    return convert(std::move(value.expr), type);
+  });
+}
+
+Expr apply_modifier(Expr value, Type type, CastContext where) {
+  if (type.precision == Type::kUnconstrained || value.type == type) return value;
+  std::vector<Expr> arguments = list_of(std::move(value), integer(type.precision));
+  if (type.id == TypeId::Numeric) arguments.push_back(integer(type.scale));
+  const bool truncates = type.id == TypeId::Varchar && where == CastContext::Explicit;
+  Expr fitted = call(truncates ? "$truncate" : "$fit", std::move(arguments));
+  fitted.type = type;
+  return fitted;
+}
+
+Expr resolve_unknown(Context& context, Typed value) {
+  return value.type() == TypeId::Unknown ? coerce(context, std::move(value), TypeId::Text) : std::move(value.expr);
+}
+
+Expr coerce_argument(Context& context, Typed value, TypeId type, std::string_view construct) {
+  if (!can_coerce(value.type(), type, CastContext::Assignment)) {
+    throw error_at(value.position, sqlstate::kDatatypeMismatch, "argument of {} must be type {}, not type {}",
+                   construct, Type(type).name(), value.type_name());
+  }
+  return coerce(context, std::move(value), type);
+}
+
+Expr assign(Context& context, Typed value, const Field& column, std::string_view what) {
+  if (!can_coerce(value.type(), column.type.id, CastContext::Assignment)) {
+    throw error_at(value.position, sqlstate::kDatatypeMismatch, "column \"{}\" is of type {} but {} is of type {}",
+                   column.name, Type(column.type.id).name(), what, value.type_name())
+        .with_hint("You will need to rewrite or cast the expression.");
+  }
+  return apply_modifier(coerce(context, std::move(value), column.type.id), column.type, CastContext::Assignment);
+}
+
+TypeId common_type(std::span<const Typed> values) {
+  const auto [type, misfit] = scan_types(values);
+  return misfit == nullptr ? type : TypeId::Unknown;
+}
+
+Unified unify(Context& context, std::vector<Typed> values, std::string_view construct) {
+  const auto [type, misfit] = scan_types(values);
+  if (misfit != nullptr) {
+    throw error_at(misfit->position, sqlstate::kDatatypeMismatch, "{} types {} and {} cannot be matched", construct,
+                   Type(type).name(), misfit->type_name());
+  }
+  Unified result;
+  result.values.reserve(values.size());
+  for (Typed& value : values) result.values.push_back(coerce(context, std::move(value), type));
+  const Type first = result.values[0].type;
+  const bool alike = std::ranges::all_of(result.values, [&](const Expr& value) { return value.type == first; });
+  result.type = alike ? first : type;
+  return result;
+}
+
+}  // namespace freshet::planner

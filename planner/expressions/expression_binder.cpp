@@ -1,0 +1,136 @@
+#include "planner/expressions/expression_binder.h"
+
+#include "plan/evaluate.h"
+#include "planner/binder/grouping.h"
+#include "planner/expressions/type_names.h"
+
+namespace freshet::planner {
+namespace {
+
+Error refusal(const ast::Parameter& node) {
+  return {sqlstate::kUndefinedParameter, fmt::format("there is no parameter ${}", node.number)};
+}
+Error refusal(const ast::Default&) { return {sqlstate::kSyntaxError, "DEFAULT is not allowed in this context"}; }
+Error refusal(const ast::Star&) { return unsupported("a whole row as a value", "Name its columns."); }
+Error refusal(const ast::Subquery&) {
+  return unsupported("a subquery in an expression", "A subquery may stand in FROM.");
+}
+Error refusal(const ast::ArrayComparison&) { return unsupported("ANY or ALL over an array", "Use IN with a list."); }
+Error refusal(const ast::Row&) { return unsupported("a row constructor", "Compare the columns one by one."); }
+Error refusal(const ast::Array&) { return unsupported("an array", "Keep each element in a row of its own."); }
+Error refusal(const ast::Subscript&) { return unsupported("a subscript", "For a part of a text, use substring."); }
+Error refusal(const ast::FieldSelect&) {
+  return unsupported("selecting a field", "Write table.column, with no brackets.");
+}
+Error refusal(const ast::Collate&) { return unsupported("COLLATE", "Text sorts bytewise, as in the C collation."); }
+Error refusal(const ast::GroupingSet&) {
+  return unsupported("GROUPING SETS, ROLLUP or CUBE", "Write one query for each grouping.");
+}
+
+Expr or_null_on_error(Expr value) {
+  const Type type = value.type;
+  return compound(Expr::Kind::Try, type, list_of(std::move(value)));
+}
+
+/// A name from a column or a function, which beats one from a type or from CASE.
+std::optional<std::string> own_name(const ast::Expr& syntax) {
+  if (const auto* column = syntax.as<ast::ColumnRef>()) return column->names.back();
+  if (const auto* function = syntax.as<ast::Call>()) return function->name.name;
+  if (syntax.as<ast::Cast>() != nullptr) return own_name(syntax.operands[0]);
+  const auto* choice = syntax.as<ast::Case>();
+  return choice != nullptr && choice->has_else ? own_name(syntax.operands.back()) : std::nullopt;
+}
+
+}  // namespace
+
+Typed ExpressionBinder::bind(const ast::Expr& syntax) {
+  const auto dispatch = [&](const auto& node) -> Expr {
+    if constexpr (requires { refusal(node); }) {
+      throw refusal(node).at(syntax.position);
+    } else {
+      return bind_node(node, syntax);
+    }
+  };
+  return {std::visit(dispatch, syntax.node), start_of(syntax)};
+}
+
+std::vector<Typed> ExpressionBinder::bind_all(std::span<const ast::Expr> list) {
+  std::vector<Typed> bound;
+  bound.reserve(list.size());
+  for (const ast::Expr& syntax : list) bound.push_back(bind(syntax));
+  return bound;
+}
+
+Expr ExpressionBinder::bind_condition(const ast::Expr& syntax, std::string_view construct) {
+  return coerce_argument(context_, bind(syntax), TypeId::Bool, construct);
+}
+
+Typed ExpressionBinder::bind_column(uint32_t column, size_t position) {
+  if (clause_.grouping != nullptr) clause_.grouping->note_reference(column, position);
+  return {column_of(scope_.row, column), position};
+}
+
+Expr ExpressionBinder::bind_node(const ast::ColumnRef& node, const ast::Expr& syntax) {
+  return bind_column(scope_.resolve(node.names, syntax.position), syntax.position).expr;
+}
+
+Expr ExpressionBinder::bind_node(const ast::Logical& node, const ast::Expr& syntax) {
+  if (node.kind == ast::Logical::Kind::Not) return negate(bind_condition(syntax.operands[0], "NOT"));
+  const bool is_and = node.kind == ast::Logical::Kind::And;
+  std::vector<Expr> terms;
+  terms.reserve(syntax.operands.size());
+  for (const ast::Expr& operand : syntax.operands) terms.push_back(bind_condition(operand, is_and ? "AND" : "OR"));
+  return compound(is_and ? Expr::Kind::And : Expr::Kind::Or, TypeId::Bool, std::move(terms));
+}
+
+Expr ExpressionBinder::bind_node(const ast::Cast& node, const ast::Expr& syntax) {
+  const ast::Expr& operand = syntax.operands[0];
+  const auto* literal = operand.as<ast::Literal>();
+  if (node.type.interval_fields && !node.type.array && !node.null_on_error && literal != nullptr &&
+      literal->kind == ast::Literal::Kind::String && node.type.modifiers.empty()) {
+    return with_position(operand.position,
+                         [&] { return Expr::constant(read_interval(literal->text, *node.type.interval_fields)); });
+  }
+  const Type type = bind_type(node.type);
+  Typed value = bind(operand);
+  if (!can_coerce(value.type(), type.id, CastContext::Explicit)) {
+    throw error_at(syntax.position, sqlstate::kCannotCoerce, "cannot cast type {} to {}", value.type_name(),
+                   Type(type.id).name());
+  }
+  if (!node.null_on_error)
+    return apply_modifier(coerce(context_, std::move(value), type.id), type, CastContext::Explicit);
+
+  if (literal != nullptr && literal->kind == ast::Literal::Kind::Null) return null_of(type);
+  Expr result = resolve_unknown(context_, std::move(value));
+  if (result.type.id != type.id) result = or_null_on_error(convert(std::move(result), type.id));
+  if (type.precision == Type::kUnconstrained || result.type == type) return result;
+  return or_null_on_error(apply_modifier(std::move(result), type, CastContext::Explicit));
+}
+
+Value bind_constant(Context& context, const ast::Expr& syntax, TypeId type, std::string_view construct) {
+  const Scope no_columns;
+  Typed value = ExpressionBinder(context, no_columns, {.name = construct}).bind(syntax);
+  const size_t position = value.position;
+  const Expr expr = coerce_argument(context, std::move(value), type, construct);
+  if (!is_immutable(expr))
+    throw unsupported(fmt::format("the clock in {}", construct), "Write a constant.").at(position);
+  check_complexity(expr);
+  Value result = with_position(position, [&] { return plan::evaluate(expr); });
+  if (result.is_null())
+    throw error_at(position, sqlstate::kNullValueNotAllowed, "argument of {} must not be null", construct);
+  return result;
+}
+
+size_t start_of(const ast::Expr& syntax) {
+  const ast::Expr* first = &syntax;
+  while (!first->operands.empty() && first->operands[0].position < first->position) first = first->operands.data();
+  return first->position;
+}
+
+std::string column_name(const ast::Expr& syntax) {
+  if (std::optional<std::string> name = own_name(syntax)) return std::move(*name);
+  if (const auto* cast = syntax.as<ast::Cast>()) return cast->type.name;
+  return syntax.as<ast::Case>() != nullptr ? "case" : "?column?";
+}
+
+}  // namespace freshet::planner

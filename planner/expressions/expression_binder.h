@@ -1,0 +1,95 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "planner/binder/scope.h"
+#include "planner/expressions/coercion.h"
+
+namespace freshet::planner {
+
+class Grouping;
+
+/// Where an expression stands.
+struct Clause {
+  std::string_view name;         ///< As in "aggregate functions are not allowed in WHERE".
+  bool lifts_literals = false;   ///< Only where no expression is compared with another, as those of GROUP BY are.
+  Grouping* grouping = nullptr;  ///< Takes the aggregate calls, where they are allowed.
+};
+
+/// Turns the syntax of expressions into typed expressions over the row of a scope. Each group of constructs has a file
+/// of its own.
+class ExpressionBinder {
+ public:
+  ExpressionBinder(Context& context, const Scope& scope, Clause clause)
+      : context_(context), scope_(scope), clause_(clause) {}
+
+  Typed bind(const ast::Expr& syntax);
+
+  /// An expression that must be boolean, as the argument of `construct`.
+  Expr bind_condition(const ast::Expr& syntax, std::string_view construct);
+
+  /// A reference to a column of the scope, written at `position`.
+  Typed bind_column(uint32_t column, size_t position);
+
+ private:
+  std::vector<Typed> bind_all(std::span<const ast::Expr> list);
+
+  // expression_binder.cpp
+  Expr bind_node(const ast::ColumnRef& node, const ast::Expr& syntax);
+  Expr bind_node(const ast::Logical& node, const ast::Expr& syntax);
+  Expr bind_node(const ast::Cast& node, const ast::Expr& syntax);
+
+  // literals.cpp
+  Expr bind_node(const ast::Literal& node, const ast::Expr& syntax);
+  static Expr bind_node(const ast::Keyword& node, const ast::Expr& syntax);
+  Expr bind_number(const ast::Literal& literal, bool negative, size_t position);
+
+  // operators.cpp
+  Expr bind_node(const ast::Operator& node, const ast::Expr& syntax);
+  Expr bind_like(std::string_view name, const ast::Expr& syntax);
+  Expr apply_operator(std::string_view name, std::vector<Typed> operands, size_t position);
+  Expr apply_operator(std::string_view name, Typed left, Typed right, size_t position);
+
+  // predicates.cpp
+  Expr bind_node(const ast::Is& node, const ast::Expr& syntax);
+  Expr bind_node(const ast::Between& node, const ast::Expr& syntax);
+  Expr bind_node(const ast::InList& node, const ast::Expr& syntax);
+  Expr bind_distinct_from(const ast::Expr& syntax);
+
+  // conditionals.cpp
+  Expr bind_node(const ast::Case& node, const ast::Expr& syntax);
+  Expr bind_coalesce(const ast::Expr& syntax);
+  Expr bind_nullif(const ast::Expr& syntax);
+  Expr bind_extreme(const ast::Expr& syntax, bool greatest);
+
+  // calls.cpp
+  Expr bind_node(const ast::Call& node, const ast::Expr& syntax);
+  std::optional<Expr> bind_special_form(std::string_view name, const ast::Expr& syntax);
+  Expr apply_function(std::string_view name, std::vector<Typed> arguments, size_t position);
+  Expr apply(const ScalarFunction& function, std::vector<Typed> arguments, size_t position);
+
+  // aggregates.cpp
+  Expr bind_aggregate(const ast::Call& node, const ast::Expr& syntax);
+
+  Context& context_;
+  const Scope& scope_;
+  Clause clause_;
+};
+
+/// The value of an expression that reads no column and no clock, as a `type`. `construct` names it in errors.
+Value bind_constant(Context& context, const ast::Expr& syntax, TypeId type, std::string_view construct);
+
+/// The offset of an expression's first token, or nearly: brackets leave no trace.
+size_t start_of(const ast::Expr& syntax);
+
+/// The name that PostgreSQL gives to a result column with no alias.
+std::string column_name(const ast::Expr& syntax);
+
+bool is_aggregate(std::string_view name);
+
+/// The 42883 or 42725 error for a call that `matches` overloads fit equally well.
+Error no_single_function(std::string_view name, std::span<const Typed> arguments, size_t matches, size_t position);
+
+}  // namespace freshet::planner

@@ -1,0 +1,24 @@
+#pragma once
+
+// PostgreSQL's rules for which types go together: "Type Conversion" in its manual.
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "common/type.h"
+
+namespace freshet::planner {
+
+enum class TypeCategory : uint8_t { Unknown, Boolean, Number, String, DateTime, Timespan };
+
+TypeCategory category_of(TypeId type);
+bool is_preferred(TypeId type);
+bool converts_implicitly(TypeId from, TypeId to);
+
+using Signature = std::span<const TypeId>;
+
+/// The positions of the candidates that fit `arguments` best. A call is valid if that is exactly one.
+std::vector<size_t> best_overloads(std::span<const Signature> candidates, Signature arguments);
+
+}  // namespace freshet::planner
