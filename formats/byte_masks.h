@@ -123,7 +123,7 @@ class Quoting {
 [[gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")]] auto run_with_avx2(const auto& body) { return body(); }
 #endif
 
-/// Runs an always-inline lambda, compiled for the widest vectors that pay on this processor.
+/// Runs an always-inline lambda, compiled with AVX2 and BMI2 if this processor has them.
 auto run_vectorized(const auto& body) {
 #if defined(__x86_64__)
   if (__builtin_cpu_supports("x86-64-v3")) return run_with_avx2(body);

@@ -1,45 +1,44 @@
 #include "formats/column_reader.h"
 
+#include "formats/byte_masks.h"
 #include "formats/fast_parse.h"
 #include "functions/text_form.h"
 
 namespace freshet {
 namespace {
 
-/// For the types that have no fast path.
-struct NoFastPath {
-  using Datum = char;
-
-  bool operator()(const char*, size_t, char*) const { return false; }
-};
-
-bool store_null(const ColumnReader& reader, size_t row) {
-  reader.column.nulls[row] = 1;
-  return reader.nullable;
-}
-
-[[gnu::noinline]] bool parse(const ColumnReader& reader, std::string_view text, size_t row) {
-  CallContext context{.arena = &reader.arena};
-  const Column& column = reader.column;
-  return parse_datum(context, column.type, text, column.as<char>() + row * column.type.width()) == Outcome::Value;
-}
-
-/// Reads any field.
-[[gnu::noinline]] bool read_field(const ColumnReader& reader, std::string_view raw, size_t row) {
-  try {
-    const std::optional<std::string_view> text = field_text(raw, reader.format, reader.null_rule, reader.arena);
-    return text ? parse(reader, *text, row) : store_null(reader, row);
-  } catch (const Error&) {
-    return false;
-  }
-}
-
-/// With `kPlain`, no field has a quote, an escape or the CR of a CRLF.
-template <bool kPlain, class Fast>
-size_t read_rows(const ColumnReader& reader, Fast fast, const uint32_t* first_fields, size_t row, size_t end_row) {
+/// Reads any field, and says whether it was good.
+bool read_field(const ColumnReader& reader, uint32_t first_field, size_t row) {
   const RecordIndex& index = reader.index;
+  const Column& column = reader.column;
+  const uint32_t* const start = index.field_starts() + first_field + reader.position;
+  const size_t end = reader.last ? index.without_cr(start[1] - 1) : start[1] - 1;
+  std::optional<std::string_view> text = index.text().substr(start[0], end - start[0]);
+  if (*text == reader.format.null || !index.is_plain(start[0], end)) {
+    try {
+      text = field_text(*text, reader.format, reader.null_rule, reader.arena);
+    } catch (const Error&) {
+      return false;
+    }
+  }
+  if (!text) {
+    column.nulls[row] = 1;
+    return reader.nullable;
+  }
+  CallContext context{.arena = &reader.arena};
+  return parse_datum(context, column.type, *text, column.as<char>() + row * column.type.width()) == Outcome::Value;
+}
+
+/// Reads NULLs and what `fast` takes, bare or in one pair of quotes, and returns the first row that holds anything
+/// else. The loop makes no call, so that its state stays in registers. With `kPlain`, no field has a quote, an escape
+/// or the CR of a CRLF.
+template <bool kPlain, class Fast>
+[[gnu::always_inline]] inline size_t read_common_fields(const ColumnReader& reader, Fast fast,
+                                                        const uint32_t* first_fields, size_t row, size_t end_row) {
+  const RecordIndex& index = reader.index;
+  if (index.text().size() < kFastParseReach) return row;
   const char* const text = index.text().data();
-  const size_t text_size = index.text().size();
+  const size_t last_begin = index.text().size() - kFastParseReach;
   const uint32_t* const starts = index.field_starts() + reader.position;
   auto* const values = reader.column.as<typename Fast::Datum>();
   const std::string_view null = reader.format.null;
@@ -47,27 +46,34 @@ size_t read_rows(const ColumnReader& reader, Fast fast, const uint32_t* first_fi
   const char quote = reader.format.quote;
 
   for (; row < end_row; ++row) {
-    size_t begin = starts[first_fields[row]];
-    size_t end = starts[first_fields[row] + 1] - 1;
+    const uint32_t* const start = starts + first_fields[row];
+    size_t begin = start[0];
+    size_t end = size_t{start[1]} - 1;
+    if (begin >= last_begin) break;
     if (!kPlain && reader.last) end = index.without_cr(end);
-    const std::string_view raw(text + begin, end - begin);
 
-    if (raw == null && !reader.null_rule.force_not_null) [[unlikely]] {
-      if (!store_null(reader, row)) break;
+    if (end - begin == null.size() &&
+        std::ranges::mismatch(null, std::span(text + begin, null.size())).in1 == null.end()) [[unlikely]] {
+      if (!reader.nullable || reader.null_rule.force_not_null) break;
+      reader.column.nulls[row] = 1;
       continue;
     }
     if (!kPlain && !index.is_plain(begin, end)) {
-      if (!strips_quotes || raw.front() != quote || raw.back() != quote || !index.is_plain(++begin, --end)) {
-        if (!read_field(reader, raw, row)) break;
-        continue;
-      }
+      if (!strips_quotes || text[begin++] != quote || text[--end] != quote || !index.is_plain(begin, end)) break;
     }
-    if (begin + kFastParseReach <= text_size && fast(text + begin, end - begin, values + row)) [[likely]] {
-      continue;
-    }
-    if (!parse(reader, {text + begin, end - begin}, row)) break;
+    if (!fast(text + begin, end - begin, values + row)) break;
   }
   return row;
+}
+
+template <bool kPlain, class Fast>
+size_t read_fields(const ColumnReader& reader, Fast fast, const uint32_t* first_fields, size_t row, size_t end_row) {
+  for (;; ++row) {
+    row = run_vectorized([&]() __attribute__((always_inline)) {
+      return read_common_fields<kPlain>(reader, fast, first_fields, row, end_row);
+    });
+    if (row == end_row || !read_field(reader, first_fields[row], row)) return row;
+  }
 }
 
 }  // namespace
@@ -75,8 +81,8 @@ size_t read_rows(const ColumnReader& reader, Fast fast, const uint32_t* first_fi
 size_t ColumnReader::read(std::span<const uint32_t> first_fields, size_t begin, size_t end) const {
   const auto with = [&](auto fast) {
     const bool plain = !index.has_markup() && !(last && index.has_crlf());
-    return plain ? read_rows<true>(*this, fast, first_fields.data(), begin, end)
-                 : read_rows<false>(*this, fast, first_fields.data(), begin, end);
+    return plain ? read_fields<true>(*this, fast, first_fields.data(), begin, end)
+                 : read_fields<false>(*this, fast, first_fields.data(), begin, end);
   };
   switch (column.type.id) {
     case TypeId::Int16:
@@ -94,7 +100,8 @@ size_t ColumnReader::read(std::span<const uint32_t> first_fields, size_t begin, 
     case TypeId::TimestampTz:
       return with(FastTimestamp(column.type));
     default:
-      return with(NoFastPath());
+      while (begin < end && read_field(*this, first_fields[begin], begin)) ++begin;
+      return begin;
   }
 }
 

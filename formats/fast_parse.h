@@ -44,7 +44,7 @@ inline uint32_t two_digits(const char* text, uint32_t limit, uint64_t& bad) {
 }
 
 /// YYYY-MM-DD, as days since 1970.
-inline int32_t date(const char* text, uint64_t& bad) {
+[[gnu::always_inline]] inline int32_t date(const char* text, uint64_t& bad) {
   constexpr uint16_t kDaysBefore[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
   constexpr int32_t kDaysTo1970 = 719'162;
   const auto year = static_cast<uint32_t>(digits(text, 4, bad));
