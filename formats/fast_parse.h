@@ -26,9 +26,9 @@ Word load(const char* bytes) {
   return word;
 }
 
-/// Reads 1 to 8 digits at once. Sets bits in `bad` if any is not a digit.
-inline uint64_t digits(const char* text, size_t count, uint64_t& bad) {
-  uint64_t word = (load(text) ^ 0x3030303030303030) << (64 - 8 * count);
+/// Reads the first 1 to 8 bytes of `word` at once. Sets bits in `bad` if any is not a digit.
+inline uint64_t digits(uint64_t word, size_t count, uint64_t& bad) {
+  word = (word ^ 0x3030303030303030) << (64 - 8 * count);
   bad |= (word | (word + 0x7676767676767676)) & 0x8080808080808080;
   word = (word * (1 + (10 << 8)) >> 8) & 0x00ff00ff00ff00ff;
   word = (word * (1 + (100 << 16)) >> 16) & 0x0000ffff0000ffff;
@@ -47,7 +47,7 @@ inline uint32_t two_digits(const char* text, uint32_t limit, uint64_t& bad) {
 [[gnu::always_inline]] inline int32_t date(const char* text, uint64_t& bad) {
   constexpr uint16_t kDaysBefore[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
   constexpr int32_t kDaysTo1970 = 719'162;
-  const auto year = static_cast<uint32_t>(digits(text, 4, bad));
+  const auto year = static_cast<uint32_t>(digits(load(text), 4, bad));
   const uint32_t month = two_digits(text + 5, 12, bad);
   const uint32_t day = two_digits(text + 8, 31, bad);
   if (text[4] != '-' || text[7] != '-' || year == 0 || month == 0 || day == 0) bad = 1;
@@ -67,16 +67,22 @@ struct FastInteger {
   using Datum = T;
 
   [[gnu::always_inline]] bool operator()(const char* text, size_t size, T* datum) const {
-    using fast_parse::digits;
-    const bool negative = *text == '-';
-    text += negative ? 1 : 0;
-    size -= negative ? 1 : 0;
-    if (size - 1 >= 18) return false;
+    using namespace fast_parse;
+    const uint64_t word = load(text);
+    const uint64_t negative = static_cast<char>(word) == '-' ? 1 : 0;
+    const uint64_t unsigned_word = word + negative * ('0' - '-');  // The minus becomes a leading zero.
     uint64_t bad = 0;
-    size_t done = (size - 1) % 8 + 1;
-    uint64_t magnitude = digits(text, done, bad);
-    for (; done < size; done += 8) magnitude = magnitude * 100'000'000 + digits(text + done, 8, bad);
-    const auto value = static_cast<int64_t>(negative ? 0 - magnitude : magnitude);
+    uint64_t magnitude = 0;
+    if (size <= 8) [[likely]] {
+      if (size <= negative) return false;
+      magnitude = digits(unsigned_word, size, bad);
+    } else {
+      if (size - negative > 18) return false;
+      size_t done = (size - 1) % 8 + 1;
+      magnitude = digits(unsigned_word, done, bad);
+      for (; done < size; done += 8) magnitude = magnitude * 100'000'000 + digits(load(text + done), 8, bad);
+    }
+    const auto value = static_cast<int64_t>((magnitude ^ (0 - negative)) + negative);
     *datum = static_cast<T>(value);
     return bad == 0 && *datum == value;
   }
@@ -113,7 +119,7 @@ class FastTimestamp {
     if (size > kSecondsEnd) {
       const size_t decimals = size - kSecondsEnd - 1;
       if (text[kSecondsEnd] != '.' || decimals - 1 >= max_decimals_) return false;
-      micros = static_cast<int64_t>(digits(text + kSecondsEnd + 1, decimals, bad)) * kPowersOfTen[6 - decimals];
+      micros = static_cast<int64_t>(digits(load(text + kSecondsEnd + 1), decimals, bad)) * kPowersOfTen[6 - decimals];
     }
     *datum = seconds * kMicrosPerSecond + micros;
     return bad == 0;
