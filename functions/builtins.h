@@ -20,7 +20,7 @@ class Registry {
    public:
     Entry(Registry& registry, ScalarFunction& function) : registry_(registry), function_(function) {}
 
-    Entry monotone_in(size_t argument, ArgumentTest only_if = nullptr);
+    Entry monotone_in(size_t argument);
     Entry not_immutable();
 
     /// Adds a copy that has TimestampTz wherever this one has Timestamp. Comes last.

@@ -21,7 +21,7 @@ constexpr double kMaxExponent = 100;
 Real to_real(const Decimal& value) {
   char text[kMaxPrintedSize];
   *print(text, value) = '\0';
-  return {text};
+  return Real(text);
 }
 
 double estimate(const Decimal& value) { return decimal_to_float<double>(value); }

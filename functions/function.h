@@ -34,8 +34,6 @@ struct CallContext {
 /// long text.
 using ScalarCall = Outcome (*)(CallContext& context, void* result, const void* const* arguments) noexcept;
 
-using ArgumentTest = bool (*)(const void* const* arguments) noexcept;
-
 /// A function, an operator (named by its symbol) or a cast. Varchar arguments go to Text parameters as they are.
 struct ScalarFunction {
   std::string name;
@@ -49,11 +47,9 @@ struct ScalarFunction {
   bool immutable = true;      ///< The result depends on the arguments alone.
 
   /// An argument with which the result never decreases while the others stay fixed, and whose infinities pass
-  /// through. A watermark on that argument bounds the result.
+  /// through. A watermark on that argument bounds the result. This holds only while no interval among the others has
+  /// months: a month after 23:00 on 30 January is later than one after 01:00 on the 31st.
   std::optional<size_t> monotone_in;
-
-  /// If set, `monotone_in` holds only for fixed arguments that pass this test. The varying one is not read.
-  ArgumentTest monotone_if = nullptr;
 };
 
 /// An aggregate whose state is a few bytes with no pointers, which start as zeros and are 8-byte aligned. Rows may be

@@ -36,9 +36,8 @@ struct Registry::Tables {
   std::map<std::pair<TypeId, TypeId>, Cast> casts;
 };
 
-Registry::Entry Registry::Entry::monotone_in(size_t argument, ArgumentTest only_if) {
+Registry::Entry Registry::Entry::monotone_in(size_t argument) {
   function_.monotone_in = argument;
-  function_.monotone_if = only_if;
   return *this;
 }
 

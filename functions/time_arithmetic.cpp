@@ -99,18 +99,10 @@ auto commuted(CallContext& context, A a, B b) {
   return F(context, b, a);
 }
 
-/// Adding months is not monotone: a month after 23:00 on 30 January is later than one after 01:00 on the 31st.
-template <size_t Argument>
-bool has_no_months(const void* const* arguments) noexcept {
-  return load<Interval>(arguments[Argument]).months == 0;
-}
-
 void register_time_arithmetic(Registry& registry) {
-  registry.add<shift_timestamp<1>>("+").monotone_in(0, has_no_months<1>).also_with_time_zone();
-  registry.add<shift_timestamp<-1>>("-").monotone_in(0, has_no_months<1>).also_with_time_zone();
-  registry.add<commuted<shift_timestamp<1>, Interval, Timestamp>>("+")
-      .monotone_in(1, has_no_months<0>)
-      .also_with_time_zone();
+  registry.add<shift_timestamp<1>>("+").monotone_in(0).also_with_time_zone();
+  registry.add<shift_timestamp<-1>>("-").monotone_in(0).also_with_time_zone();
+  registry.add<commuted<shift_timestamp<1>, Interval, Timestamp>>("+").monotone_in(1).also_with_time_zone();
   registry.add<timestamp_difference>("-").also_with_time_zone();
   registry.add<shift_midnight<1>>("+");
   registry.add<shift_midnight<-1>>("-");
