@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "common/archive.h"
+
 namespace freshet {
 
 static_assert(std::endian::native == std::endian::little);
@@ -28,6 +30,14 @@ void store_bytes(void* to, const T& value) {
 template <class T>
 std::string_view bytes_of(const T& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+/// Takes bytes off the front. Throws XX001 if there are too few.
+inline std::string_view take(std::string_view& bytes, size_t count) {
+  if (count > bytes.size()) Reader::corrupt();
+  const std::string_view taken(bytes.data(), count);
+  bytes.remove_prefix(count);
+  return taken;
 }
 
 /// Converts to and from big-endian.

@@ -1,12 +1,10 @@
 #include "storage/column_codec.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <vector>
 
-#include "common/archive.h"
-#include "storage/bytes.h"
+#include "storage/text_bytes.h"
 
 // A column is its Layout in a byte, a byte that says whether it has NULLs, a byte a row if it has, and its values.
 //
@@ -73,14 +71,14 @@ void widen(const char* __restrict from, size_t rows, Word base, char* __restrict
 
 /// Stores the words `Stride` bytes apart.
 template <class Word, size_t Stride>
-void read_run(Reader& reader, size_t rows, char* to) {
-  const auto width = static_cast<uint8_t>(reader.bytes(1).front());
-  const auto base = load_bytes<Word>(reader.bytes(sizeof(Word)).data());
+void read_run(std::string_view& bytes, size_t rows, char* to) {
+  const auto width = static_cast<uint8_t>(take(bytes, 1).front());
+  const auto base = load_bytes<Word>(take(bytes, sizeof(Word)).data());
   if (width == 0) {
     for (size_t i = 0; i < rows; ++i) store_bytes(to + i * Stride, base);
     return;
   }
-  const char* from = reader.bytes(rows * width).data();
+  const char* from = take(bytes, rows * width).data();
   with_signed_type(width, [&]<class Narrow>(Narrow) { widen<Word, Narrow, Stride>(from, rows, base, to); });
 }
 
@@ -112,14 +110,9 @@ void append_values(std::string& out, const String* values, const uint8_t* nulls,
   }
   append_run<uint32_t>(out, rows, [at = sizes.data()](size_t row) { return at[row]; });
 
-  // Short text is copied at its greatest length, which takes no call and no loop.
   char* to = extend(out, total + String::kInlineSize);
   for (const uint32_t size : sizes) {
-    if (size <= String::kInlineSize) {
-      std::memcpy(to, reinterpret_cast<const char*>(values) + sizeof size, String::kInlineSize);
-    } else {
-      std::memcpy(to, values->data(), size);
-    }
+    if (size != 0) copy_text(to, *values);
     to += size;
     ++values;
   }
@@ -127,41 +120,23 @@ void append_values(std::string& out, const String* values, const uint8_t* nulls,
 }
 
 template <class T>
-void read_values(Reader& reader, T* values, size_t rows) {
+void read_values(std::string_view& bytes, T* values, size_t rows) {
   for (size_t offset = 0; offset < sizeof(T); offset += sizeof(WordOf<T>)) {
-    read_run<WordOf<T>, sizeof(T)>(reader, rows, reinterpret_cast<char*>(values) + offset);
+    read_run<WordOf<T>, sizeof(T)>(bytes, rows, reinterpret_cast<char*>(values) + offset);
   }
 }
 
-/// For each length of short text, the bits of a String's two words that hold it.
-constexpr auto kTextMasks = [] {
-  std::array<std::array<uint64_t, 2>, String::kInlineSize + 1> masks{};
-  for (size_t size = 0; size < masks.size(); ++size) {
-    const UInt128 mask = ((UInt128{1} << 8 * size) - 1) << 32;
-    masks[size] = {static_cast<uint64_t>(mask), static_cast<uint64_t>(mask >> 64)};
-  }
-  return masks;
-}();
-
-void read_values(Reader& reader, String* values, size_t rows) {
+void read_values(std::string_view& bytes, String* values, size_t rows) {
   // The lengths go straight to their places, at the start of each String.
-  read_run<uint32_t, sizeof(String)>(reader, rows, reinterpret_cast<char*>(values));
-  size_t total = 0;
-  for (size_t row = 0; row < rows; ++row) total += values[row].size();
-  const char* from = reader.bytes(total).data();
-  const char* const end = from + total;
-
+  read_run<uint32_t, sizeof(String)>(bytes, rows, reinterpret_cast<char*>(values));
+  std::string_view rest = bytes;
   for (size_t row = 0; row < rows; ++row) {
     const size_t size = values[row].size();
-    if (size > String::kInlineSize || static_cast<size_t>(end - from) < String::kInlineSize) {
-      new (values + row) String({from, size});
-    } else {
-      char* to = reinterpret_cast<char*>(values + row);
-      store_bytes(to, size | (uint64_t{load_bytes<uint32_t>(from)} << 32 & kTextMasks[size][0]));
-      store_bytes(to + sizeof(uint64_t), load_bytes<uint64_t>(from + sizeof(uint32_t)) & kTextMasks[size][1]);
-    }
-    from += size;
+    if (size > rest.size()) Reader::corrupt();
+    store_text(values + row, rest, size);
+    rest.remove_prefix(size);
   }
+  bytes = rest;
 }
 
 bool has_nulls(const uint8_t* nulls, size_t rows) {
@@ -183,18 +158,17 @@ void append_column(std::string& out, const Column& column, size_t rows) {
 }
 
 void read_column(std::string_view bytes, const Column& column, size_t first, size_t rows) {
-  Reader reader(bytes);
-  const std::string_view header = reader.bytes(2);
+  const std::string_view header = take(bytes, 2);
   if (static_cast<Layout>(header[0]) != column.type.layout()) Reader::corrupt();
   if (rows == 0) return;
   if (header[1] != 0) {
     if (column.nulls == nullptr) Reader::corrupt();
-    std::memcpy(column.nulls + first, reader.bytes(rows).data(), rows);
+    std::memcpy(column.nulls + first, take(bytes, rows).data(), rows);
   } else if (column.nulls != nullptr) {
     std::memset(column.nulls + first, 0, rows);
   }
-  with_layout(column.type.layout(), [&]<class T>() { read_values(reader, column.as<T>() + first, rows); });
-  if (!reader.at_end()) Reader::corrupt();
+  with_layout(column.type.layout(), [&]<class T>() { read_values(bytes, column.as<T>() + first, rows); });
+  if (!bytes.empty()) Reader::corrupt();
 }
 
 }  // namespace freshet

@@ -35,8 +35,9 @@ rocksdb::Options make_options() {
   options.allow_fallocate = false;
   options.bytes_per_sync = 4 * kMegabyte;
   options.max_manifest_file_size = 16 * kMegabyte;
-  // The default would take damage in the middle of RocksDB's log for its end, and fall back to an old checkpoint.
-  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  // A torn write leaves the checkpoint before it. So does damage to RocksDB's log, and then the input log either
+  // replays from there or reports the gap.
+  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
 
   options.info_log_level = rocksdb::WARN_LEVEL;
   options.max_log_file_size = kMegabyte;

@@ -41,6 +41,7 @@ Neighbourhood descend(const TreeNode* node, std::string_view key) {
     if (index > 0) around.before = node->child(index - 1);
     if (index + 1 < node->count()) around.after = node->child(index + 1);
     node = node->child(index);
+    node->prefetch();
   }
   around.leaf = node;
   return around;
@@ -132,6 +133,7 @@ struct Addition {
     const size_t index = node.child_for(item.key);
     is_greatest &= index + 1 == node.count();
     TreeNode* child = node.child(index);
+    child->prefetch();
     if (child->is_shared()) {
       node.set_child(index, child->clone());
       child = node.child(index);

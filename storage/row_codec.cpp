@@ -6,7 +6,7 @@
 
 #include "common/archive.h"
 #include "common/ordering.h"
-#include "storage/bytes.h"
+#include "storage/text_bytes.h"
 
 // Both forms are built on integers whose bytes sort. The first byte says what follows:
 //   00        NULL, when it sorts first
@@ -54,12 +54,13 @@ class Output {
     size_ += count;
   }
 
-  void put_bytes(std::string_view bytes) {
-    if (bytes.size() <= sizeof buffer_ - size_) {
-      size_ += bytes.copy(buffer_ + size_, bytes.size());
+  void put_text(const String& text) {
+    if (size_ + text.size() + String::kInlineSize <= sizeof buffer_) {
+      copy_text(buffer_ + size_, text);
+      size_ += text.size();
     } else {
       flush();
-      out_ += bytes;
+      out_ += text.view();
     }
   }
 
@@ -97,13 +98,6 @@ void put_wide_integer(Output& out, Int128 value) {
   out.put_word(static_cast<uint64_t>(value), 8);
 }
 
-std::string_view take(std::string_view& bytes, size_t count) {
-  if (count > bytes.size()) Reader::corrupt();
-  const std::string_view taken(bytes.data(), count);
-  bytes.remove_prefix(count);
-  return taken;
-}
-
 uint8_t take_byte(std::string_view& bytes) { return static_cast<uint8_t>(take(bytes, 1).front()); }
 
 bool take_null(std::string_view& bytes) {
@@ -116,14 +110,19 @@ bool take_null(std::string_view& bytes) {
 
 /// `Bits` is uint64_t or UInt128.
 template <class Bits = uint64_t>
-Bits take_integer(std::string_view& bytes) {
+[[gnu::always_inline]] inline Bits take_integer(std::string_view& bytes) {
   const int first = take_byte(bytes);
   if (first >= kMinusOne && first <= kLastSmall) return static_cast<Bits>(first - kZero);
   const bool negative = first < kMinusOne;
-  Bits value = negative ? ~Bits{0} : 0;
-  for (const char byte : take(bytes, negative ? kMinusOne - first : first - kLastSmall)) {
-    value = value << 8 | static_cast<uint8_t>(byte);
+  const size_t count = negative ? kMinusOne - first : first - kLastSmall;
+  if (sizeof(Bits) == sizeof(uint64_t) && count <= sizeof(Bits) && bytes.size() >= sizeof(Bits)) {
+    const uint64_t sign = negative ? ~uint64_t{0} : 0;
+    const uint64_t word = swap_bytes(load_bytes<uint64_t>(bytes.data()));
+    bytes.remove_prefix(count);
+    return ((word ^ sign) >> (64 - 8 * count)) ^ sign;
   }
+  Bits value = negative ? ~Bits{0} : 0;
+  for (const char byte : take(bytes, count)) value = value << 8 | static_cast<uint8_t>(byte);
   return value;
 }
 
@@ -180,7 +179,7 @@ void put_ordered(Output& out, const String& value) {
   uint8_t least = UINT8_MAX;  // Found without an early exit, so that the loop becomes vector instructions.
   for (const char byte : value.view()) least = std::min(least, static_cast<uint8_t>(byte));
   if (least > kTextEscape) {
-    out.put_bytes(value.view());
+    out.put_text(value);
   } else {
     for (const char byte : value.view()) {
       const bool escaped = byte == kTextEnd || byte == kTextEscape;
@@ -211,24 +210,27 @@ void put_packed(Output& out, const Interval& value) {
 
 void put_packed(Output& out, const String& value) {
   put_integer(out, static_cast<int64_t>(value.size()));
-  out.put_bytes(value.view());
+  out.put_text(value);
 }
 
 template <class T>
-T take_packed(std::string_view& bytes) {
+[[gnu::always_inline]] inline void take_packed(std::string_view& bytes, void* to) {
   if constexpr (std::is_integral_v<T>) {
-    return static_cast<T>(take_integer(bytes));
+    store_bytes(to, static_cast<T>(take_integer(bytes)));
   } else if constexpr (std::is_floating_point_v<T>) {
-    return std::bit_cast<T>(flip_negative(take_packed<BitsOf<T>>(bytes)));
+    store_bytes(to, flip_negative(static_cast<BitsOf<T>>(take_integer(bytes))));
   } else if constexpr (std::is_same_v<T, Decimal>) {
-    const int scale = take_packed<int>(bytes);
-    return {static_cast<Int128>(take_integer<UInt128>(bytes)), scale};
+    const auto scale = static_cast<int>(take_integer(bytes));
+    store_bytes(to, Decimal(static_cast<Int128>(take_integer<UInt128>(bytes)), scale));
   } else if constexpr (std::is_same_v<T, Interval>) {
-    const auto months = take_packed<int32_t>(bytes);
-    const auto days = take_packed<int32_t>(bytes);
-    return {take_packed<int64_t>(bytes), days, months};
+    const auto months = static_cast<int32_t>(take_integer(bytes));
+    const auto days = static_cast<int32_t>(take_integer(bytes));
+    store_bytes(to, Interval{static_cast<int64_t>(take_integer(bytes)), days, months});
   } else {
-    return String(take(bytes, take_integer(bytes)));
+    const size_t size = take_integer(bytes);
+    const std::string_view from = bytes;
+    take(bytes, size);
+    store_text(to, from, size);
   }
 }
 
@@ -299,20 +301,22 @@ void skip_ordered(std::string_view& bytes, Layout layout) {
 
 bool read_packed(std::string_view& bytes, Layout layout, void* datum) {
   if (take_null(bytes)) return false;
-  with_layout(layout, [&]<class T>() { store_bytes(datum, take_packed<T>(bytes)); });
+  with_layout(layout, [&]<class T>() { take_packed<T>(bytes, datum); });
   return true;
 }
 
 void read_packed(std::string_view& bytes, const Batch& batch, size_t row) {
+  std::string_view rest = bytes;  // A local, so that it stays in registers.
   for (const Column& column : batch.columns) {
-    const bool is_null = take_null(bytes);
+    const bool is_null = take_null(rest);
     if (column.values != nullptr) column.nulls[row] = is_null ? 1 : 0;
     if (is_null) continue;
     with_layout(column.type.layout(), [&]<class T>() {
-      const T value = take_packed<T>(bytes);
-      if (column.values != nullptr) column.as<T>()[row] = value;
+      T skipped;
+      take_packed<T>(rest, column.values != nullptr ? column.as<T>() + row : &skipped);
     });
   }
+  bytes = rest;
 }
 
 }  // namespace freshet

@@ -8,8 +8,6 @@
 namespace freshet {
 namespace {
 
-constexpr size_t kCacheLineBytes = 64;
-
 TreeNode::LongKey* share_long_key(const TreeNode::Item& item) {
   if (item.long_key != nullptr) {
     item.long_key->references.fetch_add(1, std::memory_order_relaxed);
@@ -67,9 +65,6 @@ TreeNode::Item TreeNode::item(size_t index) const {
 }
 
 TreeNode::Position TreeNode::find(std::string_view wanted) const {
-  constexpr size_t kUsualSlotBytes = 7 * kCacheLineBytes;
-  for (size_t offset = 0; offset < kUsualSlotBytes; offset += kCacheLineBytes) __builtin_prefetch(bytes() + offset);
-
   size_t low = first_searched();
   if (low >= count_) return {low, false};
   const size_t shared = common_prefix_size(wanted, {prefix_, prefix_size_});

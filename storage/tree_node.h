@@ -83,6 +83,13 @@ class TreeNode {
   TreeNode* child(size_t index) const { return load<TreeNode*>(payload(index)); }
   Item item(size_t index) const;
 
+  /// Starts loading the whole node, so that the cache misses of a search overlap.
+  void prefetch() const {
+    constexpr size_t kCacheLineBytes = 64;
+    for (size_t at = 0; at < sizeof *this; at += kCacheLineBytes)
+      __builtin_prefetch(reinterpret_cast<const char*>(this) + at);
+  }
+
   Position find(std::string_view key) const;
 
   /// The index of the child where `key` belongs.
