@@ -56,6 +56,7 @@ inline constexpr Code kDuplicateTable = "42P07";
 inline constexpr Code kInvalidColumnReference = "42P10";
 inline constexpr Code kInvalidTableDefinition = "42P16";
 inline constexpr Code kInvalidObjectDefinition = "42P17";
+inline constexpr Code kWindowingError = "42P20";
 inline constexpr Code kDiskFull = "53100";
 inline constexpr Code kOutOfMemory = "53200";
 inline constexpr Code kTooManyConnections = "53300";

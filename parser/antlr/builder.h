@@ -23,12 +23,6 @@ inline const Token& last(const Rule* rule) { return token(rule->stop); }
 /// For rules whose child at that index is always a rule.
 inline Rule* child(const Rule* rule, size_t index = 0) { return static_cast<Rule*>(rule->children[index]); }
 
-/// Calls `build` with `rule` as the type that it takes.
-template <typename Class, typename Result, typename Context>
-Result dispatch(Class* builder, Result (Class::*build)(Context*), Rule* rule) {
-  return (builder->*build)(static_cast<Context*>(rule));
-}
-
 template <typename T>
 std::shared_ptr<const T> share(T node) {
   return std::make_shared<const T>(std::move(node));
@@ -57,6 +51,15 @@ ast::QualifiedName qualified_name(G::QualifiedNameContext* name);
 /// These two take null for a part that was left out.
 std::optional<ast::Identifier> optional_identifier(const Rule* word);
 std::vector<ast::Identifier> column_list(G::ColumnListContext* list);
+
+/// The statements that hold no expression.
+ast::Statement::Node show(G::ShowContext* rule);
+ast::Statement::Node set(G::SetContext* rule);
+ast::SetSetting reset(G::ResetContext* rule);
+ast::TransactionControl transaction(G::TransactionContext* rule);
+
+ast::ObjectKind object_kind(const Token& word);
+std::string option_value(G::OptionValueContext* value);
 
 ast::TypeName type_name(G::TypeNameContext* type);
 ast::TypeName type_name(G::TypedLiteralContext* literal);
