@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 
 #include "common/utf8.h"
@@ -13,7 +14,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// Reads text columns. It gives the rows before the first bad record, and the line on which that starts.
+/// Reads text columns. It gives the rows before the first bad record, and the lines that it spans.
 class NaiveDecoder {
  public:
   NaiveDecoder(std::string_view data, size_t columns, CopyFormat format) : rest_(data), format_(std::move(format)) {
@@ -26,8 +27,10 @@ class NaiveDecoder {
       const bool blank = record_.empty() && columns > 1;
       const bool fits = header ? !blank : blank || (row.size() == columns && !bad_escape_);
       if (!sound || !fits || find_invalid_utf8(record_)) {
-        const std::string_view before = data.substr(0, data.size() - start.size());
-        bad_line = 1 + std::ranges::count(before, line_end_ != 0 ? line_end_ : '\n');
+        const auto line_at = [&](const char* byte) -> uint64_t {
+          return 1 + std::count(data.data(), byte, line_end_ != 0 ? line_end_ : '\n');
+        };
+        bad_lines = {line_at(start.data()), line_at(sound ? record_.data() + record_.size() : rest_.data())};
         break;
       }
       if (!header && !blank) rows.push_back(row);
@@ -35,7 +38,7 @@ class NaiveDecoder {
   }
 
   Rows rows;
-  std::optional<uint64_t> bad_line;
+  std::optional<std::pair<uint64_t, uint64_t>> bad_lines;
 
  private:
   bool take(std::string_view prefix) {
@@ -210,10 +213,11 @@ class CopyProperty : public testing::Test {
     size_t head = data.size() - std::min(reach, data.size());
     const Loaded loaded = load(data, text_columns(columns), format, [&] { return std::exchange(head, below(9)); });
     EXPECT_TRUE(loaded.rows == expected.rows);
-    EXPECT_EQ(loaded.failure.has_value(), expected.bad_line.has_value());
-    if (loaded.failure && expected.bad_line) {
+    EXPECT_EQ(loaded.failure.has_value(), expected.bad_lines.has_value());
+    if (loaded.failure && expected.bad_lines) {
       EXPECT_NE(loaded.failure->error.code, sqlstate::kInternalError);
-      EXPECT_GE(loaded.failure->line, expected.rows.empty() ? 1 : *expected.bad_line);
+      EXPECT_GE(loaded.failure->line, expected.bad_lines->first);
+      EXPECT_LE(loaded.failure->line, expected.bad_lines->second);
     }
     blocks_ += loaded.blocks;
     return !loaded.failure;
