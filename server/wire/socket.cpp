@@ -28,7 +28,7 @@ void enable(int descriptor, int level, int option) {
   setsockopt(descriptor, level, option, &on, sizeof on);
 }
 
-Address loopback_address(const std::string& text, uint16_t port) {
+std::optional<Address> loopback_address(const std::string& text, uint16_t port) {
   Address address{};
   bool loopback = false;
   if (in_addr v4{}; inet_pton(AF_INET, text == "localhost" ? "127.0.0.1" : text.c_str(), &v4) == 1) {
@@ -38,11 +38,7 @@ Address loopback_address(const std::string& text, uint16_t port) {
     address.v6 = {.sin6_family = AF_INET6, .sin6_port = htons(port), .sin6_addr = v6};
     loopback = IN6_IS_ADDR_LOOPBACK(&v6);
   }
-  if (!loopback) {
-    throw unsupported(fmt::format("listening on \"{}\"", text),
-                      "Freshet has no logins, so it listens on loopback only: 127.0.0.1, ::1 or localhost.");
-  }
-  return address;
+  return loopback ? std::optional(address) : std::nullopt;
 }
 
 void wait_for_input(int descriptor, std::chrono::steady_clock::time_point deadline) {
@@ -57,12 +53,18 @@ void wait_for_input(int descriptor, std::chrono::steady_clock::time_point deadli
 
 }  // namespace
 
+bool is_loopback(const std::string& address) { return loopback_address(address, 0).has_value(); }
+
 Socket::~Socket() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
 Socket Socket::listen(const std::string& address, uint16_t port) {
-  const Address local = loopback_address(address, port);
+  if (!is_loopback(address)) {
+    throw unsupported(fmt::format("listening on \"{}\"", address),
+                      "Freshet has no logins, so it listens on loopback only: 127.0.0.1, ::1 or localhost.");
+  }
+  const Address local = *loopback_address(address, port);
   Socket socket(::socket(local.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   if (socket.descriptor_ >= 0) {
     enable(socket.descriptor_, SOL_SOCKET, SO_REUSEADDR);

@@ -12,6 +12,9 @@ namespace freshet::wire {
 
 using Deadline = std::optional<std::chrono::steady_clock::time_point>;
 
+/// Goes by the text alone, and looks up no name.
+bool is_loopback(const std::string& address);
+
 /// A blocking TCP socket. A peer that is gone is an Error with SQLSTATE 08006.
 class Socket {
  public:
