@@ -80,7 +80,7 @@ size_t read_fields(const ColumnReader& reader, Fast fast, const uint32_t* first_
 
 size_t ColumnReader::read(std::span<const uint32_t> first_fields, size_t begin, size_t end) const {
   const auto with = [&](auto fast) {
-    const bool plain = !index.has_markup() && !(last && index.has_crlf());
+    const bool plain = !index.has_markup() && !(last && index.may_have_crlf());
     return plain ? read_fields<true>(*this, fast, first_fields.data(), begin, end)
                  : read_fields<false>(*this, fast, first_fields.data(), begin, end);
   };

@@ -139,6 +139,7 @@ TEST(CopyDecoder, HintsNameTheCause) {
   EXPECT_TRUE(hints_at("UTF-16", "\xff\xfe,\0\r\0\n\0"s, csv_with(CopyFormat::Header::Present)));
   EXPECT_TRUE(hints_at("UTF-16LE", "1\0,\0x\0\n\0"s));
   EXPECT_TRUE(hints_at("UTF-16BE", "\0x\0,\0x\0\n"s));
+  EXPECT_TRUE(hints_at("\\\\", "1\tC:\\\r\n", {}));
   EXPECT_TRUE(hints_at("gzip", "\x1f\x8b\x08\0"s));
 }
 

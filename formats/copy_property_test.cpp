@@ -101,7 +101,10 @@ class NaiveDecoder {
   }
 
   bool read_escape(std::string& value) {
-    if (rest_.empty()) return false;
+    if (rest_.empty() || rest_.starts_with("\r\n") || (rest_ == "\r" && line_end_ != '\r')) {
+      bad_escape_ = true;
+      return !rest_.empty();
+    }
     const auto digits = [&](std::string_view allowed, size_t most) {
       std::string found;
       while (found.size() < most && !rest_.empty() && allowed.find(rest_[0]) != allowed.npos) found += next();

@@ -48,7 +48,7 @@ std::optional<CopyFailure> check_bytes(const Diagnosis& block, size_t record) {
   const size_t stray = index.stray_line_end().value_or(index.text().size()) - start;
   if (const std::optional<size_t> invalid = find_invalid_utf8(text.substr(0, stray))) {
     const std::string_view opening = block.starts_data ? index.text() : std::string_view();
-    return CopyFailure{invalid_utf8(text, *invalid).with_hint(encoding_hint(opening, text, *invalid)),
+    return CopyFailure{invalid_utf8(index.text(), start + *invalid).with_hint(encoding_hint(opening, text, *invalid)),
                        index.line_at(start + *invalid)};
   }
   if (stray < text.size()) return CopyFailure{stray_line_end(text[stray], block.format), index.line_at(start + stray)};
@@ -60,7 +60,7 @@ std::optional<CopyFailure> check_bytes(const Diagnosis& block, size_t record) {
   }
   if (ended || text.empty()) return std::nullopt;
   return CopyFailure{csv ? bad_format("unterminated CSV quoted field").with_hint(quote_hint)
-                         : bad_format("COPY data ends with a backslash").with_hint(R"(Use "\\" to represent one.)"),
+                         : bad_format("line ends with a backslash").with_hint(R"(Use "\\" to represent one.)"),
                      index.line_at(start), shown(text.substr(0, text.size() - 1))};
 }
 

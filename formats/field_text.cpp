@@ -36,6 +36,9 @@ std::optional<char> take_byte(std::string_view& rest, size_t most, int base) {
 
 /// Takes what follows a backslash off the front of `rest`.
 char take_escape(std::string_view& rest) {
+  if (rest.empty()) {  // A CRLF followed, of which a backslash could escape only half.
+    throw Error(sqlstate::kBadCopyFileFormat, "line ends with a backslash").with_hint(R"(Use "\\" to represent one.)");
+  }
   if (const std::optional<char> byte = take_byte(rest, 3, 8)) return *byte;
   const char letter = rest.front();
   rest.remove_prefix(1);
@@ -54,7 +57,7 @@ std::string_view unescape(std::string_view rest, Arena& arena) {
   while (!rest.empty()) {
     const char byte = rest.front();
     rest.remove_prefix(1);
-    bytes[size++] = byte == '\\' && !rest.empty() ? take_escape(rest) : byte;
+    bytes[size++] = byte == '\\' ? take_escape(rest) : byte;
   }
   const std::string_view text(bytes, size);
   if (const std::optional<size_t> invalid = find_invalid_utf8(text)) throw invalid_utf8(text, *invalid);

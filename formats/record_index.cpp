@@ -61,12 +61,13 @@ void RecordIndex::Numbers::make_room(size_t more) {
       lines += std::popcount(all_ends);
       uint64_t ends = all_ends & ~literal;
 
-      if (const uint64_t others = group.equal(other_end) & ~literal; (others | after_other_end) != 0) {
+      if (const uint64_t all_others = group.equal(other_end); (all_others | after_other_end) != 0) {
+        const uint64_t others = all_others & ~literal;
         const uint64_t followers = others << 1 | after_other_end;
         const uint64_t strays = line_end == '\n' ? followers & ~ends : followers;
         if (strays != 0 && !stray_line_end_) stray_line_end_ = offset + std::countr_zero(strays) - 1;
         after_other_end = others >> 63;
-        has_crlf_ = line_end == '\n';
+        may_have_crlf_ = line_end == '\n';
       }
 
       const uint64_t separators = ends | (group.equal(delimiter) & ~literal);

@@ -22,7 +22,7 @@ class RecordIndex {
   char line_end() const { return line_end_; }
   uint64_t lines() const { return lines_; }
   bool has_markup() const { return !markup_.empty(); }
-  bool has_crlf() const { return has_crlf_; }
+  bool may_have_crlf() const { return may_have_crlf_; }
   bool is_ascii() const { return ascii_; }
 
   /// The offset of the first bare CR in data whose lines end with LF, or the other way round.
@@ -46,9 +46,7 @@ class RecordIndex {
   const uint32_t* field_starts() const { return field_starts_.data.get(); }
 
   /// Steps back from the offset of a line end, if that is the second half of a CRLF.
-  size_t without_cr(size_t end) const {
-    return has_crlf_ && end > 0 && text_[end - 1] == '\r' && is_plain(end - 1, end) ? end - 1 : end;
-  }
+  size_t without_cr(size_t end) const { return may_have_crlf_ && end > 0 && text_[end - 1] == '\r' ? end - 1 : end; }
 
   /// Whether these bytes have no quote or escape.
   bool is_plain(size_t begin, size_t end) const {
@@ -82,7 +80,7 @@ class RecordIndex {
   std::vector<uint64_t> markup_;  ///< A bit for each byte; empty if none is set.
   uint64_t lines_ = 0;
   std::optional<size_t> stray_line_end_;
-  bool has_crlf_ = false;
+  bool may_have_crlf_ = false;
   bool ascii_ = true;
 };
 
