@@ -36,7 +36,8 @@ TEST(Registry, HotFunctionsHaveExportedSymbols) {
   }
   EXPECT_TRUE(exported(find_cast(Int32, Int64)->function->call));
   for (const char* name : {"count", "sum", "avg", "bool_and"}) {
-    for (const Accumulator* entry : find_accumulators(name)) EXPECT_TRUE(exported(entry->add) && exported(entry->merge));
+    for (const Accumulator* entry : find_accumulators(name))
+      EXPECT_TRUE(exported(entry->add) && exported(entry->merge));
   }
 }
 
@@ -87,7 +88,8 @@ TEST(Windows, HoldTheirTimeAndLieOnTheGrid) {
   }
   EXPECT_EQ(point("$window_end", kTimeInfinity, 10, 3), kTimeInfinity);
   EXPECT_EQ(point("$window_start", kTimeMinusInfinity, 10, 3), kTimeMinusInfinity);
-  EXPECT_EQ(call("$window_end", {TypeId::Timestamp, Int64, Int64}, {"2024-01-01", "9223372036854775807", "0"}), "!22008");
+  EXPECT_EQ(call("$window_end", {TypeId::Timestamp, Int64, Int64}, {"2024-01-01", "9223372036854775807", "0"}),
+            "!22008");
   EXPECT_EQ(call("$window_end", {TypeId::Timestamp, Int64, Int64}, {"2024-01-01", "0", "0"}), "!22023");
 }
 
@@ -121,8 +123,11 @@ TEST(Like, TakesLinearTimeOrRefuses) {
 }
 
 TEST(TextForm, WhateverIsReadPrintsAndReadsBack) {
-  const std::string_view pieces[] = {"2024-02-29", "1", "12", "0", "99999999999999999999", "2147483647", "-", "+", ":",
-                                     ".", " ", " ", "/", "T", "P", "e", "jan", "BC", "pm", "day", "year", "D", "ago", "é"};
+  const std::string_view pieces[] = {"2024-02-29", "1",   "12",  "0",  "99999999999999999999",
+                                     "2147483647", "-",   "+",   ":",  ".",
+                                     " ",          " ",   "/",   "T",  "P",
+                                     "e",          "jan", "BC",  "pm", "day",
+                                     "year",       "D",   "ago", "é"};
   std::mt19937 random(1);
   for (int i = 0; i < 20'000; ++i) {
     std::string text;

@@ -28,7 +28,8 @@ inline std::string call(const ScalarFunction& function, const std::vector<std::s
                    [&](CallContext& context, void* room) { return function.call(context, room, datums.data()); });
 }
 
-inline std::string call(std::string_view name, const std::vector<TypeId>& types, const std::vector<std::string>& texts) {
+inline std::string call(std::string_view name, const std::vector<TypeId>& types,
+                        const std::vector<std::string>& texts) {
   const ScalarFunction* function = find_function(name, types);
   return function == nullptr ? "no such function" : call(*function, texts);
 }
@@ -43,7 +44,9 @@ class Aggregation {
       : accumulator_(accumulator), state_((accumulator.state_size + 7) / 8) {}
 
   void add(const Value& value, int64_t weight = 1) { accumulator_.add(state_.data(), value.data(), weight); }
-  void add(std::string_view text, int64_t weight = 1) { add(parse_value(accumulator_.parameter.value(), text), weight); }
+  void add(std::string_view text, int64_t weight = 1) {
+    add(parse_value(accumulator_.parameter.value(), text), weight);
+  }
   void merge(const Aggregation& other) { accumulator_.merge(state_.data(), other.state_.data()); }
 
   std::string answer() const {

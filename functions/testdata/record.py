@@ -19,13 +19,21 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from values import EDGES, LIKE_ESCAPES, LIKE_PIECES, MODIFIED, SPELLINGS, UNITS
+from values import (
+    EDGES,
+    LIKE_ESCAPES,
+    LIKE_PIECES,
+    MODIFIED,
+    SPELLINGS,
+    SUMMANDS,
+    UNITS,
+)
 
 OPERATORS = "= <> < <= > >= + - * / % ^ ||".split()
-FUNCTIONS = """abs round trunc ceil ceiling floor sign mod power sqrt exp ln log log10 scale
-lower upper length octet_length substring substr left right btrim ltrim rtrim position
-strpos replace split_part starts_with repeat reverse lpad rpad date_trunc date_bin extract
-date_part to_timestamp""".split()
+FUNCTIONS = """abs round trunc ceil ceiling floor sign mod power sqrt exp ln log log10
+scale lower upper length octet_length substring substr left right btrim ltrim rtrim
+position strpos replace split_part starts_with repeat reverse lpad rpad date_trunc
+date_bin extract date_part to_timestamp""".split()
 INEXACT = "/ ^ power sqrt exp ln log log10 avg".split()
 MAX_DIGITS = 38
 # Regular expressions, formats and zone names.
@@ -41,8 +49,8 @@ set timezone = 'UTC';
 create function pg_temp.answer(expression text) returns text language plpgsql as $$
 declare result text;
 begin
-  execute 'select case when v is null then ''null'' else format(''=%s'', v) end from (select '
-    || expression || ' offset 0) t(v)' into result;
+  execute 'select case when v is null then ''null'' else format(''=%s'', v) end'
+    || ' from (select ' || expression || ' offset 0) t(v)' into result;
   return result;
 exception when others then return '!' || sqlstate;
 end $$;
@@ -60,7 +68,8 @@ union all select 'cast', coalesce(castcontext::text,
     case when t.typcategory = 'S' then 'a' else 'e' end), s.typname, t.typname
   from pg_type s cross join pg_type t
   left join pg_cast on castsource = s.oid and casttarget = t.oid
-  where s.oid <> t.oid and (castsource is not null or 'S' in (s.typcategory, t.typcategory))
+  where s.oid <> t.oid
+    and (castsource is not null or 'S' in (s.typcategory, t.typcategory))
 order by 1, 2, 3, 4;
 """
 
@@ -99,7 +108,9 @@ def argument_lists(name: str, types: list[str]) -> list[tuple[str, ...]]:
         choices[0] = UNITS
     if name in ("repeat", "lpad", "rpad"):
         choices[1] = ["-1", "0", "1", "3", "20"]
-    return list(itertools.product(*choices))
+    lists = list(itertools.product(*choices))
+    # PostgreSQL overlooks that a type has no time zone if the value is infinite.
+    return [a for a in lists if not (a[0].startswith("timezone") and "inf" in a[1])]
 
 
 def catalog_cases(keep: int, rng: random.Random) -> Iterator[Case]:
@@ -112,7 +123,7 @@ def catalog_cases(keep: int, rng: random.Random) -> Iterator[Case]:
             continue
         if kind == "aggregate" and name in ("sum", "avg", "bool_and", "bool_or"):
             for _ in range(min(4 * keep, 300)):
-                values = rng.choices(EDGES[parameters], k=rng.randrange(4))
+                values = rng.choices(SUMMANDS[parameters], k=rng.randrange(4))
                 array = f"array[{', '.join(map(quote, values))}]::{parameters}[]"
                 sql = f"(select {name}(x) from unnest({array}) x)"
                 yield Case(kind, name, parameters, result, values, sql)
@@ -149,15 +160,19 @@ def like_cases(keep: int, rng: random.Random) -> Iterator[Case]:
     for _ in range(50 * keep):
         name, keyword = rng.choice([("~~", "like"), ("~~*", "ilike")])
         text = "".join(rng.choices("aaabAé%\\", k=rng.randrange(6)))
-        pattern = "".join(rng.choices(LIKE_PIECES, k=rng.randrange(5))) + rng.choice("ab_")
+        pattern = "".join(rng.choices(LIKE_PIECES, k=rng.randrange(5))) + rng.choice(
+            ["a", "b", "_", "a%%"]
+        )
         arguments = [text, pattern] + rng.sample(LIKE_ESCAPES, rng.randrange(2))
         sql = f"{quote(text)} {keyword} " + " escape ".join(map(quote, arguments[1:]))
         types = ",".join(["text"] * len(arguments))
         yield Case("operator", name, types, "bool", arguments, sql)
 
 
-def within_limits(case: Case, answer: str) -> str:
-    """Applies the limits of NUMERIC that docs/types.md states."""
+def within_limits(case: Case, answer: str) -> str | None:
+    """Applies the limits that docs/types.md states. None if the answer does not tell."""
+    if case.result.startswith("timestamp") and answer.startswith("=294247-"):
+        return "!22008"
     if case.result != "numeric" or not answer.startswith("="):
         return answer
     value = decimal.Decimal(answer[1:])
@@ -166,8 +181,12 @@ def within_limits(case: Case, answer: str) -> str:
     whole, _, fraction = answer[1:].lstrip("-0").partition(".")
     if len(whole) + len(fraction) <= MAX_DIGITS:
         return answer
-    if len(whole) > MAX_DIGITS or not (case.name in INEXACT or "float" in case.parameters):
+    if len(whole) > MAX_DIGITS or not (
+        case.name in INEXACT or "float" in case.parameters
+    ):
         return "!22003"
+    if fraction[MAX_DIGITS - len(whole) :].rstrip("0") == "5":
+        return None  # This half may itself be the result of rounding.
     context = decimal.Context(prec=2 * MAX_DIGITS, rounding=decimal.ROUND_HALF_UP)
     unit = decimal.Decimal(1).scaleb(len(whole) - MAX_DIGITS)
     rounded = context.plus(value.quantize(unit, context=context))
@@ -180,7 +199,8 @@ def main() -> None:
     answers = psql("".join(f"select pg_temp.answer({quote(c.sql)});\n" for c in cases))
     for case, answer in zip(cases, answers, strict=True):
         head = [case.kind, case.name, case.parameters, case.result]
-        print("\t".join([*head, within_limits(case, answer), *case.arguments]))
+        if expected := within_limits(case, answer):
+            print("\t".join([*head, expected, *case.arguments]))
 
 
 if __name__ == "__main__":
