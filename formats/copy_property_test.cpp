@@ -101,7 +101,7 @@ class NaiveDecoder {
   }
 
   bool read_escape(std::string& value) {
-    if (rest_.empty() || rest_.starts_with("\r\n") || (rest_ == "\r" && line_end_ != '\r')) {
+    if (rest_.empty() || (line_end_ != '\r' && (rest_ == "\r" || rest_.starts_with("\r\n")))) {
       bad_escape_ = true;
       return !rest_.empty();
     }
