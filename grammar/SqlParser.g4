@@ -10,7 +10,7 @@ root: statement ';'? EOF;
 statement
   : withClause? (queryBody | insert | update | deleteFrom)
   | copy | createRelation | createTableAs | createView | createIndex | drop | truncate | advanceWatermark
-  | explain | show | set | reset | transaction | checkpoint
+  | explain | show | set | resetSetting | transaction | checkpoint
   ;
 
 // Definitions
@@ -90,7 +90,7 @@ set
     | (SESSION CHARACTERISTICS AS)? TRANSACTION transactionModes
     )
   ;
-reset: RESET settingPhrase;
+resetSetting: RESET settingPhrase;
 settingPhrase: settingName | ALL | TIME ZONE | TRANSACTION ISOLATION LEVEL | SESSION AUTHORIZATION;
 settingName: identifier ('.' identifier)*;
 

@@ -99,7 +99,7 @@ ast::Statement::Node set(G::SetContext* rule) {
   return set;
 }
 
-ast::SetSetting reset(G::ResetContext* rule) { return {.name = setting(rule->settingPhrase()), .reset = true}; }
+ast::SetSetting reset(G::ResetSettingContext* rule) { return {.name = setting(rule->settingPhrase()), .reset = true}; }
 
 ast::TransactionControl transaction(G::TransactionContext* rule) {
   const std::string savepoint = rule->identifier() ? identifier(rule->identifier()).text : "";

@@ -131,8 +131,8 @@ ast::Statement::Node Builder::statement_node(G::StatementContext* rule) {
       return show(rule->show());
     case G::RuleSet:
       return set(rule->set());
-    case G::RuleReset:
-      return reset(rule->reset());
+    case G::RuleResetSetting:
+      return reset(rule->resetSetting());
     case G::RuleTransaction:
       return transaction(rule->transaction());
     default:

@@ -55,7 +55,7 @@ std::vector<ast::Identifier> column_list(G::ColumnListContext* list);
 /// The statements that hold no expression.
 ast::Statement::Node show(G::ShowContext* rule);
 ast::Statement::Node set(G::SetContext* rule);
-ast::SetSetting reset(G::ResetContext* rule);
+ast::SetSetting reset(G::ResetSettingContext* rule);
 ast::TransactionControl transaction(G::TransactionContext* rule);
 
 ast::ObjectKind object_kind(const Token& word);
