@@ -44,7 +44,7 @@ class IntervalReader {
   bool read_fields() {
     while (skip_filler(), !scanner_.done()) {
       if (is_letter(scanner_.peek())) {
-        if (!is_word(scanner_.letters(), "ago")) return false;
+        if (bare_ || !is_word(scanner_.letters(), "ago")) return false;
         ago_ = true;
       } else if (!read_field()) {
         return false;

@@ -66,6 +66,7 @@ class TimeReader {
       }
       if (separator == '\0') separator = scanner_.peek();
     } while (count + (named_month_ ? 1 : 0) < 3 && scanner_.accept(separator));
+    if (scanner_.peek() == separator) return false;  // The end of 2024-01-02-12 is no zone.
     return std::all_of(numbers, numbers + count, [&](std::string_view digits) { return take_date_number(digits); }) &&
            has_date();
   }

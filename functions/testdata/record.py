@@ -170,7 +170,7 @@ def like_cases(keep: int, rng: random.Random) -> Iterator[Case]:
 
 
 def within_limits(case: Case, answer: str) -> str | None:
-    """Applies the limits that docs/types.md states. None if the answer does not tell."""
+    """Applies the limits in docs/types.md. None if the answer does not tell."""
     if case.result.startswith("timestamp") and answer.startswith("=294247-"):
         return "!22008"
     if case.result != "numeric" or not answer.startswith("="):
