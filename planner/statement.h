@@ -81,6 +81,7 @@ struct SetSetting {
   std::string name;
   std::optional<std::string> value;
   bool local = false;
+  std::string tag;  ///< "SET" or "RESET".
 };
 
 struct TransactionControl {

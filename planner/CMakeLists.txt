@@ -1,0 +1,1 @@
+freshet_library(planner PUBLIC freshet_catalog TEST freshet_parser)

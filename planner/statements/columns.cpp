@@ -1,0 +1,131 @@
+#include "planner/statements/columns.h"
+
+#include <algorithm>
+
+#include "planner/expressions/expression_binder.h"
+#include "planner/expressions/type_names.h"
+#include "planner/statements/relations.h"
+
+namespace freshet::planner {
+namespace {
+
+using enum ast::Constraint::Kind;
+
+const ast::Constraint* find_constraint(const ast::ColumnDefinition& column, ast::Constraint::Kind kind) {
+  const auto found = std::ranges::find(column.constraints, kind, &ast::Constraint::kind);
+  return found == column.constraints.end() ? nullptr : &*found;
+}
+
+void for_each_column_named(const ast::Expr& syntax, const auto& visit) {
+  if (const auto* column = syntax.as<ast::ColumnRef>()) visit(column->names.back(), syntax.position);
+  for (const ast::Expr& operand : syntax.operands) for_each_column_named(operand, visit);
+}
+
+void check_constraints_agree(const ast::ColumnDefinition& column) {
+  bool has_value = false;
+  for (const ast::Constraint& constraint : column.constraints) {
+    if ((constraint.kind == Default || constraint.kind == Generated) && std::exchange(has_value, true)) {
+      throw error_at(constraint.position, sqlstate::kSyntaxError,
+                     "more than one default or generation expression specified for column \"{}\"", column.name.text);
+    }
+  }
+  if (const ast::Constraint* null = find_constraint(column, Null);
+      null != nullptr && find_constraint(column, NotNull)) {
+    throw error_at(null->position, sqlstate::kSyntaxError, "conflicting NULL/NOT NULL declarations for column \"{}\"",
+                   column.name.text);
+  }
+}
+
+void apply_constraint(Relation& relation, const ast::Constraint& constraint, std::span<const ast::Identifier> columns) {
+  const size_t position = constraint.position;
+  if (constraint.kind == Unique) throw unsupported("UNIQUE", "Use PRIMARY KEY.").at(position);
+  if (constraint.kind == Check)
+    throw unsupported("CHECK", "A view can show the rows that break the rule.").at(position);
+  if (constraint.kind != PrimaryKey) return;
+  if (relation.kind == RelationKind::Stream) {
+    throw error_at(position, sqlstate::kInvalidTableDefinition, "a stream cannot have a primary key")
+        .with_hint("Use a table for rows that have a key.");
+  }
+  if (!relation.key.empty()) {
+    throw error_at(position, sqlstate::kInvalidTableDefinition,
+                   "multiple primary keys for table \"{}\" are not allowed", relation.name);
+  }
+  relation.key = find_columns(relation, columns);
+  for (const uint32_t column : relation.key) relation.columns[column].nullable = false;
+}
+
+Expr bind_default(Context& context, const ast::Expr& syntax, const Field& column) {
+  for_each_column_named(syntax, [](const std::string&, size_t position) {
+    throw error_at(position, sqlstate::kFeatureNotSupported, "cannot use column reference in DEFAULT expression");
+  });
+  const Scope no_columns;
+  Typed value = ExpressionBinder(context, no_columns, {.name = "DEFAULT expressions"}).bind(syntax);
+  Expr result = assign(context, std::move(value), column, "default expression");
+  check_complexity(result);
+  return result;
+}
+
+/// Gives `column` the type of the expression, if it has none.
+Expr bind_generated(Context& context, const ast::Expr& syntax, const Scope& stored, const Schema& all, Field& column) {
+  for_each_column_named(syntax, [&](const std::string& name, size_t position) {
+    if (stored.has_column(name) || std::ranges::count(all, name, &Field::name) == 0) return;
+    throw error_at(position, sqlstate::kInvalidObjectDefinition,
+                   "cannot use generated column \"{}\" in column generation expression", name);
+  });
+  Typed value = ExpressionBinder(context, stored, {.name = "column generation expressions"}).bind(syntax);
+  if (!is_immutable(value.expr)) {
+    throw error_at(value.position, sqlstate::kInvalidObjectDefinition, "generation expression is not immutable")
+        .with_hint("A DEFAULT may read the clock.");
+  }
+  if (column.type.id == TypeId::Unknown) column.type = value.type() == TypeId::Unknown ? TypeId::Text : value.expr.type;
+  Expr result = assign(context, std::move(value), column, "default expression");
+  check_complexity(result);
+  return result;
+}
+
+void bind_rules(Context& context, const ast::CreateRelation& syntax, Relation& relation) {
+  Schema stored_columns;
+  for (size_t i = 0; i < syntax.columns.size(); ++i) {
+    if (find_constraint(syntax.columns[i], Generated) == nullptr) stored_columns.push_back(relation.columns[i]);
+  }
+  const Scope stored = Scope::of(relation.name, stored_columns, stored_columns.size());
+  for (size_t i = 0; i < syntax.columns.size(); ++i) {
+    ColumnRule& rule = relation.rules.emplace_back();
+    if (const ast::Constraint* constraint = find_constraint(syntax.columns[i], Default)) {
+      rule.default_value = bind_default(context, *constraint->expr, relation.columns[i]);
+    }
+    if (const ast::Constraint* constraint = find_constraint(syntax.columns[i], Generated)) {
+      rule.generated = bind_generated(context, *constraint->expr, stored, relation.columns, relation.columns[i]);
+    }
+  }
+}
+
+}  // namespace
+
+void define_columns(Context& context, const ast::CreateRelation& syntax, Relation& relation) {
+  std::vector<size_t> positions;
+  for (const ast::ColumnDefinition& column : syntax.columns) {
+    check_constraints_agree(column);
+    relation.columns.push_back({.name = column.name.text,
+                                .type = column.type ? bind_type(*column.type) : Type(),
+                                .nullable = find_constraint(column, NotNull) == nullptr});
+    positions.push_back(column.name.position);
+  }
+  check_column_names(relation.columns, positions);
+  relation.visible_columns = static_cast<uint32_t>(positions.size());
+
+  for (const ast::ColumnDefinition& column : syntax.columns) {
+    for (const ast::Constraint& constraint : column.constraints)
+      apply_constraint(relation, constraint, {&column.name, 1});
+  }
+  for (const ast::Constraint& constraint : syntax.constraints)
+    apply_constraint(relation, constraint, constraint.columns);
+  bind_rules(context, syntax, relation);
+
+  if (relation.kind == RelationKind::Table && relation.key.empty()) {
+    relation.key = {relation.visible_columns};
+    relation.columns.push_back({.name = "$row", .type = TypeId::Int64, .nullable = false});
+  }
+}
+
+}  // namespace freshet::planner

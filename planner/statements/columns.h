@@ -1,0 +1,11 @@
+#pragma once
+
+#include "parser/ast.h"
+#include "planner/binder/context.h"
+
+namespace freshet::planner {
+
+/// Gives a new stream or table its columns, their rules and its key, from their definitions and constraints.
+void define_columns(Context& context, const ast::CreateRelation& syntax, Relation& relation);
+
+}  // namespace freshet::planner

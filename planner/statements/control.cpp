@@ -1,0 +1,70 @@
+#include "planner/expressions/expression_binder.h"
+#include "planner/statements/relations.h"
+#include "planner/statements/statements.h"
+
+namespace freshet::planner {
+namespace {
+
+using planned::TransactionControl;
+
+TransactionControl action_and_tag(ast::TransactionControl::Action action) {
+  using enum ast::TransactionControl::Action;
+  using Planned = TransactionControl::Action;
+  switch (action) {
+    case Begin:
+      return {Planned::Begin, "BEGIN"};
+    case Start:
+      return {Planned::Begin, "START TRANSACTION"};
+    case Commit:
+      return {Planned::Commit, "COMMIT"};
+    case Rollback:
+      return {Planned::Rollback, "ROLLBACK"};
+    case Savepoint:
+      return {Planned::Savepoint, "SAVEPOINT"};
+    case Release:
+      return {Planned::Release, "RELEASE"};
+    case RollbackTo:
+      return {Planned::RollbackTo, "ROLLBACK"};
+    case SetMode:
+      return {Planned::SetMode, "SET"};
+    case SetSessionMode:
+      break;
+  }
+  throw unsupported("SET SESSION CHARACTERISTICS", "Give the mode with each BEGIN.");
+}
+
+}  // namespace
+
+planned::AdvanceWatermark plan_action(Context& context, const ast::AdvanceWatermark& syntax) {
+  const size_t position = syntax.name.position;
+  const RelationPtr target = context.relation(syntax.name);
+  if (!target->event_time) {
+    throw error_at(position, sqlstate::kObjectNotInPrerequisiteState, "{} \"{}\" has no WATERMARK clause",
+                   kind_name(target->kind), target->name);
+  }
+  check_kind(*target, relation_kind(syntax.kind, position), "ALTER", position);
+  const TypeId type = target->columns[target->event_time->column].type.id;
+  return {target, bind_constant(context, syntax.time, type, "ADVANCE WATERMARK").as<int64_t>()};
+}
+
+TransactionControl plan_action(Context&, const ast::TransactionControl& syntax) {
+  using enum ast::TransactionControl::Isolation;
+  if (syntax.isolation == Serializable) throw unsupported("SERIALIZABLE", "Use REPEATABLE READ or READ COMMITTED.");
+  TransactionControl control = action_and_tag(syntax.action);
+  control.savepoint = syntax.savepoint;
+  control.read_only = syntax.read_only;
+  if (syntax.isolation) {
+    control.isolation = syntax.isolation == RepeatableRead ? TransactionControl::Isolation::RepeatableRead
+                                                           : TransactionControl::Isolation::ReadCommitted;
+  }
+  return control;
+}
+
+planned::SetSetting plan_action(Context&, const ast::SetSetting& syntax) {
+  return {syntax.name.text, syntax.value, syntax.local, syntax.reset ? "RESET" : "SET"};
+}
+
+planned::ShowSetting plan_action(Context&, const ast::ShowSetting& syntax) { return {syntax.name.text}; }
+planned::Checkpoint plan_action(Context&, const ast::Checkpoint&) { return {}; }
+
+}  // namespace freshet::planner

@@ -1,0 +1,77 @@
+#include "planner/binder/from.h"
+#include "planner/binder/query.h"
+#include "planner/expressions/expression_binder.h"
+#include "planner/optimizer/fold.h"
+#include "planner/optimizer/optimizer.h"
+#include "planner/statements/copy_options.h"
+#include "planner/statements/relations.h"
+#include "planner/statements/statements.h"
+#include "planner/statements/writes.h"
+
+namespace freshet::planner {
+namespace {
+
+/// Those listed, or else all that are not generated, so that COPY FROM reads what COPY TO wrote.
+std::vector<uint32_t> copied_columns(const Relation& relation, std::span<const ast::Identifier> names) {
+  const auto is_generated = [&](uint32_t column) {
+    return column < relation.rules.size() && relation.rules[column].generated;
+  };
+  std::vector<uint32_t> columns = find_columns(relation, names);
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (!is_generated(columns[i])) continue;
+    throw error_at(names[i].position, sqlstate::kInvalidColumnReference, "column \"{}\" is a generated column",
+                   names[i].text)
+        .with_detail("Generated columns cannot be used in COPY.");
+  }
+  for (uint32_t column = 0; names.empty() && column < relation.visible_columns; ++column) {
+    if (!is_generated(column)) columns.push_back(column);
+  }
+  return columns;
+}
+
+void refuse_where(const ast::Copy& syntax) {
+  if (!syntax.where) return;
+  throw unsupported("WHERE in COPY", "Filter in a view, or use COPY (SELECT ...) TO STDOUT.")
+      .at(start_of(*syntax.where));
+}
+
+BoundQuery bind_copied_relation(Context& context, const ast::Copy& syntax) {
+  const RelationPtr relation = context.relation(syntax.relation);
+  ast::Select select;
+  for (const uint32_t column : copied_columns(*relation, syntax.columns)) {
+    select.items.push_back({.expr = {.node = ast::ColumnRef{{relation->columns[column].name}}}});
+  }
+  return bind_select(context, relation_source(relation, relation->name), select, {}, {});
+}
+
+}  // namespace
+
+planned::CopyFrom plan_copy_from(Context& context, const ast::Copy& syntax) {
+  refuse_where(syntax);
+  planned::CopyFrom copy{.target = write_target(context, syntax.relation, Write::Copy)};
+  const Relation& target = *copy.target;
+  const std::vector<uint32_t> given = copied_columns(target, syntax.columns);
+  for (const uint32_t column : given) copy.fields.push_back(target.columns[column]);
+  copy.format = bind_copy_options(syntax, copy.fields);
+
+  std::vector<Expr> row = with_defaults(target, copy.fields, given);
+  compute_generated(target, row);
+  if (row == columns_of(copy.fields)) return copy;
+  for (Expr& column : row) {
+    fold_constants(column);
+    check_complexity(column);
+    derive_nullability(column, copy.fields);
+  }
+  copy.completion = std::move(row);
+  return copy;
+}
+
+planned::CopyTo plan_copy_to(Context& context, const ast::Copy& syntax) {
+  refuse_where(syntax);
+  BoundQuery bound = syntax.query ? bind_query(context, *syntax.query) : bind_copied_relation(context, syntax);
+  Node rows = optimize(std::move(bound).finish(context), context.catalog, Lifetime::Once);
+  CopyFormat format = bind_copy_options(syntax, rows.schema);
+  return {std::move(rows), std::move(format)};
+}
+
+}  // namespace freshet::planner

@@ -1,0 +1,133 @@
+#include "planner/statements/copy_options.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "planner/binder/context.h"
+#include "planner/statements/options.h"
+
+namespace freshet::planner {
+namespace {
+
+// As in PostgreSQL, most options that do not go together are 0A000.
+Error misplaced(const ast::Option& option, std::string_view place) {
+  return error_at(option.name.position, sqlstate::kFeatureNotSupported, "COPY {} available only {}", option.name.text,
+                  place);
+}
+
+char character_of(const ast::Option& option) {
+  const std::string& text = text_of(option);
+  if (text.size() == 1) return text[0];
+  throw error_at(option.value_position, sqlstate::kFeatureNotSupported, "COPY {} must be a single one-byte character",
+                 option.name.text);
+}
+
+std::vector<uint32_t> columns_of(const ast::Option& option, const Schema& fields) {
+  if (!option.star && option.columns.empty()) {
+    throw error_at(option.name.position, sqlstate::kInvalidParameterValue,
+                   "argument to option \"{}\" must be a list of column names", option.name.text);
+  }
+  std::vector<uint32_t> columns(option.star ? fields.size() : 0);
+  std::iota(columns.begin(), columns.end(), 0);
+  for (const ast::Identifier& name : option.columns) {
+    const auto found = std::ranges::find(fields, name.text, &Field::name);
+    if (found == fields.end()) {
+      throw error_at(name.position, sqlstate::kInvalidColumnReference, "{} column \"{}\" not referenced by COPY",
+                     option.name.text, name.text);
+    }
+    columns.push_back(static_cast<uint32_t>(found - fields.begin()));
+  }
+  return columns;
+}
+
+CopyFormat defaults_for(std::span<const ast::Option> options) {
+  const auto option = std::ranges::find(options, "format", [](const ast::Option& o) { return o.name.text; });
+  const size_t format = option == options.end() ? 0 : choice_of(*option, {"text", "csv", "binary"});
+  if (format == 2) throw unsupported("COPY in binary format", "Use text or csv.").at(option->value_position);
+  return format == 0 ? CopyFormat{} : CopyFormat{.kind = CopyFormat::Kind::Csv, .delimiter = ',', .null = ""};
+}
+
+CopyFormat::Header header_of(const ast::Option& option, bool from) {
+  if (!option.value || lower_case(*option.value) != "match") {
+    return boolean_of(option) ? CopyFormat::Header::Present : CopyFormat::Header::None;
+  }
+  if (from) return CopyFormat::Header::Match;
+  throw error_at(option.value_position, sqlstate::kFeatureNotSupported, "cannot use \"match\" with HEADER in COPY TO");
+}
+
+/// Options that are accepted only with the value that holds anyway. False for any other name.
+bool accept_fixed(const ast::Option& option) {
+  const std::string& name = option.name.text;
+  if (name == "encoding") {
+    const std::string encoding = lower_case(text_of(option));
+    if (encoding != "utf8" && encoding != "utf-8") throw unsupported_option(option, "Convert the data to UTF-8.");
+  } else if (name == "on_error") {
+    if (choice_of(option, {"stop", "ignore"}) == 1) throw unsupported_option(option, "A bad row fails the whole COPY.");
+  } else if (name == "freeze") {
+    if (boolean_of(option)) throw unsupported_option(option, "Leave it out.");
+  } else {
+    return name == "format";
+  }
+  return true;
+}
+
+void check_characters(const CopyFormat& format) {
+  const auto require = [](bool holds, sqlstate::Code code, std::string message) {
+    if (!holds) throw Error(code, std::move(message));
+  };
+  const auto has = [](std::string_view text, char c) { return text.find(c) != std::string_view::npos; };
+  const bool csv = format.kind == CopyFormat::Kind::Csv;
+  const sqlstate::Code invalid = sqlstate::kInvalidParameterValue;
+  require(!has("\r\n", format.delimiter), invalid, "COPY delimiter cannot be newline or carriage return");
+  require(!has(format.null, '\r') && !has(format.null, '\n'), invalid,
+          "COPY null representation cannot use newline or carriage return");
+  require(csv || !has("\\.abcdefghijklmnopqrstuvwxyz0123456789", format.delimiter), invalid,
+          fmt::format("COPY delimiter cannot be \"{}\"", format.delimiter));
+  require(!csv || format.delimiter != format.quote, invalid, "COPY delimiter and quote must be different");
+  require(!has("\r\n", format.quote) && !has("\r\n", format.escape), invalid,
+          "COPY quote and escape cannot be newline or carriage return");
+  require(!has(format.null, format.delimiter), sqlstate::kFeatureNotSupported,
+          "COPY delimiter must not appear in the NULL specification");
+  require(!csv || !has(format.null, format.quote), sqlstate::kFeatureNotSupported,
+          "CSV quote character must not appear in the NULL specification");
+}
+
+}  // namespace
+
+CopyFormat bind_copy_options(const ast::Copy& syntax, const Schema& fields) {
+  check_distinct(syntax.options);
+  CopyFormat format = defaults_for(syntax.options);
+  std::optional<char> escape;
+  for (const ast::Option& option : syntax.options) {
+    const std::string& name = option.name.text;
+    const bool forces = name == "force_quote" || name == "force_not_null" || name == "force_null";
+    if ((forces || name == "quote" || name == "escape") && format.kind != CopyFormat::Kind::Csv) {
+      throw misplaced(option, "in CSV mode");
+    }
+    if (forces && syntax.from == (name == "force_quote"))
+      throw misplaced(option, syntax.from ? "in COPY TO" : "in COPY FROM");
+
+    if (name == "header") {
+      format.header = header_of(option, syntax.from);
+    } else if (name == "delimiter") {
+      format.delimiter = character_of(option);
+    } else if (name == "null") {
+      format.null = text_of(option);
+    } else if (name == "quote") {
+      format.quote = character_of(option);
+    } else if (name == "escape") {
+      escape = character_of(option);
+    } else if (forces) {
+      (name == "force_quote"  ? format.force_quote
+       : name == "force_null" ? format.force_null
+                              : format.force_not_null) = columns_of(option, fields);
+    } else if (!accept_fixed(option)) {
+      throw error_at(option.name.position, sqlstate::kSyntaxError, "option \"{}\" not recognized", name);
+    }
+  }
+  format.escape = escape.value_or(format.quote);
+  check_characters(format);
+  return format;
+}
+
+}  // namespace freshet::planner

@@ -1,0 +1,143 @@
+#include <algorithm>
+
+#include "planner/expressions/expression_binder.h"
+#include "planner/statements/columns.h"
+#include "planner/statements/options.h"
+#include "planner/statements/relations.h"
+#include "planner/statements/statements.h"
+
+namespace freshet::planner {
+namespace {
+
+constexpr int64_t kMicrosPerMinute = 60 * kMicrosPerSecond;
+constexpr size_t kMaxNameLength = 63;
+
+/// The d of `column - d`, or zero for the column alone.
+int64_t bind_delay(Context& context, const ast::Watermark& syntax) {
+  constexpr int64_t kLongest = 365'000 * kMicrosPerDay;
+  const auto* minus = syntax.expr.as<ast::Operator>();
+  const bool subtracts = minus != nullptr && minus->name == "-" && syntax.expr.operands.size() == 2;
+  const auto* column = (subtracts ? syntax.expr.operands[0] : syntax.expr).as<ast::ColumnRef>();
+  if (column == nullptr || column->names != std::vector{syntax.column.text}) {
+    throw error_at(start_of(syntax.expr), sqlstate::kInvalidTableDefinition,
+                   "a watermark must be its column less a constant interval")
+        .with_hint(fmt::format("For example: WATERMARK FOR {0} AS {0} - INTERVAL '5' SECOND.", syntax.column.text));
+  }
+  if (!subtracts) return 0;
+  const ast::Expr& amount = syntax.expr.operands[1];
+  const Interval delay = bind_constant(context, amount, TypeId::Interval, "WATERMARK").as<Interval>();
+  if (delay.months != 0 || delay.span() < 0 || delay.span() > kLongest) {
+    throw error_at(start_of(amount), sqlstate::kInvalidParameterValue, "invalid delay for a watermark")
+        .with_hint("It is from 0 to 365000 days, and has no months or years.");
+  }
+  return static_cast<int64_t>(delay.span());
+}
+
+EventTime bind_watermark(Context& context, const ast::Watermark& syntax, Relation& stream) {
+  if (stream.kind == RelationKind::Table) {
+    throw unsupported("a table with a watermark", "Use a stream, or a table with no WATERMARK clause.")
+        .at(syntax.position);
+  }
+  const uint32_t column = find_column(stream, syntax.column);
+  Field& field = stream.columns[column];
+  if (!is_timestamp(field.type.id)) {
+    throw error_at(syntax.column.position, sqlstate::kDatatypeMismatch,
+                   "event time \"{}\" must be a timestamp, not type {}", field.name, field.type.name());
+  }
+  field.nullable = false;
+  // A TIMESTAMP may be local time in any zone, and zones reach 14 hours ahead of UTC.
+  const int64_t max_future = (field.type.id == TypeId::Timestamp ? 15 * 60 : 15) * kMicrosPerMinute;
+  return {.column = column, .delay = bind_delay(context, syntax), .max_future = max_future};
+}
+
+EventTime& event_time_for(const ast::Option& option, Relation& stream) {
+  if (stream.event_time) return *stream.event_time;
+  throw error_at(option.name.position, sqlstate::kInvalidParameterValue, "option \"{}\" needs a WATERMARK clause",
+                 option.name.text);
+}
+
+/// False if the option is not the stream's own.
+bool apply_stream_option(Relation& stream, const ast::Option& option) {
+  const std::string& name = option.name.text;
+  if (name == "retention") {
+    stream.retention.micros = duration_of(option);
+  } else if (name == "retention_bytes") {
+    stream.retention.bytes = bytes_of(option);
+  } else if (name == "allowed_lateness") {
+    event_time_for(option, stream).allowed_lateness = duration_of(option);
+  } else if (name == "max_future") {
+    event_time_for(option, stream).max_future = duration_of(option);
+  } else if (name == "late_rows") {
+    event_time_for(option, stream).late_rows =
+        static_cast<LateRows>(choice_of(option, {"side_output", "drop", "error"}));
+  } else if (name == "idle_timeout") {
+    throw unsupported_option(option, "Move a silent stream on with ALTER STREAM ... ADVANCE WATERMARK.");
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void apply_options(Relation& relation, std::span<const ast::Option> options) {
+  check_distinct(options);
+  const bool has_connector =
+      std::ranges::any_of(options, [](const ast::Option& o) { return o.name.text == "connector"; });
+  for (const ast::Option& option : options) {
+    const std::string& name = option.name.text;
+    if (relation.kind == RelationKind::Table) {
+      const bool planned = has_connector || name == "retention" || name == "allowed_lateness" || name == "idle_timeout";
+      throw planned ? unsupported_option(option, "A table takes no options.")
+                    : unknown_option(option, "A table takes no options.");
+    }
+    if (apply_stream_option(relation, option)) continue;
+    if (!has_connector) {
+      throw unknown_option(option,
+                           "A stream takes retention, retention_bytes, allowed_lateness, late_rows, max_future, and "
+                           "connector with its options.");
+    }
+    relation.connector.push_back({name, text_of(option)});
+  }
+}
+
+Relation side_output_of(const Context& context, Relation& stream, size_t position) {
+  Relation late{.id = stream.id + 1,
+                .kind = RelationKind::Stream,
+                .name = stream.name + "_late",
+                .definition = stream.definition,
+                .columns = stream.columns,
+                .visible_columns = stream.visible_columns,
+                .rules = std::vector<ColumnRule>(stream.visible_columns),
+                // Late rows must not vanish just because their stream keeps nothing.
+                .retention = stream.retention.keeps_nothing() ? Retention{} : stream.retention,
+                .late_rows_of = stream.id};
+  const char* hint = "That name is for the stream's late rows. Choose another, or set late_rows to 'drop' or 'error'.";
+  if (late.name.size() > kMaxNameLength) {
+    throw error_at(position, sqlstate::kNameTooLong, "name \"{}\" is too long", late.name).with_hint(hint);
+  }
+  if (context.catalog.find(kPublicSchema, late.name)) {
+    throw error_at(position, sqlstate::kDuplicateTable, "relation \"{}\" already exists", late.name).with_hint(hint);
+  }
+  stream.event_time->late_stream = late.id;
+  return late;
+}
+
+}  // namespace
+
+planned::Create plan_action(Context& context, const ast::CreateRelation& syntax) {
+  const RelationKind kind = relation_kind(syntax.kind, syntax.name.position);
+  planned::Create create{.tag = command("CREATE", kind)};
+  std::optional<Relation> relation = new_relation(context, kind, syntax.name, syntax.if_not_exists);
+  if (!relation) return create;
+
+  define_columns(context, syntax, *relation);
+  if (syntax.watermark) relation->event_time = bind_watermark(context, *syntax.watermark, *relation);
+  apply_options(*relation, syntax.options);
+
+  if (relation->event_time && relation->event_time->late_rows == LateRows::SideOutput) {
+    create.relations.push_back(side_output_of(context, *relation, syntax.name.position));
+  }
+  create.relations.insert(create.relations.begin(), std::move(*relation));
+  return create;
+}
+
+}  // namespace freshet::planner

@@ -1,0 +1,102 @@
+#include "planner/statements/relations.h"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "planner/binder/spelling.h"
+
+namespace freshet::planner {
+namespace {
+
+Error duplicate_column(std::string_view name, size_t position) {
+  return error_at(position, sqlstate::kDuplicateColumn, "column \"{}\" specified more than once", name);
+}
+
+}  // namespace
+
+RelationKind relation_kind(ast::ObjectKind kind, size_t position) {
+  switch (kind) {
+    case ast::ObjectKind::Stream:
+      return RelationKind::Stream;
+    case ast::ObjectKind::Table:
+      return RelationKind::Table;
+    case ast::ObjectKind::View:
+      return RelationKind::View;
+    case ast::ObjectKind::MaterializedView:
+      return RelationKind::MaterializedView;
+    case ast::ObjectKind::Index:
+      break;
+  }
+  throw unsupported("an index", "Rows are found quickly by a table's primary key or a view's GROUP BY.").at(position);
+}
+
+std::string command(std::string_view verb, RelationKind kind) {
+  std::string words = fmt::format("{} {}", verb, kind_name(kind));
+  for (char& c : words) c = static_cast<char>(std::toupper(c));
+  return words;
+}
+
+std::string describe(const Relation& relation) { return fmt::format("{} {}", kind_name(relation.kind), relation.name); }
+
+void check_kind(const Relation& relation, RelationKind kind, std::string_view verb, size_t position) {
+  if (relation.kind == kind) return;
+  Error error = error_at(position, sqlstate::kWrongObjectType, "\"{}\" is not a {}", relation.name, kind_name(kind));
+  if (relation.kind != RelationKind::System) {
+    error.hint = fmt::format("Use {} for a {}.", command(verb, relation.kind), kind_name(relation.kind));
+  }
+  throw error;
+}
+
+std::optional<Relation> new_relation(Context& context, RelationKind kind, const ast::QualifiedName& name,
+                                     bool if_not_exists) {
+  if (name.schema == kSystemSchema || name.schema == "pg_catalog") {
+    throw error_at(name.position, sqlstate::kInsufficientPrivilege, "permission denied to create \"{}\"",
+                   full_name(name));
+  }
+  if (!name.schema.empty() && name.schema != kPublicSchema) {
+    throw error_at(name.position, sqlstate::kInvalidSchemaName, "schema \"{}\" does not exist", name.schema);
+  }
+  if (!context.find_relation(name)) {
+    return Relation{
+        .id = context.catalog.next_id(), .kind = kind, .name = name.name, .definition = std::string(context.text)};
+  }
+  const std::string message = fmt::format("relation \"{}\" already exists", name.name);
+  if (!if_not_exists) throw Error(sqlstate::kDuplicateTable, message).at(name.position);
+  context.notices.push_back({.code = sqlstate::kDuplicateTable, .message = message + ", skipping"});
+  return std::nullopt;
+}
+
+void check_column_names(const Schema& columns, std::span<const size_t> positions) {
+  if (positions.size() > kMaxColumns) {
+    throw error_at(positions[kMaxColumns], sqlstate::kTooManyColumns, "tables can have at most {} columns",
+                   kMaxColumns);
+  }
+  std::set<std::string_view> seen;
+  for (size_t i = 0; i < positions.size(); ++i) {
+    if (!seen.insert(columns[i].name).second) throw duplicate_column(columns[i].name, positions[i]);
+  }
+}
+
+uint32_t find_column(const Relation& relation, const ast::Identifier& name) {
+  for (uint32_t i = 0; i < relation.visible_columns; ++i) {
+    if (relation.columns[i].name == name.text) return i;
+  }
+  NearestName nearest(name.text);
+  for (uint32_t i = 0; i < relation.visible_columns; ++i) nearest.consider(relation.columns[i].name);
+  throw error_at(name.position, sqlstate::kUndefinedColumn, "column \"{}\" of relation \"{}\" does not exist",
+                 name.text, relation.name)
+      .with_hint(nearest.hint("the column"));
+}
+
+std::vector<uint32_t> find_columns(const Relation& relation, std::span<const ast::Identifier> names) {
+  std::vector<uint32_t> columns;
+  for (const ast::Identifier& name : names) {
+    const uint32_t column = find_column(relation, name);
+    if (std::ranges::count(columns, column) > 0) throw duplicate_column(name.text, name.position);
+    columns.push_back(column);
+  }
+  return columns;
+}
+
+}  // namespace freshet::planner

@@ -1,0 +1,37 @@
+#pragma once
+
+// What the statements that make, drop or name relations have in common.
+
+#include "parser/ast.h"
+#include "planner/binder/context.h"
+
+namespace freshet::planner {
+
+inline constexpr size_t kMaxColumns = 1600;
+
+/// Throws 0A000 for an index.
+RelationKind relation_kind(ast::ObjectKind kind, size_t position);
+
+/// A command tag or the start of a statement, such as "DROP MATERIALIZED VIEW".
+std::string command(std::string_view verb, RelationKind kind);
+
+/// Such as "view totals".
+std::string describe(const Relation& relation);
+
+/// Throws 42809 unless the relation is of that kind. The hint tells how to `verb` it instead.
+void check_kind(const Relation& relation, RelationKind kind, std::string_view verb, size_t position);
+
+/// A relation with its id, kind, name and definition. None, and a notice, if IF NOT EXISTS finds the name taken.
+std::optional<Relation> new_relation(Context& context, RelationKind kind, const ast::QualifiedName& name,
+                                     bool if_not_exists);
+
+/// Throws if there are too many columns, or two with one name. There is a position for each.
+void check_column_names(const Schema& columns, std::span<const size_t> positions);
+
+/// The position of a visible column.
+uint32_t find_column(const Relation& relation, const ast::Identifier& name);
+
+/// Those of a list in which none may stand twice.
+std::vector<uint32_t> find_columns(const Relation& relation, std::span<const ast::Identifier> names);
+
+}  // namespace freshet::planner
