@@ -23,15 +23,6 @@ const Accumulator* find_invertible(std::string_view name, TypeId argument) {
   throw Error(sqlstate::kInternalError, "an overload of " + std::string(name) + " is missing");
 }
 
-/// Whether two values of a NUMERIC expression can have different scales.
-bool scale_varies(const Expr& expr) {
-  if (expr.type.id != TypeId::Numeric || expr.type.scale != Type::kUnconstrained) return false;
-  if (is_call(expr, "$cast")) return !is_integer(expr.arguments[0].type.id);
-  if (is_call(expr, "+") || is_call(expr, "-") || is_call(expr, "*"))
-    return std::ranges::any_of(expr.arguments, scale_varies);
-  return expr.kind != Expr::Kind::Constant;
-}
-
 /// The type that avg adds up values of a type in.
 TypeId summed_type(TypeId type) { return type == TypeId::Float32 ? TypeId::Float64 : type; }
 
@@ -44,27 +35,13 @@ Expr average(Expr sum, Expr count) {
 /// One Aggregate node, and the projection that feeds it.
 class Stage {
  public:
-  Stage(std::vector<Expr> keys, bool append_only)
-      : key_count_(static_cast<uint32_t>(keys.size())), inputs_(std::move(keys)), append_only_(append_only) {}
+  explicit Stage(std::vector<Expr> keys) : key_count_(static_cast<uint32_t>(keys.size())), inputs_(std::move(keys)) {}
 
   /// These are over the node's output.
   Expr key(uint32_t index) const {
     return Expr::column(index, {.type = inputs_[index].type, .nullable = inputs_[index].nullable});
   }
   Expr add(std::string_view name, const Expr& argument) {
-    if (append_only_ || !scale_varies(argument)) return add_call(name, argument);
-    if (name == "avg") return average(add("sum", argument), add("count", argument));
-    if (name != "sum") return add_call(name, argument);
-    // A sum has the greatest scale of its terms, which falls again when the last such term is deleted.
-    return call("round", list_of(add_call(name, argument), add_call("max", call("scale", {argument}))));
-  }
-
-  Node build(Node input) && {
-    return aggregate(project(std::move(input), std::move(inputs_)), key_count_, std::move(calls_));
-  }
-
- private:
-  Expr add_call(std::string_view name, const Expr& argument) {
     AggregateCall entry;
     Field result{.type = argument.type};
     if (name == "min" || name == "max") {
@@ -78,9 +55,13 @@ class Stage {
     return Expr::column(key_count_ + find_or_add(calls_, entry), result);
   }
 
+  Node build(Node input) && {
+    return aggregate(project(std::move(input), std::move(inputs_)), key_count_, std::move(calls_));
+  }
+
+ private:
   uint32_t key_count_;
   std::vector<Expr> inputs_;
-  bool append_only_;
   std::vector<AggregateCall> calls_;
 };
 
@@ -99,16 +80,15 @@ Expr in_two_stages(Stage& parts, Stage& whole, std::string_view name, const Expr
 }  // namespace
 
 bool is_decomposable(const AggregateRequest& request) {
-  const std::string& name = request.name;
-  return name == "count" || name == "sum" || name == "avg" || name == "min" || name == "max";
+  constexpr std::string_view kNames[] = {"count", "sum", "avg", "min", "max", "bool_and", "bool_or", "every"};
+  return std::ranges::count(kNames, request.name) > 0;
 }
 
-Node group_rows(Node input, std::vector<Expr> keys, std::span<const AggregateRequest> requests, Lifetime lifetime,
-                bool append_only) {
+Node group_rows(Node input, std::vector<Expr> keys, std::span<const AggregateRequest> requests) {
   const auto key_count = static_cast<uint32_t>(keys.size());
   const auto distinct = std::ranges::find_if(requests, &AggregateRequest::distinct);
   if (distinct != requests.end()) keys.push_back(distinct->argument);
-  Stage first(std::move(keys), append_only);
+  Stage first(std::move(keys));
   std::vector<Expr> key_columns;
   for (uint32_t i = 0; i < key_count; ++i) key_columns.push_back(first.key(i));
 
@@ -118,7 +98,7 @@ Node group_rows(Node input, std::vector<Expr> keys, std::span<const AggregateReq
     input = std::move(first).build(std::move(input));
   } else {
     // The first stage leaves one row for each distinct value in a group.
-    Stage second(key_columns, lifetime == Lifetime::Once);
+    Stage second(key_columns);
     for (const AggregateRequest& request : requests) {
       results.push_back(request.distinct ? second.add(request.name, first.key(key_count))
                                          : in_two_stages(first, second, request.name, request.argument));

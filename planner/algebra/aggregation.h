@@ -23,7 +23,6 @@ bool is_decomposable(const AggregateRequest& request);
 
 /// Gives a row for each group: the aggregates, and then the keys. All DISTINCT requests must have one argument, and if
 /// there are any the others must be decomposable.
-Node group_rows(Node input, std::vector<Expr> keys, std::span<const AggregateRequest> requests, Lifetime lifetime,
-                bool append_only);
+Node group_rows(Node input, std::vector<Expr> keys, std::span<const AggregateRequest> requests);
 
 }  // namespace freshet::planner

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "planner/optimizer/properties.h"
-
 namespace freshet::planner {
 namespace {
 
@@ -94,13 +92,6 @@ void Grouping::regroup(Expr& expr, size_t position) {
   for (Expr& argument : parent.arguments) regroup(argument, position);
 }
 
-Node Grouping::build(Node input) && {
-  bool append_only = true;
-  if (context_.lifetime == Lifetime::Maintained) {
-    derive_properties(input, context_.catalog, context_.lifetime);
-    append_only = input.properties.append_only;
-  }
-  return group_rows(std::move(input), std::move(keys_), aggregates_, context_.lifetime, append_only);
-}
+Node Grouping::build(Node input) && { return group_rows(std::move(input), std::move(keys_), aggregates_); }
 
 }  // namespace freshet::planner

@@ -15,7 +15,7 @@ inline constexpr size_t kMaxResultColumns = 1664;
 /// end stand for the aggregates. Once all are bound, regroup() restates each over the grouped row.
 class Grouping {
  public:
-  Grouping(Context& context, const Scope& scope) : context_(context), scope_(scope) {}
+  explicit Grouping(const Scope& scope) : scope_(scope) {}
 
   void add_key(Expr key, size_t position);
 
@@ -48,7 +48,6 @@ class Grouping {
   /// Of the first reference to `column` from `start` on.
   size_t position_of(uint32_t column, size_t start) const;
 
-  Context& context_;
   const Scope& scope_;
   std::vector<Expr> keys_;
   std::vector<AggregateRequest> aggregates_;

@@ -14,7 +14,7 @@ class SelectBinder {
       : context_(context),
         scope_(scope),
         select_(select),
-        grouping_(context, scope),
+        grouping_(scope),
         binder_(context, scope, {.grouping = &grouping_}) {}
 
   BoundQuery bind(Node rows, std::span<const ast::SortKey> order_by, std::span<const TypeId> wanted) && {

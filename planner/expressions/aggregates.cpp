@@ -6,14 +6,10 @@ namespace freshet::planner {
 namespace {
 
 bool is_extreme(std::string_view name) { return name == "min" || name == "max"; }
-bool is_boolean_aggregate(std::string_view name) { return name == "bool_and" || name == "every" || name == "bool_or"; }
 
 /// Chooses the overload and converts the argument for it.
 AggregateRequest resolve(Context& context, const std::string& name, Typed argument, size_t position) {
   const TypeId type = as_parameter(argument.type());
-  if (is_boolean_aggregate(name) && converts_implicitly(type, TypeId::Bool)) {
-    return {name == "bool_or" ? "max" : "min", coerce(context, std::move(argument), TypeId::Bool), TypeId::Bool};
-  }
   if (is_extreme(name) && type != TypeId::Bool) {
     Expr value = coerce(context, std::move(argument), type == TypeId::Unknown ? TypeId::Text : type);
     const Type result = value.type;
@@ -34,9 +30,7 @@ AggregateRequest resolve(Context& context, const std::string& name, Typed argume
 
 }  // namespace
 
-bool is_aggregate(std::string_view name) {
-  return is_extreme(name) || is_boolean_aggregate(name) || !find_accumulators(name).empty();
-}
+bool is_aggregate(std::string_view name) { return is_extreme(name) || !find_accumulators(name).empty(); }
 
 Expr ExpressionBinder::bind_aggregate(const ast::Call& node, const ast::Expr& syntax) {
   const std::string& name = node.name.name;

@@ -70,7 +70,8 @@ const Accumulator* choose_accumulator(const Accumulator& current, bool append_on
 bool may_be_null(const plan::AggregateCall& call, bool may_see_no_value) {
   if (call.kind != plan::AggregateCall::Kind::Accumulate) return may_see_no_value;
   // Others, such as a sample's variance, need more than one value.
-  const bool one_value_is_enough = call.accumulator->name == "sum" || call.accumulator->name == "avg";
+  constexpr std::string_view kContentWithOne[] = {"sum", "avg", "bool_and", "bool_or", "every"};
+  const bool one_value_is_enough = std::ranges::count(kContentWithOne, call.accumulator->name) > 0;
   return call.accumulator->returns_null && (may_see_no_value || !one_value_is_enough);
 }
 
