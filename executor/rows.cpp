@@ -50,6 +50,28 @@ std::string describe_row(const Batch& batch, size_t row) {
   return describe_values(values);
 }
 
+void repeat_by_weight(const Batch& batch, const std::function<void(const Batch&)>& consume) {
+  if (batch.weights == nullptr) {
+    consume(batch);
+    return;
+  }
+  const Batch unweighted{batch.size, batch.columns};
+  Arena arena;
+  std::vector<uint32_t> rows;
+  const auto flush = [&] {
+    consume(unweighted.pick_rows(rows, arena));
+    rows.clear();
+    arena.reset();
+  };
+  for (uint32_t row = 0; row < batch.size; ++row) {
+    for (int64_t copy = 0; copy < batch.weights[row]; ++copy) {
+      rows.push_back(row);
+      if (rows.size() == Batch::kTargetRows) flush();
+    }
+  }
+  if (!rows.empty()) flush();
+}
+
 RowGatherer::RowGatherer(const Schema& schema, std::vector<bool> wanted)
     : schema_(schema), wanted_(std::move(wanted)) {}
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,6 +18,9 @@ std::span<const uint64_t> hash_rows(const Batch& batch, std::span<const uint32_t
 /// Values in brackets, for messages: "(1, apple, null)". Long ones are cut.
 std::string describe_values(std::span<const Value> values);
 std::string describe_row(const Batch& batch, size_t row);
+
+/// Gives `consume` the same rows with no weights, each as many times as its weight, which is positive.
+void repeat_by_weight(const Batch& batch, const std::function<void(const Batch&)>& consume);
 
 /// Gathers packed rows into batches.
 class RowGatherer {

@@ -33,6 +33,17 @@ struct Piece {
   void fields(auto& archive) { archive(rows, min_time, max_time, bytes, file_id, offset, size); }
 };
 
+/// What a commit does to one stream or table. A table's pieces are weighted, and those that take rows back come first.
+struct Write {
+  RelationId relation = 0;
+  std::vector<Piece> pieces;
+  int64_t watermark = kTimeMinusInfinity;  ///< Before the commit is decided, what it asks for; then, what it leaves.
+  uint64_t late_rows = 0;
+  uint64_t source_rows = 0;  ///< How many rows came from the stream's connector, late ones too.
+
+  void fields(auto& archive) { archive(relation, pieces, watermark, late_rows, source_rows); }
+};
+
 /// Turns the batches of one write to one relation into pieces: in memory at first, and then in a file of its own, which
 /// goes unless the write commits. Safe on any thread.
 class Stager {

@@ -55,15 +55,16 @@ std::vector<Piece> StreamState::pieces() const {
 StreamHistory::StreamHistory(RowFiles& folder, Retention retention, StreamStatus status)
     : folder_(folder), retention_(retention), state_{status, {}, std::make_shared<StreamState::Files>()} {}
 
-void StreamHistory::append(std::span<const Piece> pieces, uint64_t late_rows, int64_t watermark, int64_t now) {
+void StreamHistory::append(const Write& write, int64_t now) {
   StreamStatus& status = state_.status;
-  for (const Piece& piece : pieces) {
+  for (const Piece& piece : write.pieces) {
     if (!retention_.keeps_nothing()) retain(piece, now);
     status.rows_accepted += piece.rows;
   }
   if (retention_.keeps_nothing()) status.rows_expired = status.rows_accepted;
-  status.rows_late += late_rows;
-  status.watermark = watermark;
+  status.rows_late += write.late_rows;
+  status.source_position += write.source_rows;
+  status.watermark = write.watermark;
 }
 
 void StreamHistory::retain(const Piece& piece, int64_t now) {

@@ -14,8 +14,11 @@ struct StreamStatus {
   uint64_t rows_late = 0;
   uint64_t rows_expired = 0;
   uint64_t bytes_retained = 0;
+  uint64_t source_position = 0;  ///< How many rows its connector has given.
 
-  void fields(auto& archive) { archive(watermark, rows_accepted, rows_late, rows_expired, bytes_retained); }
+  void fields(auto& archive) {
+    archive(watermark, rows_accepted, rows_late, rows_expired, bytes_retained, source_position);
+  }
 };
 
 /// A stream at one moment. Copying it takes constant time, and the copy keeps its files from being deleted.
@@ -37,8 +40,7 @@ class StreamHistory : public StateTable {
 
   const StreamState& state() const { return state_; }
 
-  /// Takes a commit's rows, and what it decided.
-  void append(std::span<const Piece> pieces, uint64_t late_rows, int64_t watermark, int64_t now);
+  void append(const Write& write, int64_t now);
 
   /// The number of the first row that retention lets stay at `now`.
   uint64_t first_to_keep(int64_t now) const;

@@ -1,0 +1,237 @@
+#include "engine/commit/coordinator.h"
+
+#include <spdlog/spdlog.h>
+
+#include "common/archive.h"
+#include "engine/commit/lateness.h"
+
+namespace freshet {
+namespace {
+
+constexpr uint64_t kRowsPerReplayedEpoch = 100'000;
+
+/// Calls `visit` with each piece of a record that lies in a file. `R` is Record or const Record.
+template <class R, class Visit>
+void for_each_staged_piece(R& record, const Visit& visit) {
+  auto* commit = std::get_if<CommitRecord>(&record);
+  if (commit == nullptr) return;
+  for (auto& write : commit->writes) {
+    for (auto& piece : write.pieces) {
+      if (piece.in_file()) visit(piece);
+    }
+  }
+}
+
+std::vector<RowFilePtr> staged_files(const Record& record) {
+  std::vector<RowFilePtr> files;
+  for_each_staged_piece(record, [&](const Piece& piece) {
+    if (std::ranges::find(files, piece.file) == files.end()) files.push_back(piece.file);
+  });
+  return files;
+}
+
+}  // namespace
+
+/// The right to change the state. Turns come in the order in which they were asked for.
+class Coordinator::Turn {
+ public:
+  explicit Turn(Coordinator& owner) : owner_(owner) {
+    std::unique_lock lock(owner.mutex_);
+    const uint64_t ticket = owner.turns_requested_++;
+    owner.turn_free_.wait(lock, [&] { return owner.turns_finished_ == ticket; });
+  }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn() {
+    const std::scoped_lock lock(owner_.mutex_);
+    ++owner_.turns_finished_;
+    owner_.turn_free_.notify_all();
+  }
+
+ private:
+  Coordinator& owner_;
+};
+
+Coordinator::Coordinator(const DataFolder& folder, CheckpointStore& store, RowFiles& files, codegen::Compiler& compiler,
+                         ThreadPool& pool, Clock clock)
+    : files_(files), clock_(std::move(clock)), state_(compiler, pool, files), captured_(state_.load(store)) {
+  for (const RowFilePtr& file : retained_files()) recovery_files_[file->id()] = file;
+  log_.emplace(folder.log(), captured_, [this](std::string_view bytes) { replay(bytes); });
+  files.remove_unclaimed();
+  publish();
+}
+
+void Coordinator::replay(std::string_view bytes) {
+  auto record = from_bytes<Record>(bytes);
+  for_each_staged_piece(record, [&](Piece& piece) { piece.file = files_.find(piece.file_id); });
+  if (!std::holds_alternative<CommitRecord>(record) || state_.pending_rows() >= kRowsPerReplayedEpoch) {
+    state_.run_epoch();
+  }
+  state_.apply(record, [&] { note_logged(bytes.size(), record); });
+}
+
+SnapshotPtr Coordinator::snapshot() const {
+  const std::scoped_lock lock(published_mutex_);
+  return published_;
+}
+
+Coordinator::Receipt Coordinator::commit(std::vector<Write> writes) {
+  std::future<Receipt> outcome;
+  bool leads = false;
+  {
+    const std::scoped_lock lock(mutex_);
+    leads = waiting_.empty();
+    outcome = waiting_.emplace_back(Waiter{std::move(writes)}).outcome.get_future();
+  }
+  if (leads) {
+    const Turn turn(*this);
+    std::unique_lock lock(mutex_);
+    std::vector<Waiter> waiters = std::exchange(waiting_, {});
+    lock.unlock();
+    run_epoch(waiters);
+  }
+  return outcome.get();
+}
+
+void Coordinator::run_epoch(std::span<Waiter> waiters) {
+  std::vector<std::pair<Waiter*, Receipt>> accepted;
+  for (Waiter& waiter : waiters) {
+    try {
+      require_writable();
+      Receipt receipt;
+      receipt.position = apply(decide(std::move(waiter.writes), receipt.notices));
+      accepted.emplace_back(&waiter, std::move(receipt));
+    } catch (...) {
+      waiter.outcome.set_exception(std::current_exception());
+    }
+  }
+  if (accepted.empty()) return;
+  try {
+    publish();
+    for (auto& [waiter, receipt] : accepted) waiter->outcome.set_value(std::move(receipt));
+  } catch (...) {
+    for (auto& [waiter, receipt] : accepted) waiter->outcome.set_exception(std::make_exception_ptr(in_doubt()));
+  }
+}
+
+CommitRecord Coordinator::decide(std::vector<Write> writes, std::vector<Notice>& notices) {
+  CommitRecord record{.time = clock_()};
+  for (Write& write : writes) {
+    const RelationPtr relation = state_.catalog().find(write.relation);
+    if (relation == nullptr) {
+      throw Error(sqlstate::kSerializationFailure, "a relation that the transaction writes to has been dropped");
+    }
+    if (relation->event_time) {
+      const int64_t watermark = state_.streams().at(relation->id).state().status.watermark;
+      std::vector<Piece> late = judge_event_times(*relation, watermark, record.time, files_, write, notices);
+      if (!late.empty()) record.writes.push_back({relation->event_time->late_stream, std::move(late)});
+    }
+    record.writes.push_back(std::move(write));
+  }
+  return record;
+}
+
+std::optional<Coordinator::Receipt> Coordinator::change_catalog(const Record& record, uint64_t catalog_version) {
+  const Turn turn(*this);
+  require_writable();
+  if (state_.catalog().version() != catalog_version) return std::nullopt;
+  const LogPosition position = apply(record);
+  publish();
+  return Receipt{position};
+}
+
+void Coordinator::expire_rows() {
+  const Turn turn(*this);
+  require_writable();
+  const LogPosition before = log_->end();
+  for (const auto& [id, stream] : state_.streams()) {
+    const uint64_t first = stream.first_to_keep(clock_());
+    if (first > stream.state().status.rows_expired) apply(ExpireRecord{id, first});
+  }
+  if (log_->end() != before) publish();
+}
+
+std::optional<Coordinator::Capture> Coordinator::capture() {
+  const Turn turn(*this);
+  require_writable();
+  if (log_->end() == captured_) return std::nullopt;
+  captured_ = log_->end();
+  uncaptured_bytes_ = 0;
+  Capture capture{state_.save(captured_), captured_, retained_files()};
+  auto obsolete = std::exchange(recovery_files_, {});
+  for (const RowFilePtr& file : capture.needed) {
+    recovery_files_[file->id()] = file;
+    obsolete.erase(file->id());
+  }
+  for (auto& [id, file] : obsolete) capture.obsolete.push_back(std::move(file));
+  return capture;
+}
+
+LogPosition Coordinator::apply(const Record& record) {
+  LogPosition position = 0;
+  try {
+    state_.apply(record, [&] {
+      std::string bytes = to_bytes(record);
+      const size_t size = bytes.size();
+      position = log_->append(std::move(bytes), staged_files(record));
+      note_logged(size, record);
+    });
+  } catch (...) {
+    if (position == 0) throw;
+    stop_writes(current_error());
+    throw in_doubt();
+  }
+  return position;
+}
+
+void Coordinator::note_logged(size_t record_bytes, const Record& record) {
+  for (const RowFilePtr& file : staged_files(record)) {
+    file->set_disposable(false);
+    recovery_files_[file->id()] = file;
+    record_bytes += file->size();
+  }
+  uncaptured_bytes_ += record_bytes;
+}
+
+void Coordinator::publish() {
+  require_writable();
+  try {
+    state_.run_epoch();
+    SnapshotPtr snapshot = std::make_shared<const Snapshot>(state_.snapshot());
+    const std::scoped_lock lock(published_mutex_);
+    published_.swap(snapshot);
+  } catch (...) {
+    stop_writes(current_error());
+    throw;
+  }
+}
+
+void Coordinator::stop_writes(const Error& cause) {
+  const std::scoped_lock lock(mutex_);
+  if (failure_) return;
+  failure_ = cause;
+  spdlog::error("writes are refused until a restart: {}", cause.message);
+}
+
+void Coordinator::require_writable() const {
+  const std::scoped_lock lock(mutex_);
+  if (!failure_) return;
+  Error refusal = *failure_;
+  refusal.message = "the server takes no writes since an earlier failure: " + refusal.message;
+  throw std::move(refusal).with_hint("Remove the cause and restart the server.");
+}
+
+Error Coordinator::in_doubt() const {
+  const std::scoped_lock lock(mutex_);
+  return Error(*failure_).with_detail("The change was logged, so it may show after a restart.");
+}
+
+std::vector<RowFilePtr> Coordinator::retained_files() const {
+  std::vector<RowFilePtr> files;
+  for (const auto& [id, stream] : state_.streams()) {
+    for (const auto& [file_id, file] : *stream.state().files) files.push_back(file);
+  }
+  return files;
+}
+
+}  // namespace freshet

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <condition_variable>
+#include <future>
+#include <mutex>
+#include <optional>
+
+#include "common/clock.h"
+#include "engine/commit/live_state.h"
+#include "storage/data_folder.h"
+
+namespace freshet {
+
+/// Puts all changes in one order: decides them, logs them, runs them through the views and publishes the result.
+///
+/// It has no thread. A writer that finds it free takes the turn, and runs one epoch for all that are waiting, so an
+/// idle commit pays no hand-over and a loaded server shares each epoch among many. Safe on any thread.
+class Coordinator {
+ public:
+  /// A published commit, which is durable once the log has reached `position`.
+  struct Receipt {
+    LogPosition position = 0;
+    std::vector<Notice> notices;
+  };
+
+  /// A checkpoint to write, and the files whose fate it decides.
+  struct Capture {
+    Checkpoint checkpoint;
+    LogPosition position = 0;
+    std::vector<RowFilePtr> needed;    ///< The checkpoint refers to these.
+    std::vector<RowFilePtr> obsolete;  ///< Only earlier checkpoints and the records that it covers refer to these.
+  };
+
+  /// Loads the last checkpoint and replays the log.
+  Coordinator(const DataFolder& folder, CheckpointStore& store, RowFiles& files, codegen::Compiler& compiler,
+              ThreadPool& pool, Clock clock);
+
+  SnapshotPtr snapshot() const;
+  Log& log() { return *log_; }
+
+  /// All or nothing. Throws on a conflict, a late row that is an error, or a relation that was dropped.
+  Receipt commit(std::vector<Write> writes);
+
+  /// Gives nothing, and does nothing, if the catalog is no longer at `catalog_version`.
+  std::optional<Receipt> change_catalog(const Record& record, uint64_t catalog_version);
+
+  /// Drops the rows of streams that their retention no longer covers.
+  void expire_rows();
+
+  /// Gives nothing if there is no record since the last one.
+  std::optional<Capture> capture();
+
+  /// How much a crash would have to replay, counting staged rows. Starts from 0 at each capture.
+  uint64_t uncaptured_bytes() const { return uncaptured_bytes_; }
+
+  /// From now on every write is refused with this cause. Readers keep the last snapshot.
+  void stop_writes(const Error& cause);
+
+ private:
+  class Turn;
+
+  struct Waiter {
+    std::vector<Write> writes;
+    std::promise<Receipt> outcome;
+  };
+
+  void replay(std::string_view bytes);
+  void run_epoch(std::span<Waiter> waiters);
+  CommitRecord decide(std::vector<Write> writes, std::vector<Notice>& notices);
+  LogPosition apply(const Record& record);
+  void note_logged(size_t record_bytes, const Record& record);
+  void publish();
+  void require_writable() const;
+  Error in_doubt() const;
+  std::vector<RowFilePtr> retained_files() const;
+
+  RowFiles& files_;
+  Clock clock_;
+
+  // For the holder of the turn.
+  LiveState state_;
+  LogPosition captured_ = 0;
+  std::map<uint64_t, RowFilePtr> recovery_files_;  // All that recovery would need after a crash.
+
+  std::optional<Log> log_;
+  std::atomic<uint64_t> uncaptured_bytes_ = 0;
+
+  mutable std::mutex mutex_;
+  std::condition_variable turn_free_;
+  uint64_t turns_requested_ = 0;
+  uint64_t turns_finished_ = 0;
+  std::vector<Waiter> waiting_;  // The first of them asks for a turn on behalf of all.
+  std::optional<Error> failure_;
+
+  mutable std::mutex published_mutex_;
+  SnapshotPtr published_;
+};
+
+}  // namespace freshet

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "engine/commit/record.h"
+#include "executor/view_graph.h"
+
+namespace freshet {
+
+/// The database as the log's records have left it. Live running and replay change it through the same calls.
+/// One thread at a time uses it.
+class LiveState {
+ public:
+  LiveState(codegen::Compiler& compiler, ThreadPool& pool, RowFiles& files);
+
+  const Catalog& catalog() const { return *snapshot_.catalog; }
+  const std::map<RelationId, StreamHistory>& streams() const { return streams_; }
+
+  /// First does all that may be refused, and changes nothing if that throws. Then calls `log`, which may throw too.
+  /// An exception after that leaves the state broken. Any record but a commit comes right after an epoch.
+  void apply(const Record& record, const std::function<void()>& log);
+
+  /// Rows that commits have brought and views have not seen.
+  uint64_t pending_rows() const { return pending_rows_; }
+
+  /// Brings all views up to date. An exception leaves the state broken.
+  void run_epoch();
+
+  /// These two come right after an epoch.
+  const Snapshot& snapshot() const { return snapshot_; }
+  Checkpoint save(LogPosition position);
+
+  /// Returns the position of the last record that the checkpoint covers.
+  LogPosition load(CheckpointStore& store);
+
+ private:
+  void commit(const CommitRecord& record, const std::function<void()>& log);
+  void create(const CreateRecord& record, const std::function<void()>& log);
+  void drop(const DropRecord& record);
+
+  RowFiles& files_;
+  ViewGraph graph_;
+  std::map<RelationId, StreamHistory> streams_;
+  Snapshot snapshot_;  // Holds the only copy of each table's rows.
+  std::map<RelationId, Change> pending_;
+  uint64_t pending_rows_ = 0;
+};
+
+}  // namespace freshet

@@ -1,0 +1,38 @@
+#include "engine/engine.h"
+
+#include "executor/rows.h"
+
+namespace freshet {
+namespace {
+
+int64_t greatest_row_number(const Snapshot& snapshot) {
+  int64_t greatest = 0;
+  for (const auto& [id, table] : snapshot.catalog->relations()) {
+    if (!table->has_row_number()) continue;
+    const OrderedTable::Cursor last = snapshot.state(id).rows.front().last_with_prefix({});
+    if (!last.valid()) continue;
+    RowGatherer row(table->columns);
+    row.add(RowFormat(*table).row_of(last.entry().key), 1);
+    greatest = std::max(greatest, *row.take().columns.back().as<int64_t>());
+  }
+  return greatest;
+}
+
+}  // namespace
+
+Engine::Engine(DatabaseOptions given)
+    : options(std::move(given)),
+      folder(options.folder),
+      files(folder.rows()),
+      store(folder.checkpoints()),
+      pool(options.workers),
+      coordinator(folder, store, files, compiler, pool, options.clock),
+      checkpointer(coordinator, store, options),
+      sources(coordinator, compiler, files, options.clock),
+      next_row_number_(greatest_row_number(*coordinator.snapshot()) + 1) {}
+
+Database::Database(DatabaseOptions options) : engine_(std::make_unique<Engine>(std::move(options))) {}
+
+Database::~Database() = default;
+
+}  // namespace freshet

@@ -1,0 +1,133 @@
+#include "engine/statements/copy.h"
+
+#include <fmt/core.h>
+
+#include "engine/statements/row_writer.h"
+#include "formats/copy_decoder.h"
+#include "formats/copy_encoder.h"
+
+namespace freshet {
+namespace {
+
+/// Decodes blocks on the pool, a few at a time, and takes their results in the order of the data.
+class CopyLoader {
+ public:
+  CopyLoader(Execution& execution, const planned::CopyFrom& copy)
+      : execution_(execution),
+        target_(*copy.target),
+        decoder_(target_.name, copy.fields, copy.format),
+        completer_(execution.engine.compiler, target_, copy.fields, copy.completion),
+        writer_(execution, copy.target),
+        slots_(2 * execution.engine.pool.size() + 2) {}
+
+  ~CopyLoader() {
+    for (Slot& slot : slots_) {
+      if (slot.done.valid()) slot.done.wait();
+    }
+  }
+
+  void add(CopyBlock block) {
+    Slot& slot = slots_[next_slot_++ % slots_.size()];
+    collect(slot);
+    slot.block = std::move(block);
+    const auto task = std::make_shared<std::packaged_task<void()>>([this, &slot] { decode(slot); });
+    slot.done = task->get_future();
+    execution_.engine.pool.post([task] { (*task)(); });
+  }
+
+  uint64_t finish() {
+    for (size_t i = 0; i < slots_.size(); ++i) collect(slots_[next_slot_++ % slots_.size()]);
+    writer_.finish();
+    return rows_;
+  }
+
+ private:
+  struct Slot {
+    CopyBlock block;
+    Arena arena;
+    DecodedBlock decoded;
+    Piece staged;
+    std::future<void> done;
+  };
+
+  void decode(Slot& slot) {
+    slot.arena.reset();
+    slot.decoded = decoder_.decode(slot.block, slot.arena);
+    Batch& rows = slot.decoded.rows;
+    if (slot.decoded.failure || rows.size == 0) return;
+    if (auto refused = completer_.complete(rows, execution_.query.now, slot.arena)) {
+      slot.decoded.failure = failure_of(slot, std::move(*refused));
+    } else if (target_.kind == RelationKind::Stream) {
+      slot.staged = writer_.stager().stage(rows);
+    }
+  }
+
+  void collect(Slot& slot) {
+    if (!slot.done.valid()) return;
+    slot.done.get();
+    DecodedBlock& decoded = slot.decoded;
+    if (!decoded.failure && decoded.rows.size > 0) {
+      if (target_.kind == RelationKind::Stream) {
+        writer_.add(std::move(slot.staged));
+      } else if (auto refused = writer_.insert(decoded.rows)) {
+        decoded.failure = failure_of(slot, std::move(*refused));
+      }
+    }
+    if (auto& failure = decoded.failure) {
+      throw std::move(failure->error)
+          .with_context(fmt::format("COPY {}, line {}{}", target_.name, lines_ + failure->line, failure->detail));
+    }
+    lines_ += decoded.lines;
+    rows_ += decoded.rows.size;
+  }
+
+  CopyFailure failure_of(const Slot& slot, RowError refused) const {
+    return {std::move(refused.error), decoder_.line_of_row(slot.block, refused.row)};
+  }
+
+  Execution& execution_;
+  const Relation& target_;
+  CopyDecoder decoder_;
+  RowCompleter completer_;
+  RowWriter writer_;
+  std::vector<Slot> slots_;
+  size_t next_slot_ = 0;
+  uint64_t lines_ = 0;
+  uint64_t rows_ = 0;
+};
+
+}  // namespace
+
+uint64_t run_copy_from(Execution& execution, const planned::CopyFrom& copy) {
+  CopySplitter splitter(copy.format);
+  CopyLoader loader(execution, copy);
+  execution.client.begin_copy_in(copy.fields.size());
+  while (const auto bytes = execution.client.read_copy_data()) {
+    execution.check_cancelled();
+    if (auto block = splitter.feed(*bytes)) loader.add(std::move(*block));
+  }
+  if (auto block = splitter.finish()) loader.add(std::move(*block));
+  return loader.finish();
+}
+
+uint64_t run_copy_to(Execution& execution, const planned::CopyTo& copy) {
+  CopyEncoder encoder(copy.format);
+  Client& client = execution.client;
+  std::string record;
+  client.begin_copy_out(copy.rows.schema.size());
+  if (copy.format.header != CopyFormat::Header::None) {
+    encoder.append_header(record, copy.rows.schema);
+    client.write_copy_record(record);
+  }
+  const uint64_t rows = execution.run(copy.rows, [&](const Batch& batch) {
+    for (size_t row = 0; row < batch.size; ++row) {
+      record.clear();
+      encoder.append_row(record, batch, row);
+      client.write_copy_record(record);
+    }
+  });
+  client.end_copy_out();
+  return rows;
+}
+
+}  // namespace freshet

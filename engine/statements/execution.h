@@ -1,0 +1,48 @@
+#pragma once
+
+#include "engine/client.h"
+#include "engine/statements/transaction.h"
+#include "executor/query.h"
+
+namespace freshet {
+
+/// One run of a statement that reads or writes rows: the moment that it sees, with its transaction's earlier writes.
+class Execution : public RelationSource {
+ public:
+  Execution(Engine& engine, Transaction& transaction, Client& client, Crew& crew, const std::atomic<bool>& cancelled,
+            const SnapshotPtr& latest, std::span<const Value> parameters)
+      : engine(engine),
+        transaction(transaction),
+        client(client),
+        query{engine.compiler, crew, parameters, transaction.began()},
+        cancelled_(cancelled),
+        latest_(latest),
+        moment_(transaction.moment(latest)) {}
+
+  Engine& engine;
+  Transaction& transaction;
+  Client& client;
+  const Query query;
+
+  /// Gives `consume` the rows of the plan, with no weights, and returns their number.
+  uint64_t run(const plan::Node& root, const std::function<void(const Batch&)>& consume);
+
+  /// Warnings about the rows that are missing from the views that a plan reads. Throws if a view asks for that.
+  std::vector<Notice> check_views(const plan::Node& root) const;
+
+  /// Without the transaction's own writes.
+  const RelationState& committed(const Relation& relation) const;
+
+  /// Throws 57014 if the statement is to stop.
+  void check_cancelled() const;
+
+  const Catalog& catalog() const override { return *latest_->catalog; }
+  void read(const Relation& relation, const RowRequest& request, const BatchConsumer& consume) override;
+
+ private:
+  const std::atomic<bool>& cancelled_;
+  SnapshotPtr latest_;  // Names always mean what they mean now, as in PostgreSQL.
+  SnapshotPtr moment_;
+};
+
+}  // namespace freshet

@@ -1,0 +1,205 @@
+#include "engine/statements/statement_runner.h"
+
+#include <fmt/core.h>
+
+#include "engine/statements/copy.h"
+#include "engine/statements/row_writer.h"
+#include "planner/planner.h"
+
+namespace freshet {
+namespace {
+
+using Tag = std::optional<std::string>;
+using TextRow = std::vector<std::string_view>;
+
+class StatementRunner {
+ public:
+  StatementRunner(SessionState& session, Client& client, std::span<const Value> parameters, const SnapshotPtr& latest)
+      : session_(session),
+        engine_(session.engine),
+        transaction_(session.block.current()),
+        client_(client),
+        parameters_(parameters),
+        latest_(latest) {}
+
+  Tag operator()(const planned::Select& select) {
+    Execution& execution = reading(select.rows);
+    client_.describe(select.rows.schema);
+    return fmt::format("SELECT {}", execution.run(select.rows, [&](const Batch& batch) { client_.rows(batch); }));
+  }
+
+  Tag operator()(const planned::Insert& insert) {
+    require_writable("INSERT");
+    return fmt::format("INSERT 0 {}", run_insert(reading(insert.rows), insert));
+  }
+
+  Tag operator()(const planned::Update& update) {
+    require_writable("UPDATE");
+    return fmt::format("UPDATE {}", run_update(reading(update.rows), update));
+  }
+
+  Tag operator()(const planned::Delete& deletion) {
+    require_writable("DELETE");
+    return fmt::format("DELETE {}", run_delete(reading(deletion.rows), deletion));
+  }
+
+  Tag operator()(const planned::CopyFrom& copy) {
+    require_writable("COPY FROM");
+    return fmt::format("COPY {}", run_copy_from(execution(), copy));
+  }
+
+  Tag operator()(const planned::CopyTo& copy) { return fmt::format("COPY {}", run_copy_to(reading(copy.rows), copy)); }
+
+  Tag operator()(const planned::Create& create) {
+    require_writable(create.tag);
+    if (create.relations.empty()) return create.tag;
+    for (const Relation& relation : create.relations) Sources::validate(relation);
+    if (!change_catalog(CreateRecord{create.relations}, create.tag, create.relations.front().name)) return std::nullopt;
+    for (const Relation& relation : create.relations) {
+      if (relation.is_view()) note_missing_history(relation);
+    }
+    return create.tag;
+  }
+
+  Tag operator()(const planned::Drop& drop) {
+    require_writable(drop.tag);
+    if (drop.relations.empty()) return drop.tag;
+    std::string names;
+    for (const RelationId id : drop.relations) names += (names.empty() ? "" : ", ") + latest_->catalog->find(id)->name;
+    if (!change_catalog(DropRecord{drop.relations}, drop.tag, names)) return std::nullopt;
+    for (const RelationId id : drop.relations) transaction_.forget(id);
+    return drop.tag;
+  }
+
+  Tag operator()(const planned::AdvanceWatermark& advance) {
+    require_writable("ADVANCE WATERMARK");
+    if (advance.time < latest_->state(advance.target->id).stream.status.watermark) {
+      session_.notices.push_back({.message = "the watermark of \"" + advance.target->name + "\" is already later",
+                                  .hint = "A watermark never moves back."});
+    }
+    int64_t& watermark = transaction_.held(advance.target).watermark;
+    watermark = std::max(watermark, advance.time);
+    return "ALTER STREAM";
+  }
+
+  Tag operator()(const planned::Explain& explanation) {
+    std::vector<std::string> paragraphs = explain(explanation.rows, *latest_->catalog);
+    if (explanation.llvm) {
+      for (const std::string& kernel : execution().query.print_kernels(explanation.rows)) {
+        paragraphs.push_back("\n" + kernel);
+      }
+    }
+    std::vector<TextRow> lines;
+    for (std::string_view rest : paragraphs) {
+      while (!rest.empty()) {
+        lines.push_back({rest.substr(0, rest.find('\n'))});
+        rest.remove_prefix(std::min(rest.size(), lines.back().front().size() + 1));
+      }
+    }
+    send_text({"QUERY PLAN"}, lines);
+    return "EXPLAIN";
+  }
+
+  Tag operator()(const planned::ShowSetting& show) {
+    session_.settings.show_transaction_mode(transaction_.repeatable_read, transaction_.read_only);
+    if (show.name != "all") {
+      const Settings::Item item = session_.settings.get(show.name);
+      send_text({item.name}, {{item.value}});
+      return "SHOW";
+    }
+    std::vector<TextRow> rows;
+    for (const Settings::Item& item : session_.settings.all())
+      rows.push_back({item.name, item.value, item.description});
+    send_text({"name", "setting", "description"}, rows);
+    return "SHOW";
+  }
+
+  Tag operator()(const planned::SetSetting& set) {
+    session_.settings.set(set.name, set.value, set.local ? Settings::Scope::Transaction : Settings::Scope::Session);
+    return set.value ? "SET" : "RESET";
+  }
+
+  Tag operator()(const planned::TransactionControl& control) { return session_.block.control(control); }
+
+  Tag operator()(const planned::Checkpoint& /*checkpoint*/) {
+    engine_.checkpointer.checkpoint();
+    return "CHECKPOINT";
+  }
+
+ private:
+  Execution& execution() {
+    return execution_.emplace(engine_, transaction_, client_, session_.crew, session_.cancelled, latest_, parameters_);
+  }
+
+  Execution& reading(const plan::Node& rows) {
+    std::ranges::move(execution().check_views(rows), std::back_inserter(session_.notices));
+    return *execution_;
+  }
+
+  void require_writable(std::string_view command) const {
+    if (!transaction_.read_only) return;
+    throw Error(sqlstate::kReadOnlySqlTransaction,
+                fmt::format("cannot execute {} in a read-only transaction", command));
+  }
+
+  bool change_catalog(const Record& record, std::string_view tag, std::string_view names) {
+    const auto receipt = engine_.coordinator.change_catalog(record, latest_->catalog->version());
+    if (!receipt) return false;
+    session_.block.note_ddl(fmt::format("{} {}", tag, names));
+    engine_.sources.follow_catalog();
+    if (session_.settings.is_on("synchronous_commit")) engine_.coordinator.log().wait_until_durable(receipt->position);
+    return true;
+  }
+
+  void note_missing_history(const Relation& view) {
+    for (const RelationId id : plan::scanned_relations(*view.query)) {
+      const uint64_t expired = latest_->state(id).stream.status.rows_expired;
+      if (expired == 0) continue;
+      session_.notices.push_back(
+          {.message = fmt::format(R"(view "{}" starts without the first {} rows of "{}", which are no longer retained)",
+                                  view.name, expired, latest_->catalog->find(id)->name),
+           .hint = "Create views before the data, or give the stream a longer retention."});
+    }
+  }
+
+  void send_text(const TextRow& names, const std::vector<TextRow>& rows) {
+    Schema columns;
+    for (const std::string_view name : names) columns.push_back({std::string(name), TypeId::Text});
+    Arena arena;
+    const Batch batch = Batch::allocate(columns, rows.size(), arena);
+    for (size_t row = 0; row < rows.size(); ++row) {
+      for (size_t i = 0; i < names.size(); ++i) batch.columns[i].as<String>()[row] = String(rows[row][i]);
+    }
+    client_.describe(columns);
+    client_.rows(batch);
+  }
+
+  SessionState& session_;
+  Engine& engine_;
+  Transaction& transaction_;
+  Client& client_;
+  std::span<const Value> parameters_;
+  const SnapshotPtr& latest_;
+  std::optional<Execution> execution_;
+};
+
+}  // namespace
+
+void SessionState::send_notices(Client& client) {
+  for (const Notice& notice : std::exchange(notices, {})) {
+    if (settings.shows(notice.severity)) client.notice(notice);
+  }
+}
+
+std::optional<std::string> run_statement(SessionState& session, Client& client, const planned::Statement& statement,
+                                         std::span<const Value> parameters, const SnapshotPtr& latest) {
+  const size_t earlier_notices = session.notices.size();
+  Tag tag = std::visit(StatementRunner(session, client, parameters, latest), statement.action);
+  if (tag) {
+    const auto place = session.notices.begin() + static_cast<ptrdiff_t>(earlier_notices);
+    session.notices.insert(place, statement.notices.begin(), statement.notices.end());
+  }
+  return tag;
+}
+
+}  // namespace freshet

@@ -1,0 +1,55 @@
+#include "engine/statements/transaction.h"
+
+#include "engine/commit/table_changes.h"
+
+namespace freshet {
+
+SnapshotPtr Transaction::moment(const SnapshotPtr& latest) {
+  if (!std::exchange(has_read_, true) && repeatable_read) pinned_ = latest;
+  return pinned_ != nullptr ? pinned_ : latest;
+}
+
+Transaction::Held& Transaction::held(const RelationPtr& relation) {
+  Held& held = held_[relation->id];
+  if (held.relation == nullptr) held = {relation, std::make_shared<Stager>(engine_.files, *relation)};
+  return held;
+}
+
+const Transaction::Held* Transaction::find_held(RelationId id) const {
+  const auto found = held_.find(id);
+  return found != held_.end() ? &found->second : nullptr;
+}
+
+bool Transaction::writes_tables() const {
+  return std::ranges::any_of(held_, [](const auto& item) { return !item.second.changes.empty(); });
+}
+
+Transaction::Marks Transaction::mark() const {
+  Marks marks;
+  for (const auto& [id, held] : held_) marks[id] = {held.pieces.size(), held.changes, held.watermark};
+  return marks;
+}
+
+void Transaction::roll_back_to(const Marks& marks) {
+  std::erase_if(held_, [&](const auto& item) { return !marks.contains(item.first); });
+  for (auto& [id, held] : held_) {
+    const Mark& mark = marks.at(id);
+    held.pieces.resize(mark.pieces);
+    held.changes = mark.changes;
+    held.watermark = mark.watermark;
+  }
+}
+
+std::optional<Coordinator::Receipt> Transaction::commit() {
+  std::vector<Write> writes;
+  for (auto& [id, held] : std::exchange(held_, {})) {
+    if (!held.changes.empty()) held.pieces = stage_changes(*held.relation, held.changes, *held.stager);
+    if (!held.pieces.empty() || held.watermark != kTimeMinusInfinity) {
+      writes.push_back({id, std::move(held.pieces), held.watermark});
+    }
+  }
+  if (writes.empty()) return std::nullopt;
+  return engine_.coordinator.commit(std::move(writes));
+}
+
+}  // namespace freshet

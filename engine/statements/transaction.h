@@ -1,0 +1,57 @@
+#pragma once
+
+#include "engine/engine.h"
+
+namespace freshet {
+
+/// A transaction's view of the database, and the writes that it holds until it commits.
+class Transaction {
+ public:
+  /// What is held for one relation.
+  struct Held {
+    RelationPtr relation;
+    std::shared_ptr<Stager> stager;
+    std::vector<Piece> pieces;  ///< A stream's new rows.
+    OrderedTable changes;       ///< A table's net changes.
+    int64_t watermark = kTimeMinusInfinity;
+  };
+
+  /// How far the writes had come, for a savepoint.
+  struct Mark {
+    size_t pieces = 0;
+    OrderedTable changes;
+    int64_t watermark = kTimeMinusInfinity;
+  };
+  using Marks = std::map<RelationId, Mark>;
+
+  explicit Transaction(Engine& engine) : engine_(engine), began_(engine.options.clock()) {}
+
+  int64_t began() const { return began_; }
+
+  bool repeatable_read = false;
+  bool read_only = false;
+
+  /// The moment that a statement reads, given the latest. The first call settles it under REPEATABLE READ.
+  SnapshotPtr moment(const SnapshotPtr& latest);
+  bool has_read() const { return has_read_; }
+
+  Held& held(const RelationPtr& relation);
+  const Held* find_held(RelationId id) const;
+  void forget(RelationId id) { held_.erase(id); }
+  bool writes_tables() const;
+
+  Marks mark() const;
+  void roll_back_to(const Marks& marks);
+
+  /// Returns once the writes are published. Gives nothing if there were none.
+  std::optional<Coordinator::Receipt> commit();
+
+ private:
+  Engine& engine_;
+  int64_t began_;
+  bool has_read_ = false;
+  SnapshotPtr pinned_;
+  std::map<RelationId, Held> held_;
+};
+
+}  // namespace freshet

@@ -1,0 +1,1 @@
+freshet_library(executor PUBLIC freshet_catalog freshet_codegen freshet_storage)
