@@ -12,6 +12,7 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <utility>
 
 #include "tests/fault/durable_image.h"
 
@@ -32,6 +33,11 @@ struct Layer {
   std::map<ino_t, Range> written;  // Of files that this process has synced. Any other may be written all over.
 };
 
+Layer& the_layer() {
+  static Layer& layer = *new Layer;  // Never destroyed: other destructors may still write.
+  return layer;
+}
+
 // The image is kept with the very calls that are intercepted.
 thread_local bool inside_layer = false;
 
@@ -40,10 +46,9 @@ void with_layer(const Body& body) noexcept {
   if (inside_layer) return;
   inside_layer = true;
   const int saved = errno;
-  static Layer& layer = *new Layer;  // Never destroyed: other destructors may still write.
   {
-    const std::scoped_lock lock(layer.mutex);
-    body(layer);
+    const std::scoped_lock lock(the_layer().mutex);
+    body(the_layer());
   }
   errno = saved;
   inside_layer = false;
