@@ -19,7 +19,7 @@ constexpr std::string_view kQualifier = "Write at most a schema before the name.
 
 constexpr Refusal kRefusals[] = {
     // Freshet's dialect
-    {kAnyStatement, "match_recognize ( _", "Use GROUP BY over a time window.", "MATCH_RECOGNIZE"},
+    {kAnyStatement, "match_recognize ( _ _", "Use GROUP BY over a time window.", "MATCH_RECOGNIZE"},
     {"subscribe", kWhole, kReadView},
     {"copy ( subscribe", kWhole, kReadView, "SUBSCRIBE"},
     {"create|drop|alter sink", kWhole, kReadView},
