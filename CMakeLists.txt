@@ -3,12 +3,11 @@ project(Freshet VERSION 0.1.0 LANGUAGES C CXX)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Library.cmake)
+include(cmake/Bitcode.cmake)
 enable_testing()
 
 # A folder uses only those before it.
 foreach(folder grammar common functions parser plan catalog planner storage codegen formats executor connectors
                engine server tests bench)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

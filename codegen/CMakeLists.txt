@@ -1,5 +1,4 @@
 enable_language(ASM)
-include(${PROJECT_SOURCE_DIR}/cmake/Bitcode.cmake)
 
 find_program(LLVM_CONFIG llvm-config-19 REQUIRED)
 foreach(folder includedir libdir bindir)

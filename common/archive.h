@@ -55,7 +55,7 @@ class Writer {
   template <class... Ts>
   void write(const std::variant<Ts...>& item) {
     put_varint(out_, item.index());
-    std::visit([this](const auto& alternative) { write(alternative); }, item);
+    std::visit([this](const auto& alternative) { this->write(alternative); }, item);
   }
   template <class T>
     requires std::is_class_v<T>

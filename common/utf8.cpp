@@ -10,7 +10,9 @@ namespace {
 
 constexpr size_t kBlockBytes = 64;
 
-size_t announced_length(uint8_t lead) { return lead < 0xc0 || lead >= 0xf8 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4; }
+size_t announced_length(uint8_t lead) {
+  return lead < 0xc0 || lead >= 0xf8 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+}
 
 /// Written without an early exit, so that it becomes a few vector instructions.
 bool is_plain_ascii_block(const char* block) {

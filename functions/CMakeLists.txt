@@ -1,5 +1,3 @@
-include(${PROJECT_SOURCE_DIR}/cmake/Bitcode.cmake)
-
 freshet_library(functions PUBLIC freshet_common PRIVATE Boost::headers)
 target_compile_options(freshet_functions PRIVATE -ffp-contract=off)
 set_source_files_properties(system_functions.cpp PROPERTIES COMPILE_DEFINITIONS FRESHET_VERSION="${PROJECT_VERSION}")

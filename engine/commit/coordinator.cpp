@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+
 #include "common/archive.h"
 #include "engine/commit/lateness.h"
 

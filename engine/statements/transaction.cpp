@@ -1,5 +1,7 @@
 #include "engine/statements/transaction.h"
 
+#include <algorithm>
+
 #include "engine/commit/table_changes.h"
 
 namespace freshet {

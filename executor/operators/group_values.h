@@ -1,6 +1,7 @@
 #pragma once
 
 #include "codegen/grouping.h"
+#include "common/batch.h"
 #include "executor/state/sharded_rows.h"
 
 namespace freshet {

@@ -82,7 +82,7 @@ class Sort : public Operator {
       if (!cutoff_.empty() && bytes >= cutoff_) continue;
       const size_t key_size = bytes.size();
       append_packed(bytes, batch, row);
-      rows_.push_back(keep(*arena_, {bytes.data(), key_size, bytes.size(), batch.weight(row)}));
+      rows_.push_back(keep(*arena_, {bytes.data(), key_size, bytes.size(), batch.weight(row), arrivals_++}));
     }
     if (rows_.size() / 2 > std::max(needed_, Batch::kTargetRows)) drop_surplus();
   }
@@ -106,6 +106,7 @@ class Sort : public Operator {
     size_t key_size;
     size_t size;
     int64_t weight;
+    uint64_t arrival;
 
     std::string_view key() const { return {bytes, key_size}; }
   };
@@ -115,7 +116,13 @@ class Sort : public Operator {
     return row;
   }
 
-  void sort() { std::ranges::stable_sort(rows_, {}, &Row::key); }
+  /// Ties keep the order of their arrival.
+  void sort() {
+    std::ranges::sort(rows_, [](const Row& a, const Row& b) {
+      const int order = a.key().compare(b.key());
+      return order != 0 ? order < 0 : a.arrival < b.arrival;
+    });
+  }
 
   void drop_surplus() {
     sort();
@@ -133,6 +140,7 @@ class Sort : public Operator {
   size_t needed_;
   std::unique_ptr<Arena> arena_ = std::make_unique<Arena>();
   std::vector<Row> rows_;
+  uint64_t arrivals_ = 0;
   std::string cutoff_;  // No row at or after this key is needed.
 };
 
