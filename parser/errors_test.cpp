@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <thread>
@@ -42,6 +43,7 @@ TEST(SyntaxErrors, ReadLikePostgres) {
       {"SELECT * FROM (t)", "syntax error at or near \")\"", 16},
       {"CREATE TABLE t (order int)", "syntax error at or near \"order\"", 16},
       {"VALUES (1), (2) (3)", "syntax error at or near \"(\"", 16},
+      {"WITH w AS (SELEC 1) TABLE w", "syntax error at or near \"SELEC\"", 11},
       {"SELECT {", "syntax error at or near \"{\"", 7},
       {"SELECT 'a''b", "unterminated quoted string at or near \"'a''b\"", 7},
       {"SELECT \"a", "unterminated quoted identifier at or near \"\"a\"", 7},

@@ -187,7 +187,7 @@ class Builder::Chain {
   }
 
   ast::Expr between(G::InfixContext* link, ast::Expr value) {
-    ast::Expr low = climb(Precedence::Comparison);
+    ast::Expr low = climb(Precedence::Is);
     if (!take_infix(G::AND)) throw syntax_error(upcoming());
     return make_expr(ast::Between{link->NOT() != nullptr, link->SYMMETRIC() != nullptr}, first(link).position,
                      std::move(value), std::move(low), climb(tighter(Precedence::Like)));

@@ -9,15 +9,22 @@ namespace freshet {
 namespace syntax {
 namespace {
 
+/// Where a query in brackets would do, the fault is not the bracket but what it holds.
+Rejection reject(antlr4::Parser* parser, const antlr4::Token* culprit) {
+  size_t index = culprit->getTokenIndex();
+  if (culprit == parser->getCurrentToken() && parser->isExpectedToken(G::QUERY_OPEN)) {
+    while (parser->getTokenStream()->get(index)->getType() == G::OPEN) ++index;
+  }
+  return {index};
+}
+
 /// Stops at the first error, and tries no repair.
 class RejectAtOnce final : public antlr4::ANTLRErrorStrategy {
  public:
-  void reportError(antlr4::Parser*, const antlr4::RecognitionException& error) override {
-    throw Rejection{error.getOffendingToken()->getTokenIndex()};
+  void reportError(antlr4::Parser* parser, const antlr4::RecognitionException& error) override {
+    throw reject(parser, error.getOffendingToken());
   }
-  antlr4::Token* recoverInline(antlr4::Parser* parser) override {
-    throw Rejection{parser->getCurrentToken()->getTokenIndex()};
-  }
+  antlr4::Token* recoverInline(antlr4::Parser* parser) override { throw reject(parser, parser->getCurrentToken()); }
   void recover(antlr4::Parser*, std::exception_ptr) override {}
   void reset(antlr4::Parser*) override {}
   void sync(antlr4::Parser*) override {}
