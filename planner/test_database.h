@@ -117,7 +117,7 @@ class TestDatabase {
   static Rows apply(const plan::Hold&, Rows rows) { return rows; }
 
   Rows apply(const plan::Sort& op, Rows rows) const {
-    std::ranges::stable_sort(rows, [&](const Row& a, const Row& b) {
+    std::ranges::sort(rows, [&](const Row& a, const Row& b) {
       for (const plan::SortKey& key : op.keys) {
         const bool reversed = a[key.column].is_null() || b[key.column].is_null() ? key.nulls_first : key.descending;
         if (const int sign = order(a[key.column], b[key.column])) return reversed ? sign > 0 : sign < 0;

@@ -45,7 +45,14 @@ class SelectBinder {
   }
 
  private:
+  /// Repeats count too, since each costs a search of the select list.
+  static void count_item(size_t& count, std::string_view clause, size_t position) {
+    if (++count <= kMaxResultColumns) return;
+    throw error_at(position, sqlstate::kTooManyColumns, "{} can have at most {} items", clause, kMaxResultColumns);
+  }
+
   void bind_sort_key(const ast::SortKey& key) {
+    count_item(sort_items_, "ORDER BY", key.expr.position);
     std::optional<size_t> column = list_.find(key.expr, "ORDER BY");
     if (!column) column = list_.include({resolve_unknown(context_, binder_.bind(key.expr)), start_of(key.expr)});
     if (select_.distinct && *column >= list_.names.size()) {
@@ -63,6 +70,7 @@ class SelectBinder {
       for (const ast::Expr& part : item.operands) bind_group_item(part);
       return;
     }
+    count_item(group_items_, "GROUP BY", item.position);
     // Here, unlike in ORDER BY, an input column hides a result column of the same name.
     const std::string* name = bare_name(item);
     if (name == nullptr || !scope_.has_column(*name)) {
@@ -93,6 +101,8 @@ class SelectBinder {
   ExpressionBinder binder_;
   SelectList list_;
   std::vector<plan::SortKey> order_;
+  size_t sort_items_ = 0;
+  size_t group_items_ = 0;
 };
 
 }  // namespace

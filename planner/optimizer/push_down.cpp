@@ -8,17 +8,21 @@ namespace {
 /// A condition that moves below a projection repeats the expressions that it reads. This bounds how much.
 constexpr size_t kMaxRepeatedSize = 32;
 
-void push_into(Node& node, std::vector<Expr> terms);
+/// Adds the size of `expr`, less one, to `repeated`. Gives up early, since each of many terms may read it.
+bool may_repeat(const Expr& expr, size_t& repeated) {
+  repeated += expr.arguments.size();
+  if (repeated > kMaxRepeatedSize || (expr.kind == Expr::Kind::Call && !expr.function->immutable)) return false;
+  return std::ranges::all_of(expr.arguments, [&](const Expr& argument) { return may_repeat(argument, repeated); });
+}
 
 /// Restates `term` over the projection's input, if that is safe and cheap.
 bool move_below(const plan::Project& projection, Expr& term) {
   size_t repeated = 0;
+  bool cheap = true;
   plan::walk(std::as_const(term), [&](const Expr& part) {
-    if (part.kind != Expr::Kind::Column || repeated > kMaxRepeatedSize) return;
-    const Expr& source = projection.columns[part.index];
-    repeated += is_immutable(source) ? size_of(source) - 1 : kMaxRepeatedSize + 1;
+    if (part.kind == Expr::Kind::Column) cheap = cheap && may_repeat(projection.columns[part.index], repeated);
   });
-  if (repeated > kMaxRepeatedSize || depth_of(term) + repeated >= kMaxExpressionDepth) return false;
+  if (!cheap || depth_of(term) + repeated >= kMaxExpressionDepth) return false;
   substitute(term, projection.columns);
   return true;
 }
