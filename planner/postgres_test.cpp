@@ -133,6 +133,7 @@ const Result kResults[] = {
     {"SELECT public.t.id FROM public.t WHERE id = 3000000000", "id integer", ""},
     {"SELECT id FROM t WHERE 2 = id AND id = 3", "id integer", ""},
     {"SELECT id FROM t WHERE b = -7 AND id = 4::smallint", "id integer", "4"},
+    {"SELECT date(ts), int4(n), text(id) FROM t WHERE id = 1", "date date,int4 integer,text text", "2024-01-01,2,1"},
     {"SELECT FROM t", "", ";;;"},
 };
 

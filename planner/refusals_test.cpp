@@ -40,6 +40,8 @@ TEST_F(Refusals, NothingUnsupportedIsIgnored) {
            "SELECT 1 FROM s GROUP BY SESSION(ts, INTERVAL '1' MINUTE)",
            "SELECT 1 FROM s GROUP BY ROLLUP (k)",
            "SELECT (SELECT 1)",
+           "SELECT 'a' ~ 'b'",
+           "SELECT string_agg('a', ',')",
            "SELECT 1 UNION SELECT 2",
            "WITH q AS (SELECT 1) SELECT 2",
            "SELECT DISTINCT ON (k) k FROM s",

@@ -8,34 +8,11 @@ namespace freshet::planner {
 namespace {
 
 /// Well-known functions of PostgreSQL and of the dialect. Where the registry lacks one, it is no spelling mistake.
-constexpr std::string_view kWellKnownFunctions[] = {"approx_count_distinct",
-                                                    "array_agg",
-                                                    "concat",
-                                                    "concat_ws",
-                                                    "format",
-                                                    "generate_series",
-                                                    "grouping",
-                                                    "json_agg",
-                                                    "jsonb_agg",
-                                                    "mode",
-                                                    "percentile_cont",
-                                                    "percentile_disc",
-                                                    "proctime",
-                                                    "random",
-                                                    "regexp_match",
-                                                    "regexp_replace",
-                                                    "similar_to_escape",
-                                                    "stddev",
-                                                    "stddev_pop",
-                                                    "stddev_samp",
-                                                    "string_agg",
-                                                    "timezone",
-                                                    "to_char",
-                                                    "to_date",
-                                                    "unnest",
-                                                    "var_pop",
-                                                    "var_samp",
-                                                    "variance"};
+constexpr std::string_view kWellKnownFunctions =
+    " approx_count_distinct array_agg concat concat_ws current_catalog current_database current_schema current_time"
+    " current_user format generate_series grouping json_agg jsonb_agg localtime mode percentile_cont percentile_disc"
+    " proctime random regexp_match regexp_replace session_user similar_to_escape stddev stddev_pop stddev_samp"
+    " string_agg timezone to_char to_date unnest var_pop var_samp variance ";
 
 void refuse_aggregate_syntax(const ast::Call& node) {
   const std::string_view written = node.star                ? "*"
@@ -80,7 +57,7 @@ Expr ExpressionBinder::bind_node(const ast::Call& node, const ast::Expr& syntax)
     throw no_single_function(full_name(node.name), bind_all(syntax.operands), 0, syntax.position);
   }
   if (is_aggregate(name)) return bind_aggregate(node, syntax);
-  if (find_functions(name).empty() && std::ranges::count(kWellKnownFunctions, name) > 0) {
+  if (find_functions(name).empty() && kWellKnownFunctions.find(" " + name + " ") != std::string_view::npos) {
     throw unsupported("function " + name, "The manual's page on types lists the functions.").at(syntax.position);
   }
   std::optional<Expr> special = bind_special_form(name, syntax);
@@ -111,6 +88,10 @@ Expr ExpressionBinder::apply_function(std::string_view name, std::vector<Typed> 
   std::vector<Signature> signatures;
   for (const ScalarFunction* overload : overloads) signatures.emplace_back(overload->parameters);
   const std::vector<size_t> best = best_overloads(signatures, types);
+  // date(x) and its like are casts.
+  const std::optional<TypeId> type = best.empty() && types.size() == 1 ? find_type(name) : std::nullopt;
+  if (type && can_coerce(types[0], *type, CastContext::Explicit))
+    return coerce(context_, std::move(arguments[0]), *type);
   if (best.size() != 1) throw no_single_function(name, arguments, best.size(), position);
   return apply(*overloads[best[0]], std::move(arguments), position);
 }

@@ -66,9 +66,9 @@ Expr bind_default(Context& context, const ast::Expr& syntax, const Field& column
 }
 
 /// Gives `column` the type of the expression, if it has none.
-Expr bind_generated(Context& context, const ast::Expr& syntax, const Scope& stored, const Schema& all, Field& column) {
+Expr bind_generated(Context& context, const ast::Expr& syntax, const Scope& stored, Field& column) {
   for_each_column_named(syntax, [&](const std::string& name, size_t position) {
-    if (stored.has_column(name) || std::ranges::count(all, name, &Field::name) == 0) return;
+    if (stored.has_column(name) || std::ranges::count(stored.row, name, &Field::name) == 0) return;
     throw error_at(position, sqlstate::kInvalidObjectDefinition,
                    "cannot use generated column \"{}\" in column generation expression", name);
   });
@@ -84,18 +84,16 @@ Expr bind_generated(Context& context, const ast::Expr& syntax, const Scope& stor
 }
 
 void bind_rules(Context& context, const ast::CreateRelation& syntax, Relation& relation) {
-  Schema stored_columns;
-  for (size_t i = 0; i < syntax.columns.size(); ++i) {
-    if (find_constraint(syntax.columns[i], Generated) == nullptr) stored_columns.push_back(relation.columns[i]);
-  }
-  const Scope stored = Scope::of(relation.name, stored_columns, stored_columns.size());
+  Scope stored = Scope::of(relation.name, relation.columns, relation.visible_columns);
+  std::erase_if(stored.ranges[0].columns,
+                [&](uint32_t i) { return find_constraint(syntax.columns[i], Generated) != nullptr; });
   for (size_t i = 0; i < syntax.columns.size(); ++i) {
     ColumnRule& rule = relation.rules.emplace_back();
     if (const ast::Constraint* constraint = find_constraint(syntax.columns[i], Default)) {
       rule.default_value = bind_default(context, *constraint->expr, relation.columns[i]);
     }
     if (const ast::Constraint* constraint = find_constraint(syntax.columns[i], Generated)) {
-      rule.generated = bind_generated(context, *constraint->expr, stored, relation.columns, relation.columns[i]);
+      rule.generated = bind_generated(context, *constraint->expr, stored, relation.columns[i]);
     }
   }
 }

@@ -42,14 +42,11 @@ std::vector<Expr> with_defaults(const Relation& target, const Schema& rows, std:
 }
 
 void compute_generated(const Relation& target, std::span<Expr> row) {
-  std::vector<Expr> stored;
-  for (uint32_t i = 0; i < target.visible_columns; ++i) {
-    if (!target.rules[i].generated) stored.push_back(row[i]);
-  }
   for (uint32_t i = 0; i < target.visible_columns; ++i) {
     if (!target.rules[i].generated) continue;
-    row[i] = *target.rules[i].generated;
-    substitute(row[i], stored);
+    Expr value = *target.rules[i].generated;
+    substitute(value, row);
+    row[i] = std::move(value);
   }
 }
 
