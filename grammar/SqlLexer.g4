@@ -1,5 +1,10 @@
-// PostgreSQL's lexical rules. The character stream gives bytes, with ASCII letters in upper case and every byte
-// beyond ASCII as 'u'. parser/scanner.cpp must find the same literals.
+// PostgreSQL's lexical rules. parser/scanner.cpp must find the same literals.
+//
+// The character stream gives bytes, with ASCII letters in upper case. That frees three lower-case letters to stand for
+//   u  any byte beyond ASCII
+//   d  a dash that another dash follows
+//   s  a slash that a star follows
+// The last two let an operator stop before a comment with no predicate, whose outcome ANTLR could not cache.
 lexer grammar SqlLexer;
 
 // Made by parser/antlr/tokenizer.cpp, so that the parser never has to look far ahead.
@@ -96,20 +101,20 @@ STAR: '*';
 DIVIDE: '/' | '%';
 CARET: '^';
 
-// An operator stops before a comment, and ends in a sign only if it has a character that SQL's operators lack.
+// An operator ends in a sign only if it has a character that SQL's operators lack.
 OTHER_OPERATOR: (STANDARD | SIGN)* STANDARD | (STANDARD | SIGN)* NONSTANDARD (STANDARD | SIGN | NONSTANDARD)*;
-fragment STANDARD: [*<>=] | '/' {_input->LA(1) != '*'}?;
-fragment SIGN: '+' | '-' {_input->LA(1) != '-'}?;
+fragment STANDARD: [*/<>=];
+fragment SIGN: [+\-];
 fragment NONSTANDARD: [~!@#%^&|`?];
 
 BLANK: (SPACE+ | LINE_COMMENT) -> skip;
-COMMENT_START: '/*' -> pushMode(COMMENT);
+COMMENT_START: 's*' -> pushMode(COMMENT);
 fragment SPACE: [ \t\r\n\f];
-fragment LINE_COMMENT: '--' ~[\r\n]*;
+fragment LINE_COMMENT: 'd' ~[\r\n]*;
 
 STRAY: .;
 
 mode COMMENT;
-NESTED_COMMENT_START: '/*' -> skip, pushMode(COMMENT);
-COMMENT_END: '*/' -> skip, popMode;
-COMMENT_TEXT: (~[*/]+ | .) -> skip;
+NESTED_COMMENT_START: 's*' -> skip, pushMode(COMMENT);
+COMMENT_END: '*' [/s] -> skip, popMode;
+COMMENT_TEXT: (~[*s]+ | .) -> skip;

@@ -125,6 +125,7 @@ TEST(Limits, EveryWayToNestIsBounded) {
   for (const auto& [start, before, middle, after] : shapes) {
     const auto nest = [&](size_t depth) { return start + repeat(before, depth) + middle + repeat(after, depth); };
     EXPECT_EQ(outcome(nest(kMaxNesting / 3)).message, "") << nest(2);
+    EXPECT_NE(outcome(nest(kMaxNesting - 1)).code, sqlstate::kSyntaxError) << nest(2);  // Takes the most stack.
     EXPECT_EQ(outcome(nest(kMaxNesting + 1)).code, sqlstate::kStatementTooComplex) << nest(2);
     EXPECT_EQ(outcome(nest(20'000)).code, sqlstate::kStatementTooComplex) << nest(2);
   }

@@ -9,7 +9,8 @@
 namespace freshet {
 
 /// How deep brackets, operators, joins and set operations may nest. It bounds the depth of every tree that parse()
-/// returns, so code that walks one may recurse. A chain of ANDs or of ORs is one level, however long.
+/// returns, so code that walks one may recurse. A chain of ANDs or of ORs is one level, however long, and a
+/// subquery in an expression is two. At the limit, parse() itself takes up to 4 MB of stack.
 inline constexpr size_t kMaxNesting = 500;
 
 /// The most tokens in one statement. Rows of a VALUES list that hold only literals do not count.

@@ -155,7 +155,8 @@ class Builder::Chain {
     return result;
   }
 
-  ast::Expr infix(G::InfixContext* link, Precedence level, ast::Expr left, Height& height) {
+  // Inlined, the temporaries of these two would swell the frame that every level of brackets pays for.
+  [[gnu::noinline]] ast::Expr infix(G::InfixContext* link, Precedence level, ast::Expr left, Height& height) {
     const size_t position = first(link).position;
     if (level == Precedence::Or || level == Precedence::And) return logical(first(link), level, std::move(left));
     if (link->BETWEEN() || link->FRAME_BETWEEN()) return between(link, std::move(left));
@@ -193,7 +194,7 @@ class Builder::Chain {
                      std::move(value), std::move(low), climb(tighter(Precedence::Like)));
   }
 
-  ast::Expr postfix(G::PostfixContext* link, ast::Expr left, Height& height) {
+  [[gnu::noinline]] ast::Expr postfix(G::PostfixContext* link, ast::Expr left, Height& height) {
     const size_t position = first(link).position;
     const bool negated = link->NOT() || link->NOTNULL();
     if (link->COLLATE())

@@ -13,8 +13,8 @@
 
 namespace freshet::syntax {
 
-/// Gives bytes, so that positions are byte offsets and the text is never copied. Letters come in upper case. Every
-/// byte beyond ASCII comes as 'u': SQL treats them all as letters, and ANTLR caches its moves on ASCII alone.
+/// Gives bytes, so that positions are byte offsets and the text is never copied. They are folded as
+/// grammar/SqlLexer.g4 describes, all into ASCII, because ANTLR caches its moves on nothing else.
 class FoldedText final : public antlr4::CharStream {
  public:
   explicit FoldedText(std::string_view text) : text_(text) {}
@@ -22,7 +22,10 @@ class FoldedText final : public antlr4::CharStream {
   size_t LA(ssize_t distance) override {
     const size_t offset = next_ + distance - (distance > 0);
     if (offset >= text_.size()) return EOF;
-    return static_cast<unsigned char>(text_[offset]) < 0x80 ? to_upper(text_[offset]) : 'u';
+    const std::string_view rest = text_.substr(offset);
+    if (rest.starts_with("--")) return 'd';
+    if (rest.starts_with("/*")) return 's';
+    return static_cast<unsigned char>(rest[0]) < 0x80 ? to_upper(rest[0]) : 'u';
   }
   void consume() override { ++next_; }
   void seek(size_t index) override { next_ = index; }

@@ -171,6 +171,9 @@ void Tokenizer::check(const Token& token) const {
     case T::OTHER_QUOTE:
       throw unsupported(fmt::format("quoting with {}", token.text), "Write '...', or E'...' with backslash escapes.")
           .at(token.position);
+    case T::OTHER_OPERATOR:
+      if (token.text.size() > kMaxOperatorLength) throw error_near("operator too long", token.text, token.position);
+      break;
     case T::PLUS:
     case T::MINUS: {
       // The lexer reads to the end of a run of signs for each of them, so a long run would take quadratic time.
