@@ -62,6 +62,15 @@ struct ColumnRule {
   void fields(auto& archive) { archive(default_value, generated); }
 };
 
+/// A second order in which the rows of a table or view can be found.
+struct Index {
+  std::string name;
+  std::vector<uint32_t> columns;
+  bool unique = false;  ///< Among rows with no NULL in these columns.
+
+  void fields(auto& archive) { archive(name, columns, unique); }
+};
+
 /// The definition of a stream, table or view. It never changes once it is in a catalog.
 struct Relation {
   RelationId id = 0;
@@ -79,6 +88,7 @@ struct Relation {
   /// The columns that stored rows are ordered and found by: a table's primary key or row number, or a unique key of a
   /// view that is not append-only. Otherwise empty.
   std::vector<uint32_t> key;
+  std::vector<Index> indexes;
 
   std::optional<EventTime> event_time;
   Retention retention;
@@ -94,7 +104,7 @@ struct Relation {
 
   void fields(auto& archive) {
     archive(id, kind, schema_name, name, definition, columns, visible_columns, rules, key, event_time, retention,
-            late_rows_of, connector, query, order, fail_on_error);
+            late_rows_of, connector, query, order, fail_on_error, indexes);
   }
 };
 

@@ -68,6 +68,8 @@ SqlValue ExpressionEmitter::value(const Expr& expr) {
       return locals_[locals_.size() - 1 - expr.index];
     case Constant:
     case Watermark:
+    case Outer:
+    case Subquery:
       break;
   }
   throw Error(sqlstate::kInternalError, "an expression that no kernel can hold reached the compiler");

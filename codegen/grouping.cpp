@@ -13,7 +13,7 @@ constexpr size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1)
 
 void Cell::set(Entry* entry, const void* datum) const {
   reinterpret_cast<char*>(entry)[presence] = datum != nullptr ? 1 : 0;
-  if (type.layout() == Layout::String) {
+  if (holds_bytes(type.layout())) {
     const String empty;
     runtime::assign_text(bytes(entry), datum != nullptr ? datum : &empty);
   } else if (datum != nullptr) {

@@ -132,7 +132,7 @@ SqlValue GroupEmitter::read(Ir entry, const Cell& cell, bool nullable) {
 
 void GroupEmitter::write(Ir entry, const Cell& cell, const SqlValue& value) {
   emit_.store_flag(emit_.ir().getTrue(), entry, cell.presence);
-  if (cell.type.layout() == Layout::String) {
+  if (holds_bytes(cell.type.layout())) {
     emit_.call(runtime::assign_text, emit_.at(entry, cell.offset), value.datum);
   } else {
     emit_.copy(emit_.at(entry, cell.offset), value);

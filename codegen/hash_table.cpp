@@ -17,7 +17,7 @@ constexpr size_t kMaxBlockDoublings = 10;
 HashTable::HashTable(const EntryLayout& layout) : entry_size_(layout.size) {
   for (const auto* cells : {&layout.keys, &layout.folds}) {
     for (const Cell& cell : *cells) {
-      if (cell.state_size == 0 && cell.type.layout() == Layout::String) text_offsets_.push_back(cell.offset);
+      if (cell.state_size == 0 && holds_bytes(cell.type.layout())) text_offsets_.push_back(cell.offset);
     }
   }
 }

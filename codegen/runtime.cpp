@@ -28,6 +28,7 @@ template struct Datums<double>;
 template struct Datums<Decimal>;
 template struct Datums<String>;
 template struct Datums<Interval>;
+template struct Datums<Composite>;
 
 uint64_t hash_null(uint64_t hash) noexcept { return freshet::hash_null(hash); }
 

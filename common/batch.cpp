@@ -16,7 +16,7 @@ T* gather(const T* values, std::span<const uint32_t> rows, Arena& arena) {
 void Column::set(size_t row, const void* datum, Arena& arena) const {
   nulls[row] = datum == nullptr ? 1 : 0;
   if (datum == nullptr) return;
-  if (type.layout() == Layout::String) {
+  if (holds_bytes(type.layout())) {
     as<String>()[row] = arena.keep(static_cast<const String*>(datum)->view());
   } else {
     std::memcpy(as<char>() + row * type.width(), datum, type.width());

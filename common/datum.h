@@ -64,6 +64,20 @@ class alignas(8) String {
   char bytes_[kInlineSize] = {};
 };
 
+/// A jsonb value or an array. Its bytes are a key, then a remainder, then the key's length in 4 bytes. Values are equal
+/// and in order as their keys are, bytewise. The remainder holds what SQL's equality ignores, such as the scale
+/// of 1.00.
+class Composite : public String {
+ public:
+  using String::String;
+
+  std::string_view key() const {
+    uint32_t length = 0;
+    if (size() >= sizeof length) std::memcpy(&length, data() + size() - sizeof length, sizeof length);
+    return {data(), length};
+  }
+};
+
 /// A NUMERIC: digits() / 10^scale(), with at most 38 digits and a scale from 0 to 38.
 class Decimal {
  public:
@@ -123,6 +137,8 @@ template <class Body>
       return body.template operator()<Decimal>();
     case Layout::Interval:
       return body.template operator()<Interval>();
+    case Layout::Composite:
+      return body.template operator()<Composite>();
     case Layout::String:
       break;
   }

@@ -28,6 +28,7 @@ inline int compare(const Decimal& a, const Decimal& b) {
   return a.scale() == b.scale() ? compare(a.digits(), b.digits()) : compare_across_scales(a, b);
 }
 inline int compare(const String& a, const String& b) { return a.view().compare(b.view()); }
+inline int compare(const Composite& a, const Composite& b) { return a.key().compare(b.key()); }
 constexpr int compare(const Interval& a, const Interval& b) { return compare(a.span(), b.span()); }
 
 template <class T>
@@ -68,6 +69,7 @@ inline uint64_t hash_value(uint64_t hash, const Decimal& value) { return hash_va
 inline uint64_t hash_value(uint64_t hash, const String& value) {
   return value.is_inline() ? hash_word(hash_word(hash, value.word(0)), value.word(1)) : hash_bytes(hash, value.view());
 }
+inline uint64_t hash_value(uint64_t hash, const Composite& value) { return hash_bytes(hash, value.key()); }
 constexpr uint64_t hash_value(uint64_t hash, const Interval& value) { return hash_value(hash, value.span()); }
 
 /// Keys hash to 256 fixed shards, and each worker owns a run of them.

@@ -11,6 +11,7 @@ size_t Type::width() const {
 }
 
 std::string Type::name() const {
+  if (is_array(id)) return Type(element_of(id), precision, scale).name() + "[]";
   const std::string modifier = precision == kUnconstrained ? ""
                                : id == TypeId::Numeric     ? fmt::format("({},{})", precision, scale)
                                                            : fmt::format("({})", precision);
@@ -41,6 +42,14 @@ std::string Type::name() const {
       return "timestamp" + modifier + " with time zone";
     case TypeId::Interval:
       return "interval";
+    case TypeId::Time:
+      return "time" + modifier + " without time zone";
+    case TypeId::Bytea:
+      return "bytea";
+    case TypeId::Uuid:
+      return "uuid";
+    case TypeId::Jsonb:
+      return "jsonb";
     case TypeId::Unknown:
       break;
   }

@@ -7,7 +7,7 @@ namespace {
 
 std::string_view bytes_of(const Value& value) {
   if (value.is_null()) return {};
-  if (value.type().layout() == Layout::String) return value.as<String>().view();
+  if (holds_bytes(value.type().layout())) return value.as<String>().view();
   return {static_cast<const char*>(value.data()), value.type().width()};
 }
 
@@ -18,7 +18,7 @@ Value Value::copy_of(Type type, const void* data) {
   if (data == nullptr) return value;
   value.null_ = false;
   std::memcpy(value.datum_, data, type.width());
-  if (type.layout() == Layout::String && !value.as<String>().is_inline()) {
+  if (holds_bytes(type.layout()) && !value.as<String>().is_inline()) {
     value.long_text_ = std::make_shared<const std::string>(value.as<String>().view());
     new (value.datum_) String(*value.long_text_);
   }
@@ -35,7 +35,7 @@ void Value::load(Reader& reader) {
   std::string bytes;
   reader(type_, null_, bytes);
   if (null_) return;
-  if (type_.layout() == Layout::String) {
+  if (holds_bytes(type_.layout())) {
     *this = text(bytes, type_);
   } else if (bytes.size() == type_.width()) {
     *this = copy_of(type_, bytes.data());

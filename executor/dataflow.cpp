@@ -55,7 +55,8 @@ void Dataflow::build(const plan::Node& node, Receiver& next) {
                         [&](const plan::Filter&) { transform(); }, [&](const plan::Project&) { transform(); },
                         [&](const plan::Aggregate&) { aggregate(); },
                         [&](const plan::Hold&) { build(node.inputs[0], add(make_hold(context_, node, next))); },
-                        [&](const plan::Sort&) { build(node.inputs[0], add(make_sort(context_, node, next))); }},
+                        [&](const plan::Sort&) { build(node.inputs[0], add(make_sort(context_, node, next))); },
+                        [](const auto&) { throw unsupported("this operator", "Simplify the query."); }},
              node.op);
 }
 

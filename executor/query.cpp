@@ -28,9 +28,12 @@ void Query::run(const plan::Node& root, RelationSource& source,
     if (inlet.receiver->satisfied()) continue;
     const Relation& relation = *source.catalog().find(inlet.scan->relation);
     RowRequest request{wanted_columns({&inlet, 1}, relation.columns.size())};
-    for (const plan::Expr& part : inlet.scan->key) {
-      request.key.push_back(plan::evaluate(part, {.parameters = parameters, .now = now}));
-    }
+    const plan::Scan& scan = *inlet.scan;
+    const auto value = [&](const plan::Expr& expr) { return plan::evaluate(expr, {parameters, now}); };
+    for (const plan::Expr& part : scan.key) request.key.push_back(value(part));
+    request.index = scan.index;
+    if (scan.lower) request.lower = {value(scan.lower->value), scan.lower->inclusive};
+    if (scan.upper) request.upper = {value(scan.upper->value), scan.upper->inclusive};
     source.read(relation, request, [&](const Batch& batch) {
       inlet.push(crew.first(), batch);
       return !inlet.receiver->satisfied();

@@ -43,7 +43,17 @@ using BatchConsumer = std::function<bool(const Batch&)>;
 /// What to read of a relation.
 struct RowRequest {
   std::vector<bool> wanted;  ///< The columns that get values.
-  std::vector<Value> key;    ///< Values for all key columns, or none to read every row.
+
+  struct Bound {
+    Value value;
+    bool inclusive = true;
+  };
+
+  /// As in plan::Scan.
+  std::vector<Value> key;
+  std::optional<uint32_t> index;
+  std::optional<Bound> lower;
+  std::optional<Bound> upper;
 };
 
 /// These return false if the consumer did.

@@ -6,3 +6,15 @@ target_compile_definitions(functions_test PRIVATE FRESHET_RECORDED_CASES="${CMAK
 # The hot files, whose functions optimised kernels inline.
 freshet_bitcode(functions accumulators.cpp arithmetic.cpp comparisons.cpp decimal_functions.cpp float_sums.cpp
                 number_casts.cpp time_arithmetic.cpp time_casts.cpp windows.cpp)
+
+# Lists the register_NAME function of each file, so that a new file needs no mention elsewhere.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+set(registrars "")
+foreach(source ${sources})
+  file(STRINGS ${source} lines REGEX "^void register_[a-z0-9_]+\\(Registry& registry\\)")
+  if(lines MATCHES "register_[a-z0-9_]+")
+    string(APPEND registrars "FRESHET_REGISTER(${CMAKE_MATCH_0})\n")
+  endif()
+endforeach()
+file(CONFIGURE OUTPUT registrars.inc CONTENT "${registrars}")
+target_include_directories(freshet_functions PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -23,6 +23,9 @@ class Registry {
     Entry monotone_in(size_t argument);
     Entry not_immutable();
 
+    /// The last parameter is the name of a time zone, which the planner supplies.
+    Entry zoned();
+
     /// Adds a copy that has TimestampTz wherever this one has Timestamp. Comes last.
     void also_with_time_zone();
 
@@ -50,6 +53,9 @@ class Registry {
     add_accumulator(name, describe_accumulator<T, Finish>(Finish));
   }
 
+  void add_collector(Collector collector);
+  void add_set_function(SetFunction function);
+
   /// Copies the overloads that `original` has so far.
   void alias(std::string_view name, std::string_view original);
 
@@ -61,24 +67,5 @@ class Registry {
 
   Tables& tables_;
 };
-
-void register_accumulators(Registry& registry);
-void register_arithmetic(Registry& registry);
-void register_comparisons(Registry& registry);
-void register_decimal_functions(Registry& registry);
-void register_decimal_powers(Registry& registry);
-void register_extraction(Registry& registry);
-void register_float_functions(Registry& registry);
-void register_float_sums(Registry& registry);
-void register_like(Registry& registry);
-void register_number_casts(Registry& registry);
-void register_system_functions(Registry& registry);
-void register_text_building(Registry& registry);
-void register_text_casts(Registry& registry);
-void register_text_slicing(Registry& registry);
-void register_time_arithmetic(Registry& registry);
-void register_time_casts(Registry& registry);
-void register_truncation(Registry& registry);
-void register_windows(Registry& registry);
 
 }  // namespace freshet::functions

@@ -5,12 +5,13 @@
 // functions/CMakeLists.txt lists as hot, and the pointer leads to a symbol with external linkage.
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "common/arena.h"
+#include "common/batch.h"
 #include "common/error.h"
 #include "common/type.h"
 
@@ -45,6 +46,7 @@ struct ScalarFunction {
   bool returns_null = false;  ///< The call may give Outcome::Null.
   bool can_fail = false;      ///< The call may give Outcome::Failed.
   bool immutable = true;      ///< The result depends on the arguments alone.
+  bool zoned = false;         ///< After `parameters` it takes one more text, the name of a time zone, from the planner.
 
   /// An argument with which the result never decreases while the others stay fixed, and whose infinities pass
   /// through. A watermark on that argument bounds the result. This holds only while no interval among the others has
@@ -65,6 +67,35 @@ struct Accumulator {
   void (*add)(void* state, const void* value, int64_t weight) noexcept = nullptr;  ///< Never sees a NULL.
   void (*merge)(void* state, const void* other) noexcept = nullptr;
   Outcome (*finish)(CallContext& context, void* result, const void* state) noexcept = nullptr;
+};
+
+/// An aggregate that needs all of a group's values at once, such as string_agg or percentile_cont.
+struct Collector {
+  std::string name;
+  std::vector<TypeId> parameters;  ///< Of an ordered-set aggregate: the direct arguments, then those of WITHIN GROUP.
+  TypeId result = TypeId::Unknown;
+
+  /// `rows` has the arguments, NULLs too, in the order asked for, with positive weights. It may be empty.
+  Outcome (*finish)(CallContext& context, void* result, const Batch& rows) noexcept = nullptr;
+};
+
+/// A function that gives rows, such as unnest or generate_series. A NULL argument gives none, with no call.
+struct SetFunction {
+  /// Gives a call's rows one at a time, so that any number of them take little memory.
+  class Rows {
+   public:
+    virtual ~Rows() = default;
+
+    /// Sets each column of a row of `out`, with long text in the context's arena. Outcome::Null is the end.
+    virtual Outcome next(CallContext& context, const Batch& out, size_t row) noexcept = 0;
+  };
+
+  std::string name;
+  std::vector<TypeId> parameters;
+  Schema columns;  ///< A sole column with no name takes that of the function or of its alias.
+
+  /// The arguments outlive the result. Gives null if it fails.
+  std::unique_ptr<Rows> (*open)(CallContext& context, const void* const* arguments) noexcept = nullptr;
 };
 
 }  // namespace freshet

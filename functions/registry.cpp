@@ -9,20 +9,20 @@
 namespace freshet {
 namespace functions {
 
+// The build lists each function that is defined as `void register_NAME(Registry& registry)`.
+#define FRESHET_REGISTER(name) void name(Registry& registry);
+#include "registrars.inc"
+#undef FRESHET_REGISTER
+
 template <class T>
 using Overloads = std::map<std::string, std::vector<const T*>, std::less<>>;
 
 struct Registry::Tables {
   Tables() {
     Registry registry(*this);
-    for (const auto add_to :
-         {register_accumulators, register_arithmetic, register_comparisons, register_decimal_functions,
-          register_decimal_powers, register_extraction, register_float_functions, register_float_sums, register_like,
-          register_number_casts, register_system_functions, register_text_building, register_text_casts,
-          register_text_slicing, register_time_arithmetic, register_time_casts, register_truncation,
-          register_windows}) {
-      add_to(registry);
-    }
+#define FRESHET_REGISTER(name) name(registry);
+#include "registrars.inc"
+#undef FRESHET_REGISTER
     registry.alias("ceiling", "ceil");
     registry.alias("mod", "%");
     registry.alias("pow", "power");
@@ -31,6 +31,10 @@ struct Registry::Tables {
 
   std::deque<ScalarFunction> functions;
   std::deque<Accumulator> accumulators;
+  std::deque<Collector> collectors;
+  std::deque<SetFunction> set_functions;
+  Overloads<Collector> collectors_by_name;
+  Overloads<SetFunction> set_functions_by_name;
   Overloads<ScalarFunction> functions_by_name;
   Overloads<Accumulator> accumulators_by_name;
   std::map<std::pair<TypeId, TypeId>, Cast> casts;
@@ -46,11 +50,27 @@ Registry::Entry Registry::Entry::not_immutable() {
   return *this;
 }
 
+Registry::Entry Registry::Entry::zoned() {
+  function_.parameters.pop_back();
+  function_.zoned = true;
+  return *this;
+}
+
 void Registry::Entry::also_with_time_zone() {
   ScalarFunction copy = function_;
   std::ranges::replace(copy.parameters, TypeId::Timestamp, TypeId::TimestampTz);
   if (copy.result == TypeId::Timestamp) copy.result = TypeId::TimestampTz;
   registry_.insert(std::move(copy));
+}
+
+void Registry::add_collector(Collector collector) {
+  const Collector& kept = tables_.collectors.emplace_back(std::move(collector));
+  tables_.collectors_by_name[kept.name].push_back(&kept);
+}
+
+void Registry::add_set_function(SetFunction function) {
+  const SetFunction& kept = tables_.set_functions.emplace_back(std::move(function));
+  tables_.set_functions_by_name[kept.name].push_back(&kept);
 }
 
 ScalarFunction& Registry::insert(ScalarFunction function) {
@@ -134,6 +154,14 @@ const Cast* find_cast(TypeId from, TypeId to) {
 
 std::span<const Accumulator* const> find_accumulators(std::string_view name) {
   return find_overloads(tables().accumulators_by_name, name);
+}
+
+std::span<const Collector* const> find_collectors(std::string_view name) {
+  return find_overloads(tables().collectors_by_name, name);
+}
+
+std::span<const SetFunction* const> find_set_functions(std::string_view name) {
+  return find_overloads(tables().set_functions_by_name, name);
 }
 
 std::optional<TypeId> find_type(std::string_view name) {

@@ -39,6 +39,9 @@ const Cast* find_cast(TypeId from, TypeId to);
 /// MIN and MAX are no accumulators: the executor keeps them for every type.
 std::span<const Accumulator* const> find_accumulators(std::string_view name);
 
+std::span<const Collector* const> find_collectors(std::string_view name);
+std::span<const SetFunction* const> find_set_functions(std::string_view name);
+
 /// The type of a lower-case name with single spaces, such as "int8" or "double precision".
 std::optional<TypeId> find_type(std::string_view name);
 

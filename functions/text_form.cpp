@@ -16,7 +16,9 @@ template <class Body>
   if (id == TypeId::Date) return body.template operator()<Date>();
   if (id == TypeId::Timestamp) return body.template operator()<Timestamp>();
   if (id == TypeId::TimestampTz) return body.template operator()<TimestampTz>();
-  return with_layout(Type(id).layout(), body);
+  return with_layout(Type(id).layout(), [&]<class T>() {
+    return body.template operator()<std::conditional_t<std::is_same_v<T, Composite>, String, T>>();
+  });
 }
 
 template <class T>

@@ -47,6 +47,8 @@ class Evaluator {
       case Local:
         return locals_[locals_.size() - 1 - expr.index];
       case Column:
+      case Outer:
+      case Subquery:
         break;
     }
     throw Error(sqlstate::kInternalError, "a column was read outside a kernel");

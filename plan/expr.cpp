@@ -15,6 +15,14 @@ const Entry* find_stored(std::span<const Entry* const> overloads, std::string_vi
   throw Error(sqlstate::kDataCorrupted, "a stored plan calls the unknown function " + std::string(name));
 }
 
+template <class Entry>
+const Entry* load_by_parameters(Reader& reader, std::span<const Entry* const> (*find)(std::string_view)) {
+  Entry wanted;
+  reader(wanted.name, wanted.parameters);
+  return find_stored(find(wanted.name), wanted.name,
+                     [&](const Entry* entry) { return entry->parameters == wanted.parameters; });
+}
+
 }  // namespace
 
 template <>
@@ -45,6 +53,26 @@ void Builtin<Accumulator>::load(Reader& reader) {
   entry = find_stored(find_accumulators(wanted.name), wanted.name, [&](const Accumulator* accumulator) {
     return accumulator->parameter == wanted.parameter && accumulator->invertible == wanted.invertible;
   });
+}
+
+template <>
+void Builtin<Collector>::save(Writer& writer) const {
+  if (entry != nullptr) writer(entry->name, entry->parameters);
+}
+
+template <>
+void Builtin<Collector>::load(Reader& reader) {
+  if (!reader.at_end()) entry = load_by_parameters(reader, find_collectors);
+}
+
+template <>
+void Builtin<SetFunction>::save(Writer& writer) const {
+  writer(entry->name, entry->parameters);
+}
+
+template <>
+void Builtin<SetFunction>::load(Reader& reader) {
+  entry = load_by_parameters(reader, find_set_functions);
 }
 
 Expr Expr::column(uint32_t index, const Field& field) {

@@ -43,6 +43,8 @@ struct Expr {
     Try,        ///< NULL if the one argument, a Call, itself fails. Failures of that call's arguments pass through.
     Let,        ///< Evaluates the first argument once, then gives the second, in which Local names the first.
     Local,      ///< The value of an enclosing Let; `index` 0 is the innermost one whose second argument this is in.
+    Outer,      ///< A column of an enclosing query. This and the next are the binder's, and never reach the optimiser.
+    Subquery,
   };
 
   Kind kind = Kind::Constant;

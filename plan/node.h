@@ -33,11 +33,24 @@ struct Properties {
 struct Scan {
   RelationId relation = 0;
   std::vector<uint32_t> columns;
-  /// In a plain SELECT: values, with no columns in them, for all of the relation's `key`, each of its column's
-  /// layout. Only rows with that key are read; a NULL value finds those with NULL there.
-  std::vector<Expr> key;
 
-  void fields(auto& archive) { archive(relation, columns, key); }
+  struct Bound {
+    Expr value;
+    bool inclusive = true;
+
+    void fields(auto& archive) { archive(value, inclusive); }
+  };
+
+  /// In a plain SELECT, part of the relation may be read, by its `key` or by one of its `indexes`. Then `key` has
+  /// values for the first columns of that, where a NULL finds the rows with NULL there. The bounds are on the next
+  /// column; with one, no NULL is found, and a NULL bound finds nothing. No value reads a column, and each has the
+  /// layout of the column that it is for.
+  std::vector<Expr> key;
+  std::optional<uint32_t> index;
+  std::optional<Bound> lower;
+  std::optional<Bound> upper;
+
+  void fields(auto& archive) { archive(relation, columns, key, index, lower, upper); }
 };
 
 /// Rows of expressions that read no column.
@@ -60,15 +73,31 @@ struct Project {
   void fields(auto& archive) { archive(columns); }
 };
 
+struct SortKey {
+  uint32_t column = 0;
+  bool descending = false;
+  bool nulls_first = false;
+
+  bool operator==(const SortKey&) const = default;
+  void fields(auto& archive) { archive(column, descending, nulls_first); }
+};
+
 struct AggregateCall {
-  enum class Kind : uint8_t { Accumulate, Min, Max };
+  enum class Kind : uint8_t { Accumulate, Min, Max, Collect };
 
   Kind kind = Kind::Accumulate;
   std::optional<uint32_t> argument;  ///< An input column, whose NULLs are skipped. None for count(*).
   Builtin<Accumulator> accumulator;  ///< Invertible unless the input is append-only.
 
+  bool distinct = false;  ///< Equal arguments count once in a group.
+
+  /// Collect reads these input columns, of the rows where the boolean `argument` is true if there is one.
+  Builtin<Collector> collector;
+  std::vector<uint32_t> collected;
+  std::vector<SortKey> order;
+
   bool operator==(const AggregateCall&) const = default;
-  void fields(auto& archive) { archive(kind, argument, accumulator); }
+  void fields(auto& archive) { archive(kind, argument, accumulator, distinct, collector, collected, order); }
 };
 
 /// Groups by the first `key_count` input columns, and gives those and then the calls. With no key there is always one
@@ -94,15 +123,6 @@ struct Hold {
   void fields(auto& archive) { archive(frontier, until); }
 };
 
-struct SortKey {
-  uint32_t column = 0;
-  bool descending = false;
-  bool nulls_first = false;
-
-  bool operator==(const SortKey&) const = default;
-  void fields(auto& archive) { archive(column, descending, nulls_first); }
-};
-
 /// ORDER BY, LIMIT and OFFSET of a plain SELECT, any of which may be absent. Filter and Project keep the order.
 struct Sort {
   std::vector<SortKey> keys;
@@ -112,8 +132,174 @@ struct Sort {
   void fields(auto& archive) { archive(keys, limit, offset); }
 };
 
+/// The rows around a row that a window function reads.
+struct Frame {
+  enum class Unit : uint8_t { Rows, Range, Groups };
+  enum class Exclusion : uint8_t { Nothing, CurrentRow, Group, Ties };
+
+  struct Edge {
+    enum class Kind : uint8_t { UnboundedPreceding, Preceding, CurrentRow, Following, UnboundedFollowing };
+
+    Kind kind = Kind::CurrentRow;
+    int64_t offset = 0;  ///< In rows or groups.
+    /// Of a RANGE with an offset: an input column that holds the row's order key, moved by that offset.
+    std::optional<uint32_t> limit;
+
+    bool operator==(const Edge&) const = default;
+    void fields(auto& archive) { archive(kind, offset, limit); }
+  };
+
+  Unit unit = Unit::Range;
+  Edge start{Edge::Kind::UnboundedPreceding};
+  Edge end;
+  Exclusion exclusion = Exclusion::Nothing;
+
+  bool operator==(const Frame&) const = default;
+  void fields(auto& archive) { archive(unit, start, end, exclusion); }
+};
+
+struct WindowCall {
+  enum class Kind : uint8_t {
+    Aggregate,
+    RowNumber,
+    Rank,
+    DenseRank,
+    PercentRank,
+    CumeDist,
+    Ntile,
+    Lag,
+    Lead,
+    FirstValue,
+    LastValue,
+    NthValue,
+  };
+
+  Kind kind = Kind::Aggregate;
+  AggregateCall aggregate;
+  std::vector<uint32_t> arguments;  ///< Input columns, for the other kinds.
+  Frame frame;
+
+  bool operator==(const WindowCall&) const = default;
+  void fields(auto& archive) { archive(kind, aggregate, arguments, frame); }
+};
+
+/// Window functions that share a partitioning and an order. Gives the input columns and then the calls.
+struct Window {
+  std::vector<uint32_t> partition;
+  std::vector<SortKey> order;
+  std::vector<WindowCall> calls;
+
+  void fields(auto& archive) { archive(partition, order, calls); }
+};
+
+/// The rows of each partition whose number in an order is above `offset` and at most `offset + limit`. Gives the input
+/// columns, and if `numbered` that number as a bigint. Over append-only input it keeps no row beyond those.
+struct TopN {
+  std::vector<uint32_t> partition;
+  std::vector<SortKey> order;
+  WindowCall::Kind numbering = WindowCall::Kind::RowNumber;  ///< Or Rank or DenseRank.
+  int64_t offset = 0;
+  std::optional<int64_t> limit;
+  bool numbered = false;
+
+  void fields(auto& archive) { archive(partition, order, numbering, offset, limit, numbered); }
+};
+
+/// Two rows match if their keys are equal, their ranges hold and the condition is true.
+struct Join {
+  enum class Kind : uint8_t {
+    Inner,  ///< This and the next two give the left columns and then the right ones.
+    Left,
+    Full,
+    Semi,  ///< This and the next give the left rows that have a match, or that have none.
+    Anti,
+    Mark,  ///< Gives every left row, and then whether it has a match, which is never NULL.
+  };
+
+  /// A column of each input, both of one layout.
+  struct Key {
+    uint32_t left = 0;
+    uint32_t right = 0;
+    bool nulls_equal = false;
+
+    void fields(auto& archive) { archive(left, right, nulls_equal); }
+  };
+
+  /// `left < right` or the like, on columns of one layout. Each side is kept in the order of its keys and then of its
+  /// column in the first range, so the ranges on that column bound a search.
+  struct Range {
+    uint32_t left = 0;
+    uint32_t right = 0;
+    bool left_is_less = true;
+    bool or_equal = false;
+
+    void fields(auto& archive) { archive(left, right, left_is_less, or_equal); }
+  };
+
+  Kind kind = Kind::Inner;
+  std::vector<Key> keys;
+  std::vector<Range> ranges;
+  std::optional<Expr> condition;  ///< Over the left columns and then the right ones.
+
+  void fields(auto& archive) { archive(kind, keys, ranges, condition); }
+};
+
+/// UNION ALL of any number of inputs, whose columns have the same layouts.
+struct Union {
+  void fields(auto& /*archive*/) {}
+};
+
+/// Gives each row as many times as a bigint column says, which is never NULL. Less than 1 is never.
+struct Repeat {
+  uint32_t count = 0;
+
+  void fields(auto& archive) { archive(count); }
+};
+
+/// Gives the second input, in which each Reference with this id stands for the first input, computed once.
+struct With {
+  uint32_t id = 0;
+
+  void fields(auto& archive) { archive(id); }
+};
+
+/// WITH RECURSIVE, in a plain SELECT. Gives the first input, and then the second again and again, with each Reference
+/// with this id standing for the rows of the round before, until a round has none.
+struct Recursive {
+  uint32_t id = 0;
+  bool distinct = false;  ///< A row that has been given is left out.
+
+  void fields(auto& archive) { archive(id, distinct); }
+};
+
+/// Reads some columns of the rows that an enclosing With or Recursive names. Ids are unique within a plan.
+struct Reference {
+  uint32_t id = 0;
+  std::vector<uint32_t> columns;
+
+  void fields(auto& archive) { archive(id, columns); }
+};
+
+/// For each input row, runs set-returning functions in step, with NULLs for those that end early. Gives the input
+/// columns, then each call's, and with `ordinality` last a bigint that counts from 1.
+struct Expand {
+  struct Call {
+    Builtin<SetFunction> function;
+    std::vector<uint32_t> arguments;
+
+    void fields(auto& archive) { archive(function, arguments); }
+  };
+
+  std::vector<Call> calls;
+  bool ordinality = false;
+
+  void fields(auto& archive) { archive(calls, ordinality); }
+};
+
 struct Node {
-  std::variant<Scan, Values, Filter, Project, Aggregate, Hold, Sort> op;
+  std::variant<Scan, Values, Filter, Project, Aggregate, Hold, Sort, Join, Union, Repeat, With, Recursive, Reference,
+               Expand, Window, TopN>
+      op;
   std::vector<Node> inputs;
   Schema schema;
   Properties properties;

@@ -85,6 +85,8 @@ class TestDatabase {
     return rows;
   }
 
+  Rows apply(const auto& /*op*/, Rows /*input*/) { throw unsupported("this operator", ""); }
+
   Rows apply(const plan::Scan& op, Rows result) {
     const RelationPtr relation = catalog.find(op.relation);
     const Row key = values_of(op.key);

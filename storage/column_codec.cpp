@@ -139,6 +139,9 @@ void read_values(std::string_view& bytes, String* values, size_t rows) {
   bytes = rest;
 }
 
+template <class T>
+using StoredAs = std::conditional_t<std::is_base_of_v<String, T>, String, T>;
+
 bool has_nulls(const uint8_t* nulls, size_t rows) {
   if (nulls == nullptr) return false;
   uint8_t any = 0;
@@ -154,7 +157,8 @@ void append_column(std::string& out, const Column& column, size_t rows) {
   out.push_back(nulls != nullptr ? 1 : 0);
   if (rows == 0) return;
   if (nulls != nullptr) out.append(reinterpret_cast<const char*>(nulls), rows);
-  with_layout(column.type.layout(), [&]<class T>() { append_values(out, column.as<const T>(), nulls, rows); });
+  with_layout(column.type.layout(),
+              [&]<class T>() { append_values(out, column.as<const StoredAs<T>>(), nulls, rows); });
 }
 
 void read_column(std::string_view bytes, const Column& column, size_t first, size_t rows) {
@@ -167,7 +171,7 @@ void read_column(std::string_view bytes, const Column& column, size_t first, siz
   } else if (column.nulls != nullptr) {
     std::memset(column.nulls + first, 0, rows);
   }
-  with_layout(column.type.layout(), [&]<class T>() { read_values(bytes, column.as<T>() + first, rows); });
+  with_layout(column.type.layout(), [&]<class T>() { read_values(bytes, column.as<StoredAs<T>>() + first, rows); });
   if (!bytes.empty()) Reader::corrupt();
 }
 

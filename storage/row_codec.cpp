@@ -190,6 +190,8 @@ void put_ordered(Output& out, const String& value) {
   out.put_byte(kTextEnd);
 }
 
+void put_ordered(Output& out, const Composite& value) { put_ordered(out, String(value.key())); }
+
 void put_packed(Output& out, std::integral auto value) { put_integer(out, value); }
 
 /// SQL cannot tell one NaN from another, so a retraction must not.
@@ -293,7 +295,7 @@ void skip_ordered(std::string_view& bytes, Layout layout) {
   take_integer(bytes);
   if (layout == Layout::Decimal) {
     while (take_byte(bytes) % 2 != 0) continue;
-  } else if (layout == Layout::String) {
+  } else if (holds_bytes(layout)) {
     take(bytes, bytes.find(kTextEnd));
     take_byte(bytes);
   }

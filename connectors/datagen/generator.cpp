@@ -58,7 +58,7 @@ Generator sequence(Type type, int64_t first) {
 Generator one_of(uint64_t key, std::vector<Value> values) {
   size_t longest = 0;
   for (const Value& value : values) {
-    if (value.type().layout() == Layout::String && !value.is_null()) {
+    if (holds_bytes(value.type().layout()) && !value.is_null()) {
       longest = std::max(longest, value.as<String>().size());
     }
   }

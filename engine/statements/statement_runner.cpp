@@ -116,7 +116,7 @@ class StatementRunner {
 
   Tag operator()(const planned::SetSetting& set) {
     session_.settings.set(set.name, set.value, set.local ? Settings::Scope::Transaction : Settings::Scope::Session);
-    return set.value ? "SET" : "RESET";
+    return set.tag;
   }
 
   Tag operator()(const planned::TransactionControl& control) { return session_.block.control(control); }

@@ -156,6 +156,7 @@ class Aggregate : public Operator {
     for (Entry* group : std::span(frame.targets, sources.size())) {
       groups_.changed(worker, group);
       if (plan_.final_only || (group->marks & mark::kTouched) != 0) continue;
+      if (node_.properties.append_only && (group->marks & mark::kShown) != 0) continue;  // Its row cannot change.
       if ((group->marks & mark::kShown) != 0) outdated.push_back(group);
       group->marks = (group->marks | mark::kTouched) & ~mark::kShown;
       shares_[worker.index()].touched.push_back(group);

@@ -51,7 +51,11 @@ void for_each_expression(Node& node, const auto& visit) {
     for (Expr& expr : list) visit(expr);
   };
   std::visit(Overloaded{
-                 [&](plan::Scan& op) { visit_all(op.key); },
+                 [&](plan::Scan& op) {
+                   visit_all(op.key);
+                   if (op.lower) visit(op.lower->value);
+                   if (op.upper) visit(op.upper->value);
+                 },
                  [&](plan::Values& op) {
                    for (std::vector<Expr>& row : op.rows) visit_all(row);
                  },
@@ -61,8 +65,10 @@ void for_each_expression(Node& node, const auto& visit) {
                    if (op.limit) visit(*op.limit);
                    if (op.offset) visit(*op.offset);
                  },
-                 [](plan::Aggregate&) {},
-                 [](plan::Hold&) {},
+                 [&](plan::Join& op) {
+                   if (op.condition) visit(*op.condition);
+                 },
+                 [](auto&) {},
              },
              node.op);
 }

@@ -17,6 +17,7 @@ struct Context {
   const Catalog& catalog;
   std::string_view text;  ///< Of the statement alone.
   Lifetime lifetime = Lifetime::Once;
+  std::string_view time_zone = "UTC";
   LiftedLiterals literals;
   std::vector<Notice> notices;
 

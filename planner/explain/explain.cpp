@@ -24,6 +24,7 @@ struct Description {
 };
 
 struct Describer {
+  Description operator()(const auto& /*op*/) const { return {}; }
   const Catalog& catalog;
   const Node& node;
   const Texts& input;  ///< The labels of the input's columns.

@@ -62,6 +62,8 @@ class Printer {
         return fmt::format("try({})", list(arguments));
       case Let:
         return print_let(arguments);
+      case Outer:
+      case Subquery:
       case Local:
         break;
     }

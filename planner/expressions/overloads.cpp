@@ -117,7 +117,7 @@ TypeCategory category_of(TypeId type) {
       return TypeCategory::DateTime;
     case TypeId::Interval:
       return TypeCategory::Timespan;
-    case TypeId::Unknown:
+    default:
       break;
   }
   return TypeCategory::Unknown;

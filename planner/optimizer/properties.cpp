@@ -76,6 +76,7 @@ bool may_be_null(const plan::AggregateCall& call, bool may_see_no_value) {
 }
 
 struct Derivation {
+  Properties operator()(const auto& /*op*/) const { return {}; }
   const Catalog& catalog;
   Lifetime lifetime;
   Node& node;

@@ -72,6 +72,14 @@ PostgresType postgres_type(Type type) {
       return {1184, 8, modified ? type.precision : kNone};
     case TypeId::Interval:
       return {1186, 16};
+    case TypeId::Time:
+      return {1083, 8, modified ? type.precision : kNone};
+    case TypeId::Bytea:
+      return {17, kNone};
+    case TypeId::Uuid:
+      return {2950, 16};
+    case TypeId::Jsonb:
+      return {3802, kNone};
     case TypeId::Unknown:
     case TypeId::Text:
       break;
