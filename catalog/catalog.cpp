@@ -14,28 +14,61 @@ RelationPtr Catalog::find(std::string_view schema_name, std::string_view name) c
   return found == by_name_.end() ? nullptr : found->second;
 }
 
-std::vector<RelationPtr> Catalog::dependents(RelationId id) const {
-  std::vector<RelationPtr> views;
-  for (const auto& [_, relation] : by_id_) {
-    if (relation->query && std::ranges::count(plan::scanned_relations(*relation->query), id) > 0) {
-      views.push_back(relation);
-    }
+RelationPtr Catalog::find_indexed(std::string_view schema_name, std::string_view index_name) const {
+  const auto found = by_index_name_.find({schema_name, index_name});
+  return found == by_index_name_.end() ? nullptr : found->second;
+}
+
+std::vector<SqlFunctionPtr> Catalog::overloads(std::string_view schema_name, std::string_view name) const {
+  std::vector<SqlFunctionPtr> found;
+  for (auto [item, end] = functions_by_name_.equal_range({schema_name, name}); item != end; ++item) {
+    found.push_back(item->second);
   }
-  return views;
+  return found;
 }
 
 void Catalog::add(Relation relation) {
+  remove(relation.id);
   const auto added = std::make_shared<const Relation>(std::move(relation));
   by_id_.emplace(added->id, added);
-  by_name_.emplace(std::pair<std::string_view, std::string_view>(added->schema_name, added->name), added);
+  by_name_.emplace(Name(added->schema_name, added->name), added);
   reserve_ids_below(added->id + 1);
-  ++version_;
+  if (!added->key_name.empty()) by_index_name_.emplace(Name(added->schema_name, added->key_name), added);
+  for (const Index& index : added->indexes) {
+    by_index_name_.emplace(Name(added->schema_name, index.name), added);
+    reserve_ids_below(index.id + 1);
+  }
+}
+
+void Catalog::add(SqlFunction function) {
+  remove(function.id);
+  const auto added = std::make_shared<const SqlFunction>(std::move(function));
+  functions_.emplace(added->id, added);
+  functions_by_name_.emplace(Name(added->schema_name, added->name), added);
+  reserve_ids_below(added->id + 1);
 }
 
 void Catalog::remove(RelationId id) {
-  const RelationPtr removed = by_id_.at(id);
-  by_name_.erase({removed->schema_name, removed->name});
-  by_id_.erase(id);
+  if (const RelationPtr relation = find(id)) {
+    by_name_.erase({relation->schema_name, relation->name});
+    by_index_name_.erase({relation->schema_name, relation->key_name});
+    for (const Index& index : relation->indexes) by_index_name_.erase({relation->schema_name, index.name});
+    by_id_.erase(id);
+  } else if (const auto function = functions_.extract(id)) {
+    auto named = functions_by_name_.lower_bound({function.mapped()->schema_name, function.mapped()->name});
+    while (named->second->id != id) ++named;
+    functions_by_name_.erase(named);
+  }
+  ++version_;
+}
+
+void Catalog::add_schema(std::string name) {
+  schemas_.insert(std::move(name));
+  ++version_;
+}
+
+void Catalog::remove_schema(const std::string& name) {
+  schemas_.erase(name);
   ++version_;
 }
 

@@ -9,6 +9,7 @@ std::string_view kind_name(RelationKind kind) {
     case RelationKind::Table:
       return "table";
     case RelationKind::View:
+    case RelationKind::NamedQuery:
       return "view";
     case RelationKind::MaterializedView:
       return "materialized view";

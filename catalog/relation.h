@@ -19,6 +19,7 @@ enum class RelationKind : uint8_t {
   View,
   MaterializedView,  ///< Differs from View in name alone.
   System,            ///< Its rows are made when it is read. Never stored, and no input of a view.
+  NamedQuery,        ///< A view with materialized = false. It has no rows: its definition is bound where it is read.
 };
 
 /// "stream", "materialized view" and so on.
@@ -68,10 +69,22 @@ struct Index {
   std::vector<uint32_t> columns;
   bool unique = false;  ///< Among rows with no NULL in these columns.
 
-  void fields(auto& archive) { archive(name, columns, unique); }
+  RelationId id = 0;        ///< From the same sequence as those of relations.
+  bool constraint = false;  ///< Made by UNIQUE in CREATE TABLE, and so not dropped by itself.
+
+  void fields(auto& archive) { archive(name, columns, unique, id, constraint); }
 };
 
-/// The definition of a stream, table or view. It never changes once it is in a catalog.
+/// No row may make the condition false.
+struct Check {
+  std::string name;
+  plan::Expr condition;  ///< Over the relation's visible columns.
+
+  void fields(auto& archive) { archive(name, condition); }
+};
+
+/// The definition of a stream, table or view. It never changes once it is in a catalog: CREATE INDEX and DROP INDEX
+/// put a changed copy in its place.
 struct Relation {
   RelationId id = 0;
   RelationKind kind = RelationKind::Table;
@@ -89,6 +102,11 @@ struct Relation {
   /// view that is not append-only. Otherwise empty.
   std::vector<uint32_t> key;
   std::vector<Index> indexes;
+  std::string key_name;       ///< Of a table's primary key constraint.
+  std::vector<Check> checks;  ///< By name, which is the order in which they are tested.
+
+  /// The functions that the definition calls and the relations that it names, directly or through one another.
+  std::vector<RelationId> uses;
 
   std::optional<EventTime> event_time;
   Retention retention;
@@ -100,11 +118,12 @@ struct Relation {
   bool fail_on_error = false;        ///< A view's on_error = 'fail'.
 
   bool is_view() const { return kind == RelationKind::View || kind == RelationKind::MaterializedView; }
+  bool is_stored() const { return kind != RelationKind::System && kind != RelationKind::NamedQuery; }
   bool has_row_number() const { return kind == RelationKind::Table && columns.size() > visible_columns; }
 
   void fields(auto& archive) {
     archive(id, kind, schema_name, name, definition, columns, visible_columns, rules, key, event_time, retention,
-            late_rows_of, connector, query, order, fail_on_error, indexes);
+            late_rows_of, connector, query, order, fail_on_error, indexes, key_name, checks, uses);
   }
 };
 

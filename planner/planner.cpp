@@ -37,8 +37,10 @@ bool lifts_literals(const ast::Statement::Node& node) {
 
 }  // namespace
 
-planned::Statement plan_statement(const ast::Statement& statement, std::string_view sql, const Catalog& catalog) {
-  planner::Context context{.catalog = catalog, .text = sql.substr(statement.begin, statement.end - statement.begin)};
+planned::Statement plan_statement(const ast::Statement& statement, std::string_view sql, const Catalog& catalog,
+                                  std::string_view time_zone) {
+  planner::Context context{
+      .catalog = catalog, .text = sql.substr(statement.begin, statement.end - statement.begin), .time_zone = time_zone};
   if (lifts_literals(statement.node)) context.literals.enable();
   planned::Statement result{.action = choose_action(context, statement)};
   std::visit(
