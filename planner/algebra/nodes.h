@@ -30,11 +30,40 @@ Node project(Node input, std::vector<Expr> columns, const std::vector<std::strin
 /// Groups by the first `key_count` columns of `input`.
 Node aggregate(Node input, size_t key_count, std::vector<plan::AggregateCall> calls);
 
-/// For an operator that gives the columns of its input.
+/// What a call gives over rows of `input`.
+Field result_of(const plan::AggregateCall& call, const Schema& input);
+Field result_of(const plan::WindowCall& call, const Schema& input);
+
+/// `condition` is over the left columns and then the right ones. The optimiser finds the keys and ranges in it. A right
+/// join is a left one with its inputs exchanged, under a projection.
+Node join(plan::Join::Kind kind, Node left, Node right, Expr condition = boolean(true));
+
+/// The inputs' columns must be of the same types, but for modifiers. The first input names them.
+Node union_all(std::vector<Node> inputs);
+
+/// Gives the columns of `input`, with `count` among them.
+Node repeat(Node input, uint32_t count);
+
+/// Every column of the With or Recursive `id`, whose first input has `schema`.
+Node reference(uint32_t id, Schema schema);
+Node with(uint32_t id, Node shared, Node body);
+
+/// Any column of the result may be NULL, and so may any of a reference to it: make that with `all_nullable`.
+Node recursive(uint32_t id, bool distinct, Node seed, Node step);
+Schema all_nullable(Schema schema);
+
+Node expand(Node input, std::vector<plan::Expand::Call> calls, bool ordinality = false);
+Node window(Node input, plan::Window op);
+Node top_n(Node input, plan::TopN op);
+
+/// For any operator with one input.
 Node on_top(Node input, decltype(Node::op) op);
 
-/// Moves the only input of `node` into its place.
-void replace_with_input(Node& node);
+/// The columns that an operator gives, from those of its inputs. A leaf's are those that it has.
+Schema schema_of(const Node& node);
+
+/// Moves an input of `node` into its place.
+void replace_with_input(Node& node, size_t index = 0);
 
 template <class Operator>
 Operator* as(Node& node) {
