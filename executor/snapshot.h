@@ -46,7 +46,7 @@ struct RowRequest {
 
   struct Bound {
     Value value;
-    bool inclusive = true;
+    bool inclusive;
   };
 
   /// As in plan::Scan.

@@ -36,7 +36,7 @@ struct Scan {
 
   struct Bound {
     Expr value;
-    bool inclusive = true;
+    bool inclusive;
 
     void fields(auto& archive) { archive(value, inclusive); }
   };

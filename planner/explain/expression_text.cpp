@@ -15,7 +15,7 @@ using enum Expr::Kind;
 
 bool is_word_character(char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_' || c == '$'; }
 
-std::string quoted(std::string_view text, char quote) {
+std::string in_quotes(std::string_view text, char quote) {
   std::string result(1, quote);
   for (const char c : text) result.append(c == quote ? 2 : 1, c);
   return result + quote;
@@ -24,7 +24,7 @@ std::string quoted(std::string_view text, char quote) {
 std::string constant_text(const Value& value) {
   if (value.is_null()) return "NULL";
   if (value.type().id == TypeId::Bool) return value.as<bool>() ? "true" : "false";
-  return category_of(value.type().id) == TypeCategory::Number ? to_text(value) : quoted(to_text(value), '\'');
+  return category_of(value.type().id) == TypeCategory::Number ? to_text(value) : in_quotes(to_text(value), '\'');
 }
 
 bool is_operator(const Expr& expr) {
@@ -125,7 +125,7 @@ std::string expression_text(const Expr& expr, std::span<const std::string> colum
 }
 
 std::string name_text(std::string_view name) {
-  return std::ranges::all_of(name, is_word_character) ? std::string(name) : quoted(name, '"');
+  return std::ranges::all_of(name, is_word_character) ? std::string(name) : in_quotes(name, '"');
 }
 
 }  // namespace freshet::planner
