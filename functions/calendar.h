@@ -96,4 +96,9 @@ struct Timestamp {
 
 struct TimestampTz : Timestamp {};
 
+/// A time of day, from 00:00 to 24:00.
+struct Time {
+  int64_t micros = 0;
+};
+
 }  // namespace freshet::functions

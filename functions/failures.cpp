@@ -45,9 +45,9 @@ Outcome fail_quoting(CallContext& context, sqlstate::Code code, std::string_view
 }
 
 Outcome invalid_input(CallContext& context, TypeId type, std::string_view text) {
-  const bool temporal =
-      type == TypeId::Date || type == TypeId::Timestamp || type == TypeId::TimestampTz || type == TypeId::Interval;
-  const std::string name = type == TypeId::Timestamp ? "timestamp" : Type(type).name();
+  const bool temporal = type == TypeId::Date || type == TypeId::Time || type == TypeId::Timestamp ||
+                        type == TypeId::TimestampTz || type == TypeId::Interval;
+  const std::string name = type == TypeId::Timestamp ? "timestamp" : type == TypeId::Time ? "time" : Type(type).name();
   return fail_quoting(context, temporal ? sqlstate::kInvalidDatetimeFormat : sqlstate::kInvalidTextRepresentation,
                       "invalid input syntax for type " + name + ": {}", text);
 }

@@ -31,6 +31,12 @@ inline Result<Timestamp> midnight_of(CallContext& context, Date date) {
 /// Rounds to `precision` decimals of a second.
 Result<Timestamp> fit_timestamp(CallContext& context, Timestamp time, int32_t precision);
 
+inline Time fit_time(Time time, int32_t precision) {
+  if (precision < 0 || precision >= 6) return time;
+  const auto unit = static_cast<int64_t>(power_of_ten(6 - precision));
+  return {(time.micros + unit / 2) / unit * unit};
+}
+
 Result<Interval> divide_interval(CallContext& context, Interval interval, double divisor);
 
 }  // namespace freshet::functions

@@ -1,4 +1,4 @@
-#include "functions/time_unit.h"
+#include "functions/time/unit.h"
 
 #include <array>
 
@@ -48,7 +48,7 @@ constexpr auto kSpellings = [] {
       {"decade", Decade}, {"decades", Decade}, {"dec", Decade}, {"decs", Decade},
       {"century", Century}, {"centuries", Century}, {"c", Century}, {"cent", Century},
       {"millennium", Millennium}, {"millennia", Millennium}, {"mil", Millennium}, {"mils", Millennium},
-      {"timezone", Zone}, {"timezone_hour", Zone}, {"timezone_minute", Zone},
+      {"timezone", ZoneOffset}, {"timezone_hour", ZoneHour}, {"timezone_minute", ZoneMinute},
       {"dow", DayOfWeek}, {"isodow", IsoDayOfWeek}, {"doy", DayOfYear}, {"isoyear", IsoYear},
       {"julian", Julian}, {"epoch", Epoch}});
   // clang-format on

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "functions/result.h"
+#include "functions/time/zone.h"
 
 namespace freshet::functions {
 
@@ -10,10 +10,11 @@ namespace freshet::functions {
 struct WrittenTime {
   int64_t day = 0;          ///< Since 1970-01-01. It may lie outside the range of every type.
   int64_t time_of_day = 0;  ///< Up to 24 hours.
-  int64_t zone_offset = 0;  ///< Microseconds ahead of UTC.
+  std::optional<Zone> zone;
 };
 
-/// Reads the spellings that PostgreSQL does with the field order month, day, year. Errors name `type`.
+/// Reads the spellings that PostgreSQL does with the field order month, day, year. Errors name `type`. Only a
+/// Time needs no date.
 Result<WrittenTime> read_time(CallContext& context, std::string_view text, TypeId type);
 
 }  // namespace freshet::functions

@@ -2,7 +2,7 @@
 
 #include "functions/builtins.h"
 #include "functions/decimal.h"
-#include "functions/time_unit.h"
+#include "functions/time/unit.h"
 #include "functions/times.h"
 
 namespace freshet::functions {
@@ -57,7 +57,7 @@ Result<Decimal> field_of(CallContext&, TimeUnit unit, Date date) { return Decima
 Result<Decimal> field_of(CallContext& context, TimeUnit unit, Timestamp time) {
   if (unit <= Hour) return clock_field(unit, time.time_of_day());
   if (unit == Epoch) return Decimal(time.micros, 6);
-  if (unit == Zone) return Decimal();
+  if (is_zone_field(unit)) return Decimal();
   const Decimal whole(calendar_field(unit, time.day()), 0);
   if (unit != Julian) return whole;
   return add_decimals(context, whole, divide_decimals(context, {time.time_of_day(), 0}, {kMicrosPerDay, 0}).value);
@@ -76,8 +76,9 @@ Result<Decimal> field_of(CallContext&, TimeUnit unit, Interval interval) {
 Result<TimeUnit> find_field(CallContext& context, std::string_view name, TypeId type) {
   const std::optional<TimeUnit> unit = find_time_unit(name);
   if (!unit) return unit_not_recognized(context, name, type);
-  const bool lacking = (unit == Zone && type != TypeId::TimestampTz) || (type == TypeId::Date && unit <= Hour) ||
-                       (type == TypeId::Interval && (unit == Week || (unit > Zone && unit != Epoch)));
+  const bool lacking = (is_zone_field(*unit) && type != TypeId::TimestampTz) ||
+                       (type == TypeId::Date && unit <= Hour) ||
+                       (type == TypeId::Interval && (unit == Week || (unit > ZoneMinute && unit != Epoch)));
   if (lacking) return unit_not_supported(context, name, type);
   return *unit;
 }

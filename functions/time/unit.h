@@ -23,7 +23,9 @@ enum class TimeUnit : uint8_t {
   Century,
   Millennium,
   // Fields that can only be extracted.
-  Zone,
+  ZoneOffset,
+  ZoneHour,
+  ZoneMinute,
   DayOfWeek,
   IsoDayOfWeek,
   DayOfYear,
@@ -34,6 +36,8 @@ enum class TimeUnit : uint8_t {
 
 /// Reads any of PostgreSQL's spellings, in any case.
 std::optional<TimeUnit> find_time_unit(std::string_view name);
+
+constexpr bool is_zone_field(TimeUnit unit) { return unit >= TimeUnit::ZoneOffset && unit <= TimeUnit::ZoneMinute; }
 
 /// The length of a unit up to a week.
 int64_t micros_in(TimeUnit unit);

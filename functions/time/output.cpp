@@ -1,6 +1,7 @@
 #include <charconv>
 #include <cstdlib>
 
+#include "functions/time/zone.h"
 #include "functions/time_text.h"
 
 namespace freshet::functions {
@@ -43,12 +44,19 @@ char* print_clock(char* out, int64_t micros) {
   return out;
 }
 
-char* print_timestamp(char* out, Timestamp time, std::string_view zone) {
+/// Leaves out minutes and seconds that are zero.
+char* print_offset(char* out, int64_t offset) {
+  *out++ = offset < 0 ? '-' : '+';
+  return print_clock(out, offset) - (offset % kMicrosPerHour == 0 ? 6 : offset % kMicrosPerMinute == 0 ? 3 : 0);
+}
+
+char* print_timestamp(char* out, Timestamp time, std::optional<int64_t> offset) {
   if (!time.is_finite()) return copy(out, time.micros > 0 ? "infinity" : "-infinity");
   const CivilDate date = to_civil(time.day());
   out = print_day(out, date);
   *out++ = ' ';
-  return print_era(copy(print_clock(out, time.time_of_day()), zone), date);
+  out = print_clock(out, time.time_of_day());
+  return print_era(offset ? print_offset(out, *offset) : out, date);
 }
 
 }  // namespace
@@ -59,8 +67,14 @@ char* print(char* out, Date date) {
   return print_era(print_day(out, civil), civil);
 }
 
-char* print(char* out, Timestamp time) { return print_timestamp(out, time, ""); }
-char* print(char* out, TimestampTz time) { return print_timestamp(out, time, "+00"); }
+char* print(char* out, Timestamp time) { return print_timestamp(out, time, std::nullopt); }
+char* print(char* out, Time time) { return print_clock(out, time.micros); }
+
+char* print(char* out, TimestampTz time, std::string_view time_zone) {
+  // In a zone that has left the database, UTC still names the right instant.
+  const int64_t offset = time.is_finite() ? find_zone(time_zone).value_or(Zone()).offset_at(time.micros) : 0;
+  return print_timestamp(out, {time.micros + offset}, offset);
+}
 
 char* print(char* out, const Interval& interval) {
   const char* const start = out;

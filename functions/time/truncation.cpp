@@ -1,5 +1,5 @@
 #include "functions/builtins.h"
-#include "functions/time_unit.h"
+#include "functions/time/unit.h"
 #include "functions/times.h"
 
 namespace freshet::functions {
@@ -16,8 +16,8 @@ int64_t first_day_of(TimeUnit unit, int64_t day) {
 
 Result<TimeUnit> find_length(CallContext& context, std::string_view name, TypeId type) {
   const std::optional<TimeUnit> unit = find_time_unit(name);
-  if (!unit || *unit > TimeUnit::Zone) return unit_not_recognized(context, name, type);
-  if (unit == TimeUnit::Zone || (unit == TimeUnit::Week && type == TypeId::Interval)) {
+  if (!unit || *unit > TimeUnit::ZoneMinute) return unit_not_recognized(context, name, type);
+  if (is_zone_field(*unit) || (unit == TimeUnit::Week && type == TypeId::Interval)) {
     return unit_not_supported(context, name, type);
   }
   return *unit;

@@ -1,4 +1,4 @@
-#include "functions/time_words.h"
+#include "functions/time/words.h"
 
 #include "functions/scanner.h"
 

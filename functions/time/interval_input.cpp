@@ -6,10 +6,10 @@
 #include <bitset>
 #include <utility>
 
-#include "functions/clock_text.h"
 #include "functions/failures.h"
+#include "functions/time/clock_text.h"
+#include "functions/time/unit.h"
 #include "functions/time_text.h"
-#include "functions/time_unit.h"
 #include "functions/times.h"
 
 namespace freshet::functions {

@@ -2,7 +2,7 @@
 
 #include "functions/failures.h"
 #include "functions/scanner.h"
-#include "functions/time_reader.h"
+#include "functions/time/reader.h"
 #include "functions/time_text.h"
 
 namespace freshet::functions {
@@ -30,9 +30,9 @@ int two_digits(const char* at) { return is_digit(at[0]) && is_digit(at[1]) ? (at
   return to_days({year, month, day});
 }
 
-/// Nothing, Z, or a sign and HH or HH:MM.
+/// Z, or a sign and HH or HH:MM.
 std::optional<int64_t> read_iso_zone(std::string_view text) {
-  if (text.empty() || text == "Z") return 0;
+  if (text == "Z") return 0;
   if ((text[0] != '+' && text[0] != '-') || (text.size() != 3 && (text.size() != 6 || text[3] != ':'))) {
     return std::nullopt;
   }
@@ -43,7 +43,7 @@ std::optional<int64_t> read_iso_zone(std::string_view text) {
 }
 
 /// YYYY-MM-DD HH:MM:SS with a space or a T, up to six decimals, and a zone.
-std::optional<int64_t> read_iso_timestamp(std::string_view text, bool zoned) {
+std::optional<int64_t> read_iso_timestamp(std::string_view text, bool zoned, std::string_view time_zone) {
   if (text.size() < kIsoTimestampSize) return std::nullopt;
   const std::optional<int64_t> day = read_iso_date(text.data());
   const auto hour = static_cast<unsigned>(two_digits(&text[11]));
@@ -63,6 +63,10 @@ std::optional<int64_t> read_iso_timestamp(std::string_view text, bool zoned) {
       micros += (text[at++] - '0') * place;
     }
   }
+  if (at == text.size()) {
+    const std::optional<Zone> zone = zoned ? find_zone(time_zone) : Zone();
+    return zone ? std::optional(micros - zone->offset_of_local(micros)) : std::nullopt;
+  }
   const std::optional<int64_t> offset = read_iso_zone(text.substr(at));
   if (!offset) return std::nullopt;
   return zoned ? micros - *offset : micros;
@@ -77,12 +81,17 @@ std::optional<T> read_special_value(std::string_view text) {
   return std::nullopt;
 }
 
-[[gnu::noinline]] Result<Timestamp> parse_any_timestamp(CallContext& context, std::string_view text, TypeId type) {
+[[gnu::noinline]] Result<Timestamp> parse_any_timestamp(CallContext& context, std::string_view text, TypeId type,
+                                                        std::string_view time_zone) {
   if (const std::optional<int64_t> special = read_special_value<int64_t>(text)) return Timestamp{*special};
   const auto [time, outcome] = read_time(context, text, type);
   if (outcome == Outcome::Failed) return outcome;
-  const Int128 micros =
-      Int128{time.day} * kMicrosPerDay + time.time_of_day - (type == TypeId::TimestampTz ? time.zone_offset : 0);
+  Int128 micros = Int128{time.day} * kMicrosPerDay + time.time_of_day;
+  if (type == TypeId::TimestampTz && fits<int64_t>(micros)) {
+    const Result<Zone> zone = time.zone ? *time.zone : zone_in_force(context, time_zone);
+    if (zone.failed()) return Outcome::Failed;
+    micros -= zone.value.offset_of_local(static_cast<int64_t>(micros));
+  }
   if (!Timestamp::in_range(micros)) {
     return fail_quoting(context, sqlstate::kDatetimeFieldOverflow, "timestamp out of range: {}", text);
   }
@@ -104,11 +113,18 @@ Result<Date> parse_date(CallContext& context, std::string_view text) {
   return Date{static_cast<int32_t>(time.day)};
 }
 
-Result<Timestamp> parse_timestamp(CallContext& context, std::string_view text, TypeId type) {
-  if (const std::optional<int64_t> micros = read_iso_timestamp(text, type == TypeId::TimestampTz)) {
+Result<Timestamp> parse_timestamp(CallContext& context, std::string_view text, TypeId type,
+                                  std::string_view time_zone) {
+  if (const std::optional<int64_t> micros = read_iso_timestamp(text, type == TypeId::TimestampTz, time_zone)) {
     return Timestamp{*micros};
   }
-  return parse_any_timestamp(context, text, type);
+  return parse_any_timestamp(context, text, type, time_zone);
+}
+
+Result<Time> parse_time(CallContext& context, std::string_view text) {
+  const auto [time, outcome] = read_time(context, text, TypeId::Time);
+  if (outcome == Outcome::Failed) return outcome;
+  return Time{time.time_of_day};
 }
 
 }  // namespace freshet::functions

@@ -1,8 +1,8 @@
-#include "functions/time_reader.h"
+#include "functions/time/reader.h"
 
-#include "functions/clock_text.h"
 #include "functions/failures.h"
-#include "functions/time_words.h"
+#include "functions/time/clock_text.h"
+#include "functions/time/words.h"
 
 namespace freshet::functions {
 namespace {
@@ -39,9 +39,11 @@ class TimeReader {
       scanner_ = ahead;
       return set(clock_, read_clock(scanner_, saturated_value(digits)));
     }
-    if (!has_date() && is_date_separator(ahead.peek())) return read_joined_date();
+    const bool lone_clock = type_ == TypeId::Time && !clock_ && ahead.peek() != '/' &&
+                            (digits.size() == 6 || (digits.size() == 4 && !is_date_separator(ahead.peek())));
+    if (!has_date() && !lone_clock && is_date_separator(ahead.peek())) return read_joined_date();
     scanner_ = ahead;
-    if (has_date()) return take_compact_clock(digits);
+    if (has_date() || lone_clock) return take_compact_clock(digits);
     if (digits.size() < 6 || year_ || month_ || day_) return take_date_number(digits);
     const size_t year_digits = digits.size() - 4;
     take_year(digits.substr(0, year_digits));
@@ -111,22 +113,30 @@ class TimeReader {
       scanner_ = start;
       return read_joined_date();
     }
-    if (is_word(word, "t")) return has_date() && is_digit(scanner_.peek());
+    if (is_word(word, "t")) return (has_date() || type_ == TypeId::Time) && is_digit(scanner_.peek());
     if (is_word(word, "am") || is_word(word, "pm")) return set(afternoon_, is_word(word, "pm"));
     if (is_word(word, "ad") || is_word(word, "bc")) return set(before_christ_, is_word(word, "bc"));
     if (is_weekday(word) || is_word(word, "at") || is_word(word, "on")) return true;
-    if (scanner_.peek() == '/' && is_letter(scanner_.peek(1)) && has_date()) {
-      return refuse(unsupported("a time zone name", "Write the zone as an offset, such as -05:00."));
-    }
-    if (const std::optional<int> minutes = find_zone_abbreviation(word)) {
-      return set(zone_offset_, *minutes * kMicrosPerMinute);
-    }
+    if (type_ == TypeId::Time && is_word(word, "allballs")) return set(clock_, {});
     for (const std::string_view relative : {"now", "today", "tomorrow", "yesterday"}) {
       if (is_word(word, relative)) {
         return refuse(unsupported("the time value \"" + std::string(relative) + '"', "Use now() or now()::date."));
       }
     }
-    return false;
+    scanner_ = start;
+    return read_zone_name(word);
+  }
+
+  /// EST, Japan, America/Port-au-Prince or UTC+3, of which `word` is the first letters.
+  bool read_zone_name(std::string_view word) {
+    const std::string_view name = scanner_.take_while([](char c) {
+      return is_letter(c) || is_digit(c) || std::string_view("/_+-:").find(c) != std::string_view::npos;
+    });
+    if (name == word && !find_zone_abbreviation(name) && !find_zone(name)) return false;
+    if (name != word && !has_date() && type_ != TypeId::Time && !(month_ && day_)) return false;
+    const Result<Zone> zone = zone_named(context_, name);
+    refused_ = zone.failed();
+    return !refused_ && set(zone_, zone.value);
   }
 
   /// In `8 January`, the number was first taken for the month.
@@ -156,17 +166,18 @@ class TimeReader {
                    text_);
       return false;
     }
-    return set(zone_offset_, sign * static_cast<int64_t>(offset.micros()));
+    return set(zone_, Zone(sign * static_cast<int64_t>(offset.micros())));
   }
 
   Result<WrittenTime> finish() {
-    if (!has_date()) return invalid_input(context_, type_, text_);
-    const std::optional<int64_t> day = resolve_day();
+    const bool dateless = type_ == TypeId::Time && !year_ && !month_ && !day_;
+    if ((!has_date() && !dateless) || (type_ == TypeId::Time && !clock_)) return invalid_input(context_, type_, text_);
+    const std::optional<int64_t> day = dateless ? 0 : resolve_day();
     const std::optional<int64_t> time_of_day = resolve_clock();
     if (!day || !time_of_day) {
       return fail_quoting(context_, sqlstate::kDatetimeFieldOverflow, "date/time field value out of range: {}", text_);
     }
-    return WrittenTime{*day, *time_of_day, zone_offset_.value_or(0)};
+    return WrittenTime{*day, *time_of_day, zone_};
   }
 
   std::optional<int64_t> resolve_day() const {
@@ -209,7 +220,8 @@ class TimeReader {
   TypeId type_;
   Scanner scanner_;
 
-  std::optional<int64_t> year_, month_, day_, day_of_year_, zone_offset_;
+  std::optional<int64_t> year_, month_, day_, day_of_year_;
+  std::optional<Zone> zone_;
   std::optional<ClockTime> clock_;
   std::optional<bool> afternoon_, before_christ_;
   bool named_month_ = false;
