@@ -20,6 +20,7 @@ struct Context {
   std::string_view time_zone = "UTC";
   LiftedLiterals literals;
   std::vector<Notice> notices;
+  uint32_t next_plan_id = 0;  ///< For With and Recursive nodes.
 
   /// Null if there is none.
   RelationPtr find_relation(const ast::QualifiedName& name) const;

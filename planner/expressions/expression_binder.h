@@ -10,12 +10,15 @@
 namespace freshet::planner {
 
 class Grouping;
+class WindowCalls;
 
 /// Where an expression stands.
 struct Clause {
-  std::string_view name;         ///< As in "aggregate functions are not allowed in WHERE".
-  bool lifts_literals = false;   ///< Only where no expression is compared with another, as those of GROUP BY are.
-  Grouping* grouping = nullptr;  ///< Takes the aggregate calls, where they are allowed.
+  std::string_view name;              ///< As in "aggregate functions are not allowed in WHERE".
+  bool lifts_literals = false;        ///< Only where no expression is compared with another, as those of GROUP BY are.
+  Grouping* grouping = nullptr;       ///< Takes the aggregate calls, where they are allowed.
+  WindowCalls* windows = nullptr;     ///< Likewise for the calls of window functions.
+  bool allows_set_functions = false;  ///< Only where the expression goes straight into a Project.
 };
 
 /// Turns the syntax of expressions into typed expressions over the row of a scope. Each group of constructs has a file
@@ -33,8 +36,11 @@ class ExpressionBinder {
   /// A reference to a column of the scope, written at `position`.
   Typed bind_column(uint32_t column, size_t position);
 
- private:
   std::vector<Typed> bind_all(std::span<const ast::Expr> list);
+
+  Context& context() const { return context_; }
+  const Scope& scope() const { return scope_; }
+  const Clause& clause() const { return clause_; }
 
   // expression_binder.cpp
   Expr bind_node(const ast::ColumnRef& node, const ast::Expr& syntax);
@@ -73,6 +79,7 @@ class ExpressionBinder {
   // aggregates.cpp
   Expr bind_aggregate(const ast::Call& node, const ast::Expr& syntax);
 
+ private:
   Context& context_;
   const Scope& scope_;
   Clause clause_;
