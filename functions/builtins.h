@@ -4,8 +4,10 @@
 // `register_` function of its file. In a hot file (see CMakeLists.txt) it stays out of the anonymous namespace, since
 // the JIT finds it by its symbol.
 
+#include <initializer_list>
 #include <string_view>
 
+#include "functions/generator.h"
 #include "functions/registry.h"
 #include "functions/signature.h"
 
@@ -38,13 +40,24 @@ class Registry {
 
   template <auto F>
   Entry add(std::string_view name) {
-    return add(name, ThunkOf<F>::kSignature);
+    return add(name, ThunkOf<F>::signature(ThunkOf<F>::call, false));
   }
 
-  /// A cast to or from Text serves Varchar too. One from Text to Text is the pair of casts between the two.
+  /// For a function that fails by throwing an Error, which suits those that recurse or allocate.
+  template <auto F>
+  Entry add_throwing(std::string_view name) {
+    return add(name, ThunkOf<F>::signature(ThunkOf<F>::call_catching, true));
+  }
+
+  /// A throwing function of Arrays and their elements. Adds an overload for each element type.
+  template <auto F>
+  void add_polymorphic(std::string_view name) {
+    add_polymorphic(name, ThunkOf<F>::signature(ThunkOf<F>::call_catching, true));
+  }
+
   template <auto F>
   Entry add_cast(CastContext context) {
-    return add_cast(context, ThunkOf<F>::kSignature);
+    return add_cast(context, ThunkOf<F>::signature(ThunkOf<F>::call, false));
   }
 
   /// An aggregate over values of type T, or over rows if T is void.
@@ -53,6 +66,15 @@ class Registry {
     add_accumulator(name, describe_accumulator<T, Finish>(Finish));
   }
 
+  /// F returns a Generator. A sole column may go without a name. With Arrays it is added for each element type.
+  template <auto F>
+  void add_set_function(std::string_view name, std::initializer_list<std::string_view> columns = {""},
+                        Zoned zoned = Zoned::No) {
+    add_set_function(describe_set_function<F>(F, name, columns, zoned));
+  }
+
+  Entry add(std::string_view name, const Signature& signature);
+  Entry add_cast(CastContext context, const Signature& signature);
   void add_collector(Collector collector);
   void add_set_function(SetFunction function);
 
@@ -60,8 +82,7 @@ class Registry {
   void alias(std::string_view name, std::string_view original);
 
  private:
-  Entry add(std::string_view name, const Signature& signature);
-  Entry add_cast(CastContext context, const Signature& signature);
+  void add_polymorphic(std::string_view name, const Signature& signature);
   void add_accumulator(std::string_view name, Accumulator accumulator);
   ScalarFunction& insert(ScalarFunction function);
 

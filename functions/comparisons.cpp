@@ -1,3 +1,4 @@
+#include <array>
 #include <functional>
 
 #include "common/ordering.h"
@@ -12,6 +13,7 @@ const T& comparable(const T& value) {
 inline int32_t comparable(Date date) { return date.days; }
 inline int64_t comparable(Timestamp time) { return time.micros; }
 inline int64_t comparable(TimestampTz time) { return time.micros; }
+inline int64_t comparable(Time time) { return time.micros; }
 
 template <class Relation, class A, class B>
 bool holds(const A& a, const B& b) {
@@ -48,6 +50,21 @@ void add_family(Registry& registry) {
   (add_row.template operator()<Types>(), ...);
 }
 
+/// Types that compare as their layout T does share its code.
+template <class T>
+void add_by_layout(Registry& registry, TypeId type) {
+  const std::array parameters{type, type};
+  const auto add = [&]<class Relation>(std::string_view name, Relation) {
+    registry.add(name, {parameters, {TypeId::Bool}, ThunkOf<holds<Relation, T, T>>::call});
+  };
+  add("=", std::equal_to<>());
+  add("<>", std::not_equal_to<>());
+  add("<", std::less<>());
+  add("<=", std::less_equal<>());
+  add(">", std::greater<>());
+  add(">=", std::greater_equal<>());
+}
+
 }  // namespace
 
 void register_comparisons(Registry& registry) {
@@ -57,8 +74,14 @@ void register_comparisons(Registry& registry) {
   add_family<Decimal>(registry);
   add_family<String>(registry);
   add_family<Date>(registry);
-  add_family<Timestamp, TimestampTz>(registry);
+  add_family<Time>(registry);
+  add_family<Timestamp>(registry);
+  add_family<TimestampTz>(registry);
   add_family<Interval>(registry);
+  add_by_layout<String>(registry, TypeId::Bytea);
+  add_by_layout<String>(registry, TypeId::Uuid);
+  add_by_layout<Composite>(registry, TypeId::Jsonb);
+  for (const TypeId element : kScalarTypes) add_by_layout<Composite>(registry, array_of(element));
   registry.add<logical_not>("not");
 }
 

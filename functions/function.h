@@ -36,6 +36,8 @@ struct CallContext {
 using ScalarCall = Outcome (*)(CallContext& context, void* result, const void* const* arguments) noexcept;
 
 /// A function, an operator (named by its symbol) or a cast. Varchar arguments go to Text parameters as they are.
+/// A last parameter of type Unknown stands for any number of values of any types. In its place the planner passes a
+/// bytea with the TypeId of each value, then the name of a time zone, then the values.
 struct ScalarFunction {
   std::string name;
   std::vector<TypeId> parameters;
@@ -77,6 +79,7 @@ struct Collector {
 
   /// `rows` has the arguments, NULLs too, in the order asked for, with positive weights. It may be empty.
   Outcome (*finish)(CallContext& context, void* result, const Batch& rows) noexcept = nullptr;
+  bool zoned = false;  ///< As in ScalarFunction.
 };
 
 /// A function that gives rows, such as unnest or generate_series. A NULL argument gives none, with no call.
@@ -96,6 +99,7 @@ struct SetFunction {
 
   /// The arguments outlive the result. Gives null if it fails.
   std::unique_ptr<Rows> (*open)(CallContext& context, const void* const* arguments) noexcept = nullptr;
+  bool zoned = false;  ///< As in ScalarFunction.
 };
 
 }  // namespace freshet

@@ -1,6 +1,7 @@
 #include "functions/registry.h"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <map>
 
@@ -16,6 +17,20 @@ namespace functions {
 
 template <class T>
 using Overloads = std::map<std::string, std::vector<const T*>, std::less<>>;
+
+namespace {
+
+/// A small number for each type, arrays too.
+constexpr size_t kTypeSlots = 2 * (kScalarTypes.size() + 1);
+constexpr size_t slot_of(TypeId id) { return 2 * static_cast<size_t>(element_of(id)) + (is_array(id) ? 1 : 0); }
+
+bool is_polymorphic(TypeId id) { return element_of(id) == kAnyElement; }
+
+void instantiate(TypeId& id, TypeId element) {
+  if (is_polymorphic(id)) id = is_array(id) ? array_of(element) : element;
+}
+
+}  // namespace
 
 struct Registry::Tables {
   Tables() {
@@ -37,7 +52,7 @@ struct Registry::Tables {
   Overloads<SetFunction> set_functions_by_name;
   Overloads<ScalarFunction> functions_by_name;
   Overloads<Accumulator> accumulators_by_name;
-  std::map<std::pair<TypeId, TypeId>, Cast> casts;
+  std::array<std::array<Cast, kTypeSlots>, kTypeSlots> casts;
 };
 
 Registry::Entry Registry::Entry::monotone_in(size_t argument) {
@@ -69,6 +84,15 @@ void Registry::add_collector(Collector collector) {
 }
 
 void Registry::add_set_function(SetFunction function) {
+  if (std::ranges::any_of(function.parameters, is_polymorphic)) {
+    for (const TypeId element : kScalarTypes) {
+      SetFunction instance = function;
+      for (TypeId& parameter : instance.parameters) instantiate(parameter, element);
+      for (Field& column : instance.columns) instantiate(column.type.id, element);
+      add_set_function(std::move(instance));
+    }
+    return;
+  }
   const SetFunction& kept = tables_.set_functions.emplace_back(std::move(function));
   tables_.set_functions_by_name[kept.name].push_back(&kept);
 }
@@ -84,24 +108,27 @@ Registry::Entry Registry::add(std::string_view name, const Signature& signature)
                          .parameters = {signature.parameters.begin(), signature.parameters.end()},
                          .result = signature.returns.type,
                          .call = signature.call,
+ .strict = signature.strict,
                          .returns_null = signature.returns.nullable,
                          .can_fail = signature.returns.can_fail})};
 }
 
+void Registry::add_polymorphic(std::string_view name, const Signature& signature) {
+  for (const TypeId element : kScalarTypes) {
+    if (element == TypeId::Varchar) continue;  // It converts to Text.
+    std::vector<TypeId> parameters(signature.parameters.begin(), signature.parameters.end());
+    for (TypeId& parameter : parameters) instantiate(parameter, element);
+    Signature instance = signature;
+    instance.parameters = parameters;
+    instantiate(instance.returns.type, element);
+    add(name, instance);
+  }
+}
+
 Registry::Entry Registry::add_cast(CastContext context, const Signature& signature) {
-  const auto enter = [&](TypeId from, TypeId to) {
-    Signature typed = signature;
-    typed.parameters = {&from, 1};
-    typed.returns.type = to;
-    const Entry entry = add("$cast", typed);
-    tables_.casts[{from, to}] = {&tables_.functions.back(), context};
-    return entry;
-  };
-  const TypeId from = signature.parameters[0];
-  const TypeId to = signature.returns.type;
-  if (from == TypeId::Text) enter(TypeId::Varchar, to);
-  if (to == TypeId::Text && from != to) enter(from, TypeId::Varchar);
-  return enter(from, from == to ? TypeId::Varchar : to);
+  const Entry entry = add("$cast", signature);
+  tables_.casts[slot_of(signature.parameters[0])][slot_of(signature.returns.type)] = {&tables_.functions.back(), context};
+  return entry;
 }
 
 void Registry::add_accumulator(std::string_view name, Accumulator accumulator) {
@@ -148,8 +175,8 @@ const ScalarFunction* find_function(std::string_view name, std::span<const TypeI
 }
 
 const Cast* find_cast(TypeId from, TypeId to) {
-  const auto found = tables().casts.find({from, to});
-  return found == tables().casts.end() ? nullptr : &found->second;
+  const Cast& cast = tables().casts[functions::slot_of(from)][functions::slot_of(to)];
+  return cast.function == nullptr ? nullptr : &cast;
 }
 
 std::span<const Accumulator* const> find_accumulators(std::string_view name) {
@@ -192,7 +219,7 @@ std::optional<TypeId> find_type(std::string_view name) {
                                                                    {"timestamp without time zone", Timestamp},
                                                                    {"timestamptz", TimestampTz},
                                                                    {"timestamp with time zone", TimestampTz},
-                                                                   {"interval", Interval}};
+                                                                   {"interval", Interval}, {"time", Time}, {"time without time zone", Time}, {"bytea", Bytea}, {"uuid", Uuid}, {"jsonb", Jsonb},};
   for (const auto& [spelling, id] : kNames) {
     if (spelling == name) return id;
   }

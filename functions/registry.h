@@ -16,7 +16,7 @@ namespace freshet {
 ///   $window_start(time, size bigint, offset bigint)   sizes in microseconds; time is either kind of timestamp
 ///   $window_end(time, size bigint, offset bigint)
 ///   $window_time(time, size bigint, offset bigint)
-///   $fit(numeric, precision int, scale int), $fit(timestamp[tz], precision int), $fit(text, length int)
+///   $fit(numeric, precision int, scale int), $fit(time[stamp[tz]], precision int), $fit(text, length int)
 ///                                                     an assignment to a type with a modifier
 ///   $truncate(text, length int)                       an explicit cast to varchar(n)
 std::span<const ScalarFunction* const> find_functions(std::string_view name);

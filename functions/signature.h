@@ -5,14 +5,17 @@
 //   Result<R> f(CallContext&, A...)          may fail
 //   NullableResult<R> f(CallContext&, A...)  may fail or give NULL
 // Text is a String or a std::string_view. A returned view lies in an argument, in the arena or in a literal.
+// A std::optional parameter takes NULL; a NULL for any other gives NULL. See sql_types.h for the other types.
 
 #include <array>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <utility>
 
 #include "functions/calendar.h"
 #include "functions/result.h"
+#include "functions/sql_types.h"
 
 namespace freshet::functions {
 
@@ -27,20 +30,52 @@ inline constexpr TypeId kTypeOf = [] {
   if (std::is_same_v<T, Decimal>) return TypeId::Numeric;
   if (std::is_same_v<T, String> || std::is_same_v<T, std::string_view>) return TypeId::Text;
   if (std::is_same_v<T, Date>) return TypeId::Date;
+  if (std::is_same_v<T, Time>) return TypeId::Time;
   if (std::is_same_v<T, Timestamp>) return TypeId::Timestamp;
   if (std::is_same_v<T, TimestampTz>) return TypeId::TimestampTz;
   if (std::is_same_v<T, Interval>) return TypeId::Interval;
+  if (std::is_same_v<T, Composite>) return TypeId::Jsonb;
+  if (std::is_same_v<T, const void*>) return kAnyElement;
+  if constexpr (requires { T::kTypeId; }) return T::kTypeId;
   __builtin_unreachable();  // Stops the compilation: T is no SQL type.
 }();
+template <class T>
+inline constexpr TypeId kTypeOf<std::optional<T>> = kTypeOf<T>;
+
+template <class T>
+struct ArrayOf : Array {
+  static constexpr TypeId kTypeId = array_of(kTypeOf<T>);
+};
+
+template <class T>
+inline constexpr bool kIsOptional = false;
+template <class T>
+inline constexpr bool kIsOptional<std::optional<T>> = true;
+
+template <class T>
+inline constexpr bool kTakesNull = kIsOptional<T> || std::is_same_v<T, const void*> || std::is_same_v<T, AnyValues>;
 
 template <class T>
 [[gnu::always_inline]] inline T load(const void* datum) {
   if constexpr (std::is_same_v<T, std::string_view>) {
     return static_cast<const String*>(datum)->view();
+  } else if constexpr (std::is_same_v<T, const void*>) {
+    return datum;
+  } else if constexpr (kIsOptional<T>) {
+    return datum == nullptr ? T() : T(load<typename T::value_type>(datum));
   } else {
     T value;
     std::memcpy(static_cast<void*>(&value), datum, sizeof value);
     return value;
+  }
+}
+
+template <class T>
+[[gnu::always_inline]] inline T load_argument(const void* const* argument) {
+  if constexpr (std::is_same_v<T, AnyValues>) {
+    return {load<std::string_view>(argument[0]), load<std::string_view>(argument[1]), argument + 2};
+  } else {
+    return load<T>(*argument);
   }
 }
 
@@ -51,6 +86,12 @@ template <class T>
     return returned.outcome == Outcome::Value ? store(datum, returned.value) : returned.outcome;
   } else if constexpr (std::is_same_v<T, std::string_view>) {
     return store(datum, String(returned));
+  } else if constexpr (kIsOptional<T>) {
+    return returned ? store(datum, *returned) : Outcome::Null;
+  } else if constexpr (std::is_same_v<T, Element>) {
+    if (returned.data() == nullptr) return Outcome::Null;
+    std::memcpy(datum, returned.data(), returned.width());
+    return Outcome::Value;
   } else {
     std::memcpy(datum, &returned, sizeof returned);
     return Outcome::Value;
@@ -64,7 +105,7 @@ struct Returns {
   bool nullable = false;
 };
 template <class R>
-inline constexpr Returns kReturns{kTypeOf<R>};
+inline constexpr Returns kReturns{kTypeOf<R>, false, kIsOptional<R> || std::is_same_v<R, Element>};
 template <class R>
 inline constexpr Returns kReturns<Result<R>>{kTypeOf<R>, true};
 template <class R>
@@ -74,28 +115,50 @@ struct Signature {
   std::span<const TypeId> parameters;
   Returns returns;
   ScalarCall call;
+  bool strict = true;
 };
+
+/// Gives what `body` gives, or fails with what it throws.
+Outcome catching(CallContext& context, const auto& body) noexcept {
+  try {
+    return body();
+  } catch (...) {
+    return context.fail(current_error());
+  }
+}
 
 template <auto F, class R, class... A>
 struct Thunk {
   static constexpr std::array<TypeId, sizeof...(A)> kParameters{kTypeOf<A>...};
+  static constexpr bool kStrict = !(kTakesNull<A> || ...);
 
   static Outcome call(CallContext& context, void* result, const void* const* arguments) noexcept {
     return expand(context, result, arguments, std::index_sequence_for<A...>());
+  }
+
+  static Outcome call_catching(CallContext& context, void* result, const void* const* arguments) noexcept {
+    return catching(context, [&] { return expand(context, result, arguments, std::index_sequence_for<A...>()); });
   }
 
   template <size_t... I>
   [[gnu::always_inline]] static Outcome expand(CallContext& context, void* result,
                                                [[maybe_unused]] const void* const* arguments,
                                                std::index_sequence<I...>) {
+    if constexpr (!kStrict) {
+      if (((!kTakesNull<A> && arguments[I] == nullptr) || ...)) return Outcome::Null;
+    }
     if constexpr (std::is_invocable_v<decltype(F), A...>) {
-      [[clang::always_inline]] return store(result, F(load<A>(arguments[I])...));
+      [[clang::always_inline]] return store(result, F(load_argument<A>(arguments + I)...));
     } else {
-      [[clang::always_inline]] return store(result, F(context, load<A>(arguments[I])...));
+      [[clang::always_inline]] return store(result, F(context, load_argument<A>(arguments + I)...));
     }
   }
 
-  static constexpr Signature kSignature{kParameters, kReturns<R>, call};
+  static constexpr Signature signature(ScalarCall entry, bool throws) {
+    const bool passes_null = !kStrict && !(kTakesNull<A> && ...);
+    const Returns returns{kReturns<R>.type, kReturns<R>.can_fail || throws, kReturns<R>.nullable || passes_null};
+    return {kParameters, returns, entry, kStrict};
+  }
 };
 
 template <auto F, class R, class... A>

@@ -1,140 +1,154 @@
 #include "functions/text_form.h"
 
 #include "functions/builtins.h"
+#include "functions/failures.h"
 #include "functions/number_text.h"
+#include "functions/temporal_text.h"
 #include "functions/text.h"
-#include "functions/time_text.h"
-#include "functions/times.h"
 
 namespace freshet {
 namespace functions {
 namespace {
 
-/// Calls `body.template operator()<T>()` with the type that functions use for `id`.
-template <class Body>
-[[gnu::always_inline]] inline auto with_type(TypeId id, Body&& body) {
-  if (id == TypeId::Date) return body.template operator()<Date>();
-  if (id == TypeId::Timestamp) return body.template operator()<Timestamp>();
-  if (id == TypeId::TimestampTz) return body.template operator()<TimestampTz>();
-  return with_layout(Type(id).layout(), [&]<class T>() {
-    return body.template operator()<std::conditional_t<std::is_same_v<T, Composite>, String, T>>();
+Result<std::string_view> parse_text(CallContext& context, std::string_view text, int32_t length) {
+  if (text.size() > String::kMaxSize) return out_of_range(context, TypeId::Text);
+  return fit_text(context, text, length);
+}
+
+/// Prints a datum that holds no bytes.
+char* print_plain(char* out, TypeId type, const void* datum, std::string_view time_zone) {
+  switch (type) {
+    case TypeId::Bool:
+      return print(out, load<bool>(datum));
+    case TypeId::Int16:
+      return print(out, int64_t{load<int16_t>(datum)});
+    case TypeId::Int32:
+      return print(out, int64_t{load<int32_t>(datum)});
+    case TypeId::Int64:
+      return print(out, load<int64_t>(datum));
+    case TypeId::Float32:
+      return print(out, load<float>(datum));
+    case TypeId::Float64:
+      return print(out, load<double>(datum));
+    case TypeId::Numeric:
+      return print(out, load<Decimal>(datum));
+    default:
+      return print_temporal(out, type, datum, time_zone);
+  }
+}
+
+template <TypeId kType>
+std::string_view time_zone_argument(const void* const* arguments) {
+  return depends_on_time_zone(kType) ? load<std::string_view>(arguments[1]) : "UTC";
+}
+
+template <TypeId kType>
+Outcome cast_from_text(CallContext& context, void* result, const void* const* arguments) noexcept {
+  const auto text = load<std::string_view>(arguments[0]);
+  return parse_datum(context, kType, text, result, time_zone_argument<kType>(arguments));
+}
+
+Result<std::string_view> print_in_arena(CallContext& context, TypeId type, const void* datum, std::string_view zone) {
+  if (type == TypeId::Bool) return std::string_view(load<bool>(datum) ? "true" : "false");
+  if (!holds_bytes(Type(type).layout())) {
+    char room[kMaxPrintedSize];
+    return concatenate(context, {room, print_plain(room, type, datum, zone)}, {});
+  }
+  std::string text;
+  const Outcome outcome = catching(context, [&] {
+    append_text(text, type, datum, zone);
+    return Outcome::Value;
   });
+  return outcome == Outcome::Failed ? outcome : concatenate(context, text, {});
 }
 
-template <class T>
-Result<T> parse(CallContext& context, std::string_view text, [[maybe_unused]] Type type) {
-  if constexpr (std::is_same_v<T, bool>) {
-    return parse_bool(context, text);
-  } else if constexpr (std::integral<T>) {
-    return parse_integer<T>(context, text);
-  } else if constexpr (std::floating_point<T>) {
-    return parse_float<T>(context, text);
-  } else if constexpr (std::is_same_v<T, Decimal>) {
-    return parse_decimal(context, text, type);
-  } else if constexpr (std::is_same_v<T, String>) {
-    if (text.size() > String::kMaxSize) return out_of_range(context, TypeId::Text);
-    if (type.precision == Type::kUnconstrained) return String(text);
-    const Result<std::string_view> fitted = fit_text(context, text, type.precision);
-    return fitted.failed() ? Result<T>(Outcome::Failed) : String(fitted.value);
-  } else if constexpr (std::is_same_v<T, Date>) {
-    return parse_date(context, text);
-  } else if constexpr (std::is_same_v<T, Interval>) {
-    return parse_interval(context, text);
-  } else {
-    Result<Timestamp> time = parse_timestamp(context, text, type.id);
-    if (!time.failed() && type.precision != Type::kUnconstrained) {
-      time = fit_timestamp(context, time.value, type.precision);
-    }
-    return time.failed() ? Result<T>(Outcome::Failed) : T{time.value};
+template <TypeId kType>
+Outcome cast_to_text(CallContext& context, void* result, const void* const* arguments) noexcept {
+  return store(result, print_in_arena(context, kType, arguments[0], time_zone_argument<kType>(arguments)));
+}
+
+void add_text_cast(Registry& registry, TypeId from, TypeId to, CastContext context, ScalarCall call) {
+  const std::array parameters{from, TypeId::Text};
+  const bool zoned = depends_on_time_zone(from) || depends_on_time_zone(to);
+  Registry::Entry entry = registry.add_cast(context, {std::span(parameters).first(zoned ? 2 : 1), {to, true}, call});
+  if (zoned) entry.zoned();
+}
+
+template <TypeId kType>
+void add_text_casts(Registry& registry) {
+  if (kType == TypeId::Text || kType == TypeId::Varchar) return;
+  for (const TypeId text : {TypeId::Text, TypeId::Varchar}) {
+    add_text_cast(registry, text, kType, CastContext::Explicit, cast_from_text<kType>);
+    add_text_cast(registry, kType, text, CastContext::Assignment, cast_to_text<kType>);
   }
-}
-
-/// The text of a value that is not text.
-class Printed {
- public:
-  template <class T>
-  explicit Printed(const T& value) {
-    using Widened = std::conditional_t<std::is_same_v<T, int16_t> || std::is_same_v<T, int32_t>, int64_t, T>;
-    size_ = static_cast<size_t>(print(bytes_, static_cast<Widened>(value)) - bytes_);
-  }
-
-  std::string_view view() const { return {bytes_, size_}; }
-
- private:
-  char bytes_[kMaxPrintedSize];
-  size_t size_;
-};
-
-template <class T>
-Result<T> from_text(CallContext& context, std::string_view text) {
-  return parse<T>(context, text, kTypeOf<T>);
-}
-
-/// `before`, then `value` cast to text, then `after`. One of the two ends is empty.
-template <class T>
-Result<std::string_view> join(CallContext& context, std::string_view before, const T& value, std::string_view after) {
-  const Printed printed(value);
-  std::string_view middle = printed.view();
-  if constexpr (std::is_same_v<T, bool>) middle = value ? "true" : "false";
-  return before.empty() ? concatenate(context, middle, after) : concatenate(context, before, middle);
-}
-
-template <class T>
-Result<std::string_view> cast_to_text(CallContext& context, T value) {
-  return join(context, {}, value, {});
-}
-
-template <class T>
-Result<std::string_view> text_then_value(CallContext& context, std::string_view text, T value) {
-  return join(context, text, value, {});
-}
-
-template <class T>
-Result<std::string_view> value_then_text(CallContext& context, T value, std::string_view text) {
-  return join(context, {}, value, text);
 }
 
 String same_text(String text) { return text; }
 
-template <class... T>
-void add_text_casts(Registry& registry) {
-  (registry.add_cast<from_text<T>>(CastContext::Explicit), ...);
-  (registry.add_cast<cast_to_text<T>>(CastContext::Assignment), ...);
-  (registry.add<text_then_value<T>>("||"), ...);
-  (registry.add<value_then_text<T>>("||"), ...);
-}
-
 }  // namespace
 
 void register_text_casts(Registry& registry) {
-  registry.add_cast<same_text>(CastContext::Implicit);
-  add_text_casts<bool, int16_t, int32_t, int64_t, float, double, Decimal, Date, Timestamp, TimestampTz, Interval>(
-      registry);
+  for (const auto& [from, to] : {std::pair(TypeId::Text, TypeId::Varchar), std::pair(TypeId::Varchar, TypeId::Text)}) {
+    registry.add_cast(CastContext::Implicit, {{&from, 1}, {to}, ThunkOf<same_text>::call});
+  }
+  for_each_scalar_type([&]<TypeId kType>() {
+    add_text_casts<kType>(registry);
+    add_text_casts<array_of(kType)>(registry);
+  });
 }
 
 }  // namespace functions
 
-Outcome parse_datum(CallContext& context, Type type, std::string_view text, void* datum) noexcept {
-  return functions::with_type(
-      type.id, [&]<class T>() { return functions::store(datum, functions::parse<T>(context, text, type)); });
+Outcome parse_datum(CallContext& context, Type type, std::string_view text, void* datum,
+                    std::string_view time_zone) noexcept {
+  using namespace functions;
+  switch (type.id) {
+    case TypeId::Bool:
+      return store(datum, parse_bool(context, text));
+    case TypeId::Int16:
+      return store(datum, parse_integer<int16_t>(context, text));
+    case TypeId::Int32:
+      return store(datum, parse_integer<int32_t>(context, text));
+    case TypeId::Int64:
+      return store(datum, parse_integer<int64_t>(context, text));
+    case TypeId::Float32:
+      return store(datum, parse_float<float>(context, text));
+    case TypeId::Float64:
+      return store(datum, parse_float<double>(context, text));
+    case TypeId::Numeric:
+      return store(datum, parse_decimal(context, text, type));
+    case TypeId::Unknown:
+    case TypeId::Text:
+    case TypeId::Varchar:
+      return store(datum, parse_text(context, text, type.precision));
+    case TypeId::Date:
+    case TypeId::Time:
+    case TypeId::Timestamp:
+    case TypeId::TimestampTz:
+    case TypeId::Interval:
+      return parse_temporal(context, type, text, datum, time_zone);
+    default:
+      return context.fail(unsupported("type " + type.name(), "Use text."));
+  }
 }
 
-Value parse_value(Type type, std::string_view text) {
-  CallContext context;
+Value parse_value(Type type, std::string_view text, std::string_view time_zone) {
+  Arena arena;
+  CallContext context{.arena = &arena};
   Decimal room;  // The widest datum.
-  parse_datum(context, type, text, &room);
+  parse_datum(context, type, text, &room, time_zone);
   if (context.error) throw std::move(*context.error);
   return Value::copy_of(type, &room);
 }
 
-void append_text(std::string& out, Type type, const void* datum) {
-  functions::with_type(type.id, [&]<class T>() {
-    if constexpr (std::is_same_v<T, String>) {
-      out += static_cast<const String*>(datum)->view();
-    } else {
-      out += functions::Printed(functions::load<T>(datum)).view();
-    }
-  });
+void append_text(std::string& out, Type type, const void* datum, std::string_view time_zone) {
+  using namespace functions;
+  if (!holds_bytes(type.layout())) {
+    char room[kMaxPrintedSize];
+    out.append(room, print_plain(room, type.id, datum, time_zone));
+  } else {
+    out += load<std::string_view>(datum);
+  }
 }
 
 std::string to_text(const Value& value) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Values as PostgreSQL reads and prints them, with DateStyle ISO, IntervalStyle postgres and TimeZone UTC.
+// Values as PostgreSQL reads and prints them, with DateStyle ISO and IntervalStyle postgres.
 
 #include <string>
 #include <string_view>
@@ -11,14 +11,14 @@
 namespace freshet {
 
 /// Reads valid UTF-8 into `datum` and applies the type's modifier as an assignment does. Never gives Outcome::Null.
-/// Long text in the result shares the bytes of `text`.
-Outcome parse_datum(CallContext& context, Type type, std::string_view text, void* datum) noexcept;
+/// Long text in the result shares the bytes of `text`, or lies in the context's arena.
+Outcome parse_datum(CallContext& context, Type type, std::string_view text, void* datum, std::string_view time_zone = "UTC") noexcept;
 
 /// The same for one value. Throws.
-Value parse_value(Type type, std::string_view text);
+Value parse_value(Type type, std::string_view text, std::string_view time_zone = "UTC");
 
 /// `datum` is not null.
-void append_text(std::string& out, Type type, const void* datum);
+void append_text(std::string& out, Type type, const void* datum, std::string_view time_zone = "UTC");
 
 /// For messages: NULL gives "null".
 std::string to_text(const Value& value);

@@ -1,3 +1,5 @@
+#include "planner/expressions/calls.h"
+
 #include <algorithm>
 
 #include "planner/binder/windows.h"
@@ -30,6 +32,7 @@ void refuse_aggregate_syntax(const ast::Call& node) {
 std::optional<TypeId> clock_type(std::string_view name) {
   if (name == "current_timestamp") return TypeId::TimestampTz;
   if (name == "localtimestamp") return TypeId::Timestamp;
+  if (name == "localtime") return TypeId::Time;
   if (name == "current_date") return TypeId::Date;
   return std::nullopt;
 }
@@ -45,6 +48,36 @@ Error no_single_function(std::string_view name, std::span<const Typed> arguments
   }
   return error_at(position, sqlstate::kUndefinedFunction, "function {}({}) does not exist", name, types)
       .with_hint("No function of that name takes these types. A cast may help.");
+}
+
+size_t choose_signature(std::span<const Signature> signatures, std::string_view name, std::span<const Typed> arguments,
+                        size_t position) {
+  std::vector<TypeId> types;
+  for (const Typed& argument : arguments) types.push_back(as_parameter(argument.type()));
+  const std::vector<size_t> best = best_overloads(signatures, types);
+  if (best.size() != 1) throw no_single_function(name, arguments, best.size(), position);
+  return best[0];
+}
+
+std::vector<Expr> coerce_arguments(Context& context, Signature parameters, bool zoned, std::vector<Typed> arguments) {
+  const size_t fixed = parameters.size() - (is_variadic(parameters) ? 1 : 0);
+  std::vector<Expr> coerced;
+  for (size_t i = 0; i < fixed; ++i) {
+    Typed& argument = arguments[i];
+    const bool fits = as_parameter(argument.type()) == parameters[i];
+    coerced.push_back(fits ? std::move(argument.expr) : coerce(context, std::move(argument), parameters[i]));
+  }
+  if (zoned) coerced.push_back(time_zone_of(context));
+  if (!is_variadic(parameters)) return coerced;
+
+  std::string types;
+  coerced.emplace_back();
+  coerced.push_back(time_zone_of(context));
+  for (Typed& argument : std::span(arguments).subspan(fixed)) {
+    types += static_cast<char>(coerced.emplace_back(resolve_unknown(context, std::move(argument))).type.id);
+  }
+  coerced[fixed] = Expr::constant(Value::text(types, TypeId::Bytea));
+  return coerced;
 }
 
 Expr ExpressionBinder::bind_node(const ast::Call& node, const ast::Expr& syntax) {
@@ -72,8 +105,8 @@ std::optional<Expr> ExpressionBinder::bind_special_form(std::string_view name, c
   if (name == "nullif" && count == 2) return bind_nullif(syntax);
   if ((name == "greatest" || name == "least") && count > 0) return bind_extreme(syntax, name == "greatest");
   if (is_group_window_function(name)) return bind_group_window_bound(context_, *this, syntax);
-  if (const std::optional<TypeId> id = clock_type(name); id && count <= (is_timestamp(*id) ? 1 : 0)) {
-    Expr now = convert(apply_function("now", {}, syntax.position), *id);
+  if (const std::optional<TypeId> id = clock_type(name); id && count <= (*id == TypeId::Date ? 0 : 1)) {
+    Expr now = coerce(context_, {apply_function("now", {}, syntax.position), syntax.position}, *id);
     if (count == 0) return now;
     const int32_t digits = bind_constant(context_, syntax.operands[0], TypeId::Int32, name).as<int32_t>();
     return apply_modifier(std::move(now), {*id, std::clamp(digits, 0, 6)}, CastContext::Explicit);
@@ -100,15 +133,7 @@ Expr ExpressionBinder::apply(const ScalarFunction& function, std::vector<Typed> 
   if (!function.immutable && context_.lifetime == Lifetime::Maintained) {
     throw unsupported(function.name + "() in a view", "Use it in the SELECT that reads the view.").at(position);
   }
-  std::vector<Expr> coerced;
-  coerced.reserve(arguments.size());
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    const TypeId parameter = function.parameters[i];
-    Typed& argument = arguments[i];
-    coerced.push_back(as_parameter(argument.type()) == parameter ? std::move(argument.expr)
-                                                                 : coerce(context_, std::move(argument), parameter));
-  }
-  return Expr::call(function, std::move(coerced));
+  return Expr::call(function, coerce_arguments(context_, function, std::move(arguments)));
 }
 
 }  // namespace freshet::planner

@@ -23,8 +23,8 @@ const Expr* unread_number(const Expr& expr) {
   return text.kind == Expr::Kind::Constant && text.type.id == TypeId::Text ? &text : nullptr;
 }
 
-Expr read_constant(const Expr& text, TypeId type) {
-  return text.value.is_null() ? null_of(type) : Expr::constant(parse_value(type, text.value.as<String>().view()));
+Expr read_constant(const Context& context, const Expr& text, TypeId type) {
+  return text.value.is_null() ? null_of(type) : Expr::constant(parse_value(type, text.value.as<String>().view(), context.time_zone));
 }
 
 /// The common type of a prefix of `values`, and the first value that is of another category, if any.
@@ -38,6 +38,11 @@ std::pair<TypeId, const Typed*> scan_types(std::span<const Typed> values) {
     if (common == TypeId::Unknown || (!is_preferred(common) && is_wider)) common = type;
   }
   return {common == TypeId::Unknown ? TypeId::Text : common, nullptr};
+}
+
+const Typed* find_inconvertible(std::span<const Typed> values, TypeId type) {
+  const auto found = std::ranges::find_if(values, [&](const Typed& v) { return !converts_implicitly(v.type(), type); });
+  return found == values.end() ? nullptr : &*found;
 }
 
 }  // namespace
@@ -55,12 +60,16 @@ Expr coerce(Context& context, Typed value, TypeId type) {
     if (context.literals.is_as_written(value.expr) && (from == TypeId::Unknown || widens(from, type))) {
       return context.literals.read_as(value.expr, type);
     }
-    if (from == TypeId::Unknown) return read_constant(value.expr, type);
+    if (from == TypeId::Unknown) return read_constant(context, value.expr, type);
     if (const Expr* text = unread_number(value.expr); text != nullptr && is_float(type))
-      return read_constant(*text, type);
-    return convert(std::move(value.expr), type);
+      return read_constant(context, *text, type);
+    Expr cast = convert(std::move(value.expr), type);
+    if (cast.function->zoned) cast.arguments = list_of(std::move(cast.arguments[0]), time_zone_of(context));
+    return cast;
   });
 }
+
+Expr time_zone_of(const Context& context) { return Expr::constant(Value::text(context.time_zone)); }
 
 Expr apply_modifier(Expr value, Type type, CastContext where) {
   if (type.precision == Type::kUnconstrained || value.type == type) return value;
@@ -95,7 +104,7 @@ Expr assign(Context& context, Typed value, const Field& column, std::string_view
 
 TypeId common_type(std::span<const Typed> values) {
   const auto [type, misfit] = scan_types(values);
-  return misfit == nullptr ? type : TypeId::Unknown;
+  return misfit == nullptr && find_inconvertible(values, type) == nullptr ? type : TypeId::Unknown;
 }
 
 Unified unify(Context& context, std::vector<Typed> values, std::string_view construct) {
@@ -103,6 +112,10 @@ Unified unify(Context& context, std::vector<Typed> values, std::string_view cons
   if (misfit != nullptr) {
     throw error_at(misfit->position, sqlstate::kDatatypeMismatch, "{} types {} and {} cannot be matched", construct,
                    Type(type).name(), misfit->type_name());
+  }
+  if (const Typed* stuck = find_inconvertible(values, type)) {
+    throw error_at(stuck->position, sqlstate::kCannotCoerce, "{} could not convert type {} to {}", construct,
+                   stuck->type_name(), Type(type).name());
   }
   Unified result;
   result.values.reserve(values.size());

@@ -24,6 +24,9 @@ bool can_coerce(TypeId from, TypeId to, CastContext where);
 /// `value` as a `type`, where can_coerce() allows it explicitly. Keeps its modifier if the type stays the same.
 Expr coerce(Context& context, Typed value, TypeId type);
 
+/// The last argument of a function that is `zoned`.
+Expr time_zone_of(const Context& context);
+
 /// Makes `value`, which is of `type` but for the modifier, fit the modifier.
 Expr apply_modifier(Expr value, Type type, CastContext where);
 

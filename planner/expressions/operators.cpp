@@ -20,7 +20,7 @@ void adjust_mixed_types(std::string_view name, TypeId& left, TypeId& right) {
   for (const auto& [one, other] : {std::pair(&left, &right), std::pair(&right, &left)}) {
     if (*one == TypeId::Float32 && *other != TypeId::Float32 && category_of(*other) == TypeCategory::Number) {
       *one = TypeId::Float64;
-    } else if (name == "||" && (is_string(*other) || *other == TypeId::Unknown)) {
+    } else if (name == "||" && !is_array(*one) && (is_string(*other) || *other == TypeId::Unknown)) {
       *one = TypeId::Text;
     }
   }

@@ -13,7 +13,7 @@ class Contest {
  public:
   Contest(std::span<const Signature> candidates, Signature arguments) : candidates_(candidates), arguments_(arguments) {
     for (size_t i = 0; i < candidates.size(); ++i) {
-      if (std::ranges::equal(arguments, candidates[i], converts_implicitly)) left_.push_back(i);
+      if (!is_variadic(candidates[i]) && std::ranges::equal(arguments, candidates[i], converts_implicitly)) left_.push_back(i);
     }
   }
 
@@ -112,20 +112,22 @@ TypeCategory category_of(TypeId type) {
     case TypeId::Varchar:
       return TypeCategory::String;
     case TypeId::Date:
+    case TypeId::Time:
     case TypeId::Timestamp:
     case TypeId::TimestampTz:
       return TypeCategory::DateTime;
     case TypeId::Interval:
       return TypeCategory::Timespan;
+    case TypeId::Unknown:
+      return TypeCategory::Unknown;
     default:
-      break;
+      return is_array(type) ? TypeCategory::Array : TypeCategory::Other;
   }
-  return TypeCategory::Unknown;
 }
 
 bool is_preferred(TypeId type) {
   using enum TypeId;
-  return type == Bool || type == Float64 || type == Text || type == TimestampTz || type == Interval;
+  return type == Bool || type == Float64 || type == Text || type == TimestampTz || type == Interval || type == array_of(Text);
 }
 
 bool converts_implicitly(TypeId from, TypeId to) {
@@ -135,7 +137,15 @@ bool converts_implicitly(TypeId from, TypeId to) {
 }
 
 std::vector<size_t> best_overloads(std::span<const Signature> candidates, Signature arguments) {
-  return Contest(candidates, arguments).decide();
+  std::vector<size_t> best = Contest(candidates, arguments).decide();
+  if (!best.empty()) return best;
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    if (!is_variadic(candidates[i])) continue;
+    const Signature fixed = candidates[i].first(candidates[i].size() - 1);
+    if (arguments.size() < fixed.size()) continue;
+    if (std::ranges::equal(arguments.first(fixed.size()), fixed, converts_implicitly)) best.push_back(i);
+  }
+  return best;
 }
 
 }  // namespace freshet::planner

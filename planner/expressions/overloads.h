@@ -10,7 +10,7 @@
 
 namespace freshet::planner {
 
-enum class TypeCategory : uint8_t { Unknown, Boolean, Number, String, DateTime, Timespan };
+enum class TypeCategory : uint8_t { Unknown, Boolean, Number, String, DateTime, Timespan, Array, Other };
 
 TypeCategory category_of(TypeId type);
 bool is_preferred(TypeId type);
@@ -18,7 +18,10 @@ bool converts_implicitly(TypeId from, TypeId to);
 
 using Signature = std::span<const TypeId>;
 
+inline bool is_variadic(Signature parameters) { return !parameters.empty() && parameters.back() == TypeId::Unknown; }
+
 /// The positions of the candidates that fit `arguments` best. A call is valid if that is exactly one.
+/// A last parameter of type Unknown takes all further arguments.
 std::vector<size_t> best_overloads(std::span<const Signature> candidates, Signature arguments);
 
 }  // namespace freshet::planner

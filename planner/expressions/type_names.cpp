@@ -44,12 +44,13 @@ Type modified_type(TypeId id, const ast::TypeName& name) {
   if (id == TypeId::Interval) {
     throw unsupported("INTERVAL with a precision", "Use INTERVAL, which keeps microseconds.").at(name.position);
   }
-  if (id != TypeId::Varchar && !is_timestamp(id)) {
+  const bool has_seconds = is_timestamp(id) || id == TypeId::Time;
+  if (id != TypeId::Varchar && !has_seconds) {
     throw error_at(name.position, sqlstate::kSyntaxError, "type modifier is not allowed for type \"{}\"", name.name);
   }
   const int32_t modifier = name.modifiers[0];
   if (name.modifiers.size() > 1 || modifier < 0) throw invalid_modifier(name, "invalid type modifier");
-  if (is_timestamp(id)) return {id, std::min(modifier, kMaxTimestampPrecision)};
+  if (has_seconds) return {id, std::min(modifier, kMaxTimestampPrecision)};
   if (modifier == 0) throw invalid_modifier(name, "length for type varchar must be at least 1");
   if (modifier > kMaxVarcharLength) {
     throw invalid_modifier(name, fmt::format("length for type varchar cannot exceed {}", kMaxVarcharLength));
