@@ -5,6 +5,7 @@ import sys
 
 from commit_cost import commit_cost
 from harness import BenchError
+from incremental import incremental
 from throughput import WORKLOADS, throughput
 
 CONTESTANTS = {
@@ -24,7 +25,10 @@ def positive(text: str) -> int:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "benchmark", nargs="?", choices=["throughput", "commit"], default="throughput"
+        "benchmark",
+        nargs="?",
+        choices=["throughput", "commit", "incremental"],
+        default="throughput",
     )
     option = parser.add_argument_group("throughput").add_argument
     option("--rows", type=positive, default=20_000_000, help="20,000,000 unless given")
@@ -41,6 +45,14 @@ def parse_arguments() -> argparse.Namespace:
         metavar=("FEW", "MANY"),
         help="1,000,000 and 10,000,000 unless given",
     )
+    parser.add_argument_group("incremental").add_argument(
+        "--sizes",
+        type=positive,
+        nargs=2,
+        default=[1_000_000, 10_000_000],
+        metavar=("FEW", "MANY"),
+        help="rows of the large table; 1,000,000 and 10,000,000 unless given",
+    )
     return parser.parse_args()
 
 
@@ -48,6 +60,9 @@ def main() -> None:
     given = parse_arguments()
     if given.benchmark == "commit":
         commit_cost(given.groups)
+        return
+    if given.benchmark == "incremental":
+        incremental(given.sizes)
         return
     contestants = [name for name in CONTESTANTS if getattr(given, name)]
     if not contestants:

@@ -65,6 +65,7 @@ void add_test_options(CLI::App& command, slt::TestOptions& options) {
   command.add_option("--workers", options.workers, "Workers of the throwaway server")
       ->check(between(1, DatabaseOptions::kMaxWorkers))
       ->excludes(port);
+  command.add_flag("--as-views", options.as_views, "Read each query through a maintained view of it");
   command.add_option("files", options.files, "SQL logic tests, plain or gzipped")->required();
 }
 

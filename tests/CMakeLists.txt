@@ -15,14 +15,46 @@ target_compile_definitions(program_test PRIVATE FRESHET_PROGRAM="$<TARGET_FILE:f
 freshet_warnings(program_test)
 
 include(GoogleTest)
-gtest_discover_tests(program_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
+# ctest starts the tests of the highest COST first, and the short ones then run beside them.
+set(long_tests "Crash.*:Property.*")
+gtest_discover_tests(program_test DISCOVERY_MODE PRE_TEST TEST_FILTER ${long_tests} PROPERTIES TIMEOUT 900 COST 30)
+gtest_discover_tests(program_test DISCOVERY_MODE PRE_TEST TEST_FILTER -${long_tests} PROPERTIES TIMEOUT 900)
+
+# Every test has servers, ports and folders of its own, so any two can run at once.
+function(add_script_test name script)
+  foreach(workers 1 4)
+    add_test(NAME ${name}:${workers} COMMAND freshet test --workers ${workers} ${script}
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name}:${workers} PROPERTIES TIMEOUT 300)
+  endforeach()
+endfunction()
 
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/sql-tests/*.slt
      ${PROJECT_SOURCE_DIR}/examples/*.slt)
 foreach(script ${scripts})
-  foreach(workers 1 4)
-    add_test(NAME ${script}:${workers} COMMAND freshet test --workers ${workers} ${script}
-             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${script}:${workers} PROPERTIES TIMEOUT 300)
-  endforeach()
+  add_script_test(${script} ${script})
 endforeach()
+
+file(GLOB scripts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/../shared/conformance/relational/*.slt)
+foreach(script ${scripts})
+  cmake_path(GET script FILENAME name)
+  add_script_test(conformance/relational/${name} ${script})
+endforeach()
+if(NOT scripts)
+  add_test(NAME conformance/relational COMMAND ${CMAKE_COMMAND} -E echo "skipped: ../shared/conformance is missing")
+  set_tests_properties(conformance/relational PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+endif()
+
+set(FRESHET_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python 3.11 or later that has psycopg2")
+foreach(way selects views)
+  add_test(NAME corpus:${way}
+           COMMAND ${FRESHET_PYTHON} corpus.py --program $<TARGET_FILE:freshet> --ways ${way} --every 20 --jobs 1
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(corpus:${way} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77 COST 20)
+endforeach()
+
+add_test(NAME differential
+         COMMAND ${FRESHET_PYTHON} -m differential --program $<TARGET_FILE:freshet> --queries 400 --jobs 1 --shrink 1
+                 --output ${PROJECT_BINARY_DIR}/differences
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(differential PROPERTIES TIMEOUT 900 COST 20)

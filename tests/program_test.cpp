@@ -105,6 +105,19 @@ TEST_F(TestCommand, ShowsADiffWithFileAndLine) {
   EXPECT_TRUE(contains(done.output, "- 1 3\n+ 1 2\n"));
 }
 
+TEST_F(TestCommand, ReadsQueriesThroughViews) {
+  const std::string table = "statement ok\nCREATE TABLE t (a INT); INSERT INTO t VALUES (1), (0), (2)\n\n";
+  const std::string ordered = "query II\nSELECT a, a FROM t ORDER BY 1 DESC\n----\n2 2\n1 1\n0 0\n\n";
+  const Finished done = test(table + ordered + ordered + "query error 22012\nSELECT 1 / a FROM t\n", {"--as-views"});
+  EXPECT_EQ(done.status, 0) << done.output;
+  EXPECT_TRUE(refused(test(table + "query I rowsort\nSELECT 2 / a FROM t\n----\n1\n2\n", {"--as-views"}), "22012"));
+
+  // Only a SELECT may read the clock in this way.
+  const std::string clock = "query I\nSELECT count(now())\n----\n1\n";
+  EXPECT_EQ(test(clock).status, 0);
+  EXPECT_TRUE(refused(test(clock, {"--as-views"}), "unexpected error"));
+}
+
 TEST_F(TestCommand, FailsOnFilesThatTestNothing) {
   EXPECT_TRUE(refused(test(""), "no statement or query"));
   EXPECT_TRUE(refused(test("SELECT 1;\n"), ":1: unknown record"));

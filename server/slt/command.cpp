@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdio>
 
+#include "server/slt/as_view.h"
 #include "server/slt/judge.h"
 #include "server/slt/throwaway_server.h"
 
@@ -34,11 +36,12 @@ class FileRun {
   void run_script(const Script& script) {
     skipped_ = script.skipped;
     not_run_ = script.records.size();
+    has_kill_ = std::ranges::count(script.records, Record::Kind::Crash, &Record::kind) > 0;
     if (options_.port == 0) {
       server_.emplace(options_.program).flags = {"--workers", std::to_string(options_.workers)};
       server_->start();
     }
-    client_.emplace(server_ ? server_->port() : options_.port);
+    connect();
     Judge judge(script.layout);
     for (const Record& record : script.records) {
       line_ = record.line;
@@ -49,15 +52,23 @@ class FileRun {
     if (server_) server_->stop();
   }
 
+  void connect() {
+    SqlClient& client = client_.emplace(server_ ? server_->port() : options_.port);
+    // Each query costs two commits, and only a kill can tell whether they reached the disk.
+    if (options_.as_views && server_ && !has_kill_) client.execute("SET synchronous_commit = off");
+  }
+
   // False if what follows would only fail because this did.
   bool run_record(const Record& record, Judge& judge) {
     if (record.kind == Record::Kind::Restart || record.kind == Record::Kind::Crash) {
       restart(record.kind);
     } else {
-      const Reply reply = client_.value().execute(record.sql, record.copy_input);
+      const bool as_view = options_.as_views && record.kind == Record::Kind::Query && is_select(record.sql);
+      SqlClient& client = client_.value();
+      const Reply reply = as_view ? read_as_view(client, record) : client.execute(record.sql, record.copy_input);
       if (const auto problem = judge.check(record, reply)) {
         fail(record.line, *problem, record.sql);
-        return client_->connected() && record.kind != Record::Kind::Statement;
+        return client.connected() && record.kind != Record::Kind::Statement;
       }
     }
     ++passed_;
@@ -72,7 +83,7 @@ class FileRun {
       server_->stop();
     }
     server_->start();
-    client_.emplace(server_->port());
+    connect();
   }
 
   void fail(size_t line, std::string_view problem, std::string_view sql = {}) {
@@ -86,6 +97,7 @@ class FileRun {
   const std::string& file_;
   std::optional<ThrowawayServer> server_;
   std::optional<SqlClient> client_;
+  bool has_kill_ = false;
   size_t line_ = 0;
   size_t passed_ = 0;
   size_t failed_ = 0;

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "server/slt/as_view.h"
 #include "server/slt/judge.h"
 
 namespace freshet::slt {
@@ -21,6 +22,15 @@ TEST(Script, ReadsByteOrderMarkAndCarriageReturns) {
   EXPECT_EQ(script.records[0].line, 3);
   EXPECT_EQ(script.records[0].sql, "SELECT 1,\n'a'");
   EXPECT_EQ(script.records[0].expected, std::vector<std::string>{"1 a"});
+}
+
+TEST(AsView, TellsSelectsFromOtherStatements) {
+  for (const char* sql : {"select 1", " ((VALUES (1)))", "-- why\n/* and */WITH w AS (TABLE t) TABLE w"}) {
+    EXPECT_TRUE(is_select(sql)) << sql;
+  }
+  for (const char* sql : {"", "SHOW VIEWS", "EXPLAIN SELECT 1", "DELETE FROM t RETURNING a", "-- SELECT 1"}) {
+    EXPECT_FALSE(is_select(sql)) << sql;
+  }
 }
 
 TEST(Script, FollowsConditionsAndHalt) {

@@ -1,0 +1,1 @@
+"""Compares Freshet with PostgreSQL on generated SQL. See docs/testing.md."""
