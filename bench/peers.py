@@ -118,11 +118,12 @@ def install_flink() -> Path:
 
 
 def halves_of(path: Path) -> Path:
-    """A folder with the two halves of a file, since Flink reads a file in one task."""
+    """A folder with the odd and the even lines of a file, since Flink reads a file in
+    one task. Both span the same times, so neither holds the other's windows open."""
     halves = path.with_suffix(".halves")
     if halves.exists():
         return halves
     with scratch() as folder:
         (folder / "halves").mkdir()
-        output_of(["split", "--number=l/2", path, folder / "halves" / "part-"])
+        output_of(["split", "--number=r/2", path, folder / "halves" / "part-"])
         return (folder / "halves").rename(halves)

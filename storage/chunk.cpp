@@ -64,7 +64,7 @@ class Directory {
   bool has_weights() const { return section(columns_).size != 0; }
 
   /// Fills the columns that have `values`, from row `first` on. `fetch(offset, size)` gives bytes of the chunk.
-  void read(const Batch& batch, size_t first, const auto& fetch) const {
+  void read(const Batch& batch, size_t first, Arena& arena, const auto& fetch) const {
     uint64_t offset = directory_size(columns_);
     for (size_t i = 0; i <= columns_; ++i) {
       const Section part = section(i);
@@ -74,7 +74,7 @@ class Directory {
       } else if (column.values != nullptr) {
         const std::string_view bytes(fetch(offset, part.size), part.size);
         if (short_checksum(bytes) != part.check) fail(fmt::format("column {} of a chunk has a wrong checksum", i + 1));
-        read_column(bytes, column, first, rows_);
+        read_column(bytes, column, first, rows_, arena);
       }
       offset += part.size;
     }
@@ -115,7 +115,7 @@ Batch read_from_memory(std::span<const Directory> chunks, const Schema& schema, 
   Batch batch = allocate_for(chunks, schema, wanted, arena);
   size_t first = 0;
   for (const Directory& chunk : chunks) {
-    chunk.read(batch, first, [&](uint64_t offset, uint64_t /*size*/) { return chunk.start() + offset; });
+    chunk.read(batch, first, arena, [&](uint64_t offset, uint64_t /*size*/) { return chunk.start() + offset; });
     first += chunk.rows();
   }
   return batch;
@@ -134,7 +134,7 @@ Batch read_from_file(const RowFile& file, uint64_t offset, uint64_t bytes, const
     const Directory chunk({fetch(0, size), size}, schema.size(), bytes);
     if (chunk.chunk_size() == bytes) {
       Batch batch = allocate_for({&chunk, 1}, schema, wanted, arena);
-      chunk.read(batch, 0, fetch);
+      chunk.read(batch, 0, arena, fetch);
       return batch;
     }
   }
@@ -152,7 +152,8 @@ void append_chunk(std::string& out, const Batch& batch) {
   out.resize(start + directory_size(columns));
   for (size_t i = 0; i < columns + (batch.weights != nullptr ? 1 : 0); ++i) {
     const size_t column_start = out.size();
-    append_column(out, i < columns ? batch.columns[i] : weights_of(batch), batch.size);
+    const Column column = i < columns ? batch.columns[i] : weights_of(batch);
+    if (column.values != nullptr) append_column(out, column, batch.size);
     const std::string_view bytes = std::string_view(out).substr(column_start);
     store_bytes(&out[start + sizeof(Header) + i * sizeof(Section)], Section{bytes.size(), short_checksum(bytes)});
   }

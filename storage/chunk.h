@@ -15,11 +15,12 @@ namespace freshet {
 
 class RowFile;
 
-/// Appends one chunk, with the batch's weights if it has them. Every column has `values`.
+/// Appends one chunk, with the batch's weights if it has them. A column with no `values` is left out, and cannot be
+/// read.
 void append_chunk(std::string& out, const Batch& batch);
 
 /// Takes one chunk off the front of `bytes`. The batch has all columns of `schema`, but values only in those that
-/// `wanted` marks. Long text points into `bytes`. Throws XX001 on damage.
+/// `wanted` marks. Long text points into `bytes` or the arena. Throws XX001 on damage.
 Batch read_chunk(std::string_view& bytes, const Schema& schema, const std::vector<bool>& wanted, Arena& arena);
 
 /// The same for all the chunks in a range of a file, as one batch in the arena: many small chunks come out as cheap to

@@ -198,6 +198,21 @@ TEST(Chunks, NarrowCloseIntegersWhateverNullsHold) {
   EXPECT_LT(bytes.size(), 3100U);
 }
 
+TEST(Chunks, StoreASharedPrefixOnce) {
+  const Schema schema{{"url", TypeId::Text}};
+  const std::string prefix = "https://shop.example/";
+  std::vector<std::vector<Value>> rows{{Value(TypeId::Text)}, {Value::text(prefix)}};
+  for (int i = 0; i < 1000; ++i) rows.push_back({Value::text(prefix + std::to_string(i))});
+  Arena arena;
+  std::string bytes;
+  append_chunk(bytes, Batch::of_rows(schema, rows, arena));
+  EXPECT_LT(bytes.size(), 6 * rows.size());
+
+  std::string_view rest = bytes;
+  const Batch read = read_chunk(rest, schema, {true}, arena);
+  for (size_t row = 0; row < rows.size(); ++row) EXPECT_EQ(read.value(row, 0), rows[row][0]);
+}
+
 TEST(Chunks, AnyChangedOrMissingByteIsDamage) {
   Random random(5);
   Arena arena;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 #include <vector>
 
 #include "storage/text_bytes.h"
@@ -10,7 +11,8 @@
 //
 // A run of words is a width of 0, 1, 2, 4 or 8 in a byte, the first word, and then each word's difference from the
 // first as a signed integer of that width. Values of a fixed size are a run for each word that they are made of.
-// Text is a run of lengths, then all the bytes. A NULL is stored as some other value of the column, or as empty text.
+// Text is the prefix that all values share, with its length in a varint, then a run of the lengths of what follows it
+// in each, and then those bytes. A NULL is stored as some other value of the column, or as the prefix alone.
 
 namespace freshet {
 namespace {
@@ -101,18 +103,39 @@ void append_values(std::string& out, const T* values, const uint8_t* nulls, size
   }
 }
 
+/// What all texts start with, as URLs and paths do, if leaving it out repays the copying when they are read.
+std::string_view shared_prefix(const String* values, const uint8_t* nulls, size_t rows) {
+  constexpr size_t kMinSize = 8;
+  std::optional<std::string_view> prefix;
+  for (size_t row = 0; row < rows; ++row) {
+    if (nulls != nullptr && nulls[row] != 0) continue;
+    const std::string_view text = values[row].view();
+    prefix = prefix ? prefix->substr(0, common_prefix_size(*prefix, text)) : text;
+    if (prefix->size() < kMinSize) return {};
+  }
+  return prefix.value_or("");
+}
+
 void append_values(std::string& out, const String* values, const uint8_t* nulls, size_t rows) {
+  const std::string_view prefix = shared_prefix(values, nulls, rows);
+  put_varint(out, prefix.size());
+  out += prefix;
+
   std::vector<uint32_t> sizes(rows);
   size_t total = 0;
   for (size_t row = 0; row < rows; ++row) {
-    sizes[row] = nulls != nullptr && nulls[row] != 0 ? 0 : static_cast<uint32_t>(values[row].size());
+    sizes[row] = nulls != nullptr && nulls[row] != 0 ? 0 : static_cast<uint32_t>(values[row].size() - prefix.size());
     total += sizes[row];
   }
   append_run<uint32_t>(out, rows, [at = sizes.data()](size_t row) { return at[row]; });
 
   char* to = extend(out, total + String::kInlineSize);
   for (const uint32_t size : sizes) {
-    if (size != 0) copy_text(to, *values);
+    if (size != 0 && prefix.empty()) {
+      copy_text(to, *values);
+    } else if (size != 0) {
+      std::memcpy(to, values->data() + prefix.size(), size);
+    }
     to += size;
     ++values;
   }
@@ -120,20 +143,31 @@ void append_values(std::string& out, const String* values, const uint8_t* nulls,
 }
 
 template <class T>
-void read_values(std::string_view& bytes, T* values, size_t rows) {
+void read_values(std::string_view& bytes, T* values, size_t rows, Arena& /*arena*/) {
   for (size_t offset = 0; offset < sizeof(T); offset += sizeof(WordOf<T>)) {
     read_run<WordOf<T>, sizeof(T)>(bytes, rows, reinterpret_cast<char*>(values) + offset);
   }
 }
 
-void read_values(std::string_view& bytes, String* values, size_t rows) {
+void read_values(std::string_view& bytes, String* values, size_t rows, Arena& arena) {
+  Reader head(bytes);
+  const std::string_view prefix = head.bytes(head.varint());
+  bytes = head.rest();
+
   // The lengths go straight to their places, at the start of each String.
   read_run<uint32_t, sizeof(String)>(bytes, rows, reinterpret_cast<char*>(values));
   std::string_view rest = bytes;
   for (size_t row = 0; row < rows; ++row) {
     const size_t size = values[row].size();
     if (size > rest.size()) Reader::corrupt();
-    store_text(values + row, rest, size);
+    if (prefix.empty()) {
+      store_text(values + row, rest, size);
+    } else {
+      char* whole = arena.allocate(prefix.size() + size);
+      std::memcpy(whole, prefix.data(), prefix.size());
+      std::memcpy(whole + prefix.size(), rest.data(), size);
+      values[row] = String({whole, prefix.size() + size});
+    }
     rest.remove_prefix(size);
   }
   bytes = rest;
@@ -161,7 +195,7 @@ void append_column(std::string& out, const Column& column, size_t rows) {
               [&]<class T>() { append_values(out, column.as<const StoredAs<T>>(), nulls, rows); });
 }
 
-void read_column(std::string_view bytes, const Column& column, size_t first, size_t rows) {
+void read_column(std::string_view bytes, const Column& column, size_t first, size_t rows, Arena& arena) {
   const std::string_view header = take(bytes, 2);
   if (static_cast<Layout>(header[0]) != column.type.layout()) Reader::corrupt();
   if (rows == 0) return;
@@ -171,7 +205,8 @@ void read_column(std::string_view bytes, const Column& column, size_t first, siz
   } else if (column.nulls != nullptr) {
     std::memset(column.nulls + first, 0, rows);
   }
-  with_layout(column.type.layout(), [&]<class T>() { read_values(bytes, column.as<StoredAs<T>>() + first, rows); });
+  with_layout(column.type.layout(),
+              [&]<class T>() { read_values(bytes, column.as<StoredAs<T>>() + first, rows, arena); });
   if (!bytes.empty()) Reader::corrupt();
 }
 

@@ -81,6 +81,10 @@ void File::sync() const {
   if (uninterrupted([&] { return ::fdatasync(descriptor_); }) != 0) fail("sync file", path_);
 }
 
+void File::evict_before(uint64_t end) const {
+  if (end > 0) ::posix_fadvise(descriptor_, 0, static_cast<off_t>(end), POSIX_FADV_DONTNEED);
+}
+
 void File::start_writeback(uint64_t offset, uint64_t bytes) const {
   // A write that fails is reported by the next sync.
   ::sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(bytes), SYNC_FILE_RANGE_WRITE);

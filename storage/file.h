@@ -36,6 +36,9 @@ class File {
   /// A hint that starts writing a range to the disk, and does not wait.
   void start_writeback(uint64_t offset, uint64_t bytes) const;
 
+  /// Frees the cached pages before `end` that have reached the disk.
+  void evict_before(uint64_t end) const;
+
   /// Takes an exclusive lock that lasts until the file is closed. Returns false if another has it.
   bool try_lock() const;
 

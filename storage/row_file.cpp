@@ -25,14 +25,15 @@ RowFile::~RowFile() {
   if (disposable_) ::unlink(folder_.path_of(id_).c_str());
 }
 
-uint64_t RowFile::append(std::string_view bytes) {
+uint64_t RowFile::append(std::string_view bytes, Use use) {
   const auto file = folder_.open(id_);
   const uint64_t offset = size_.fetch_add(bytes.size());
   file->write(offset, bytes);
   ++changes_;
   const uint64_t from = writeback_end(offset);
   const uint64_t to = writeback_end(offset + bytes.size());
-  if (to > from) file->start_writeback(from, to - from);
+  if (to > from && use != Use::Scratch) file->start_writeback(from, to - from);
+  if (to > from && use == Use::Recovery) file->evict_before(from);
   return offset;
 }
 

@@ -26,8 +26,15 @@ class RowFile {
   /// Counts appends that are still under way.
   uint64_t size() const { return size_; }
 
+  /// What becomes of appended bytes, which decides where the kernel should keep them.
+  enum class Use : uint8_t {
+    Kept,      ///< Synced, and read again.
+    Recovery,  ///< Synced, and seldom read: they leave the cache once they are on disk.
+    Scratch,   ///< Read soon and never synced: they need not reach the disk.
+  };
+
   /// Returns the offset at which the bytes lie.
-  uint64_t append(std::string_view bytes);
+  uint64_t append(std::string_view bytes, Use use = Use::Kept);
 
   /// Throws XX001 if the file is too short.
   void read(uint64_t offset, char* out, size_t bytes) const;

@@ -13,7 +13,8 @@ SnapshotPtr Transaction::moment(const SnapshotPtr& latest) {
 
 Transaction::Held& Transaction::held(const RelationPtr& relation) {
   Held& held = held_[relation->id];
-  if (held.relation == nullptr) held = {relation, std::make_shared<Stager>(engine_.files, *relation)};
+  if (held.relation == nullptr)
+    held = {relation, std::make_shared<Stager>(engine_.files, *relation, engine_.coordinator.snapshot()->catalog)};
   return held;
 }
 

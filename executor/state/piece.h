@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "catalog/relation.h"
+#include "catalog/catalog.h"
 #include "common/batch.h"
 #include "storage/row_file.h"
 
@@ -23,6 +23,15 @@ struct Piece {
   uint64_t size = 0;  ///< Of the range; 0 if the rows are in `bytes`.
 
   RowFilePtr file;
+
+  /// A second copy of some of the columns, for the epoch that is to come.
+  struct Excerpt {
+    std::vector<bool> columns;
+    RowFilePtr file;
+    uint64_t offset = 0;
+    uint64_t size = 0;
+  } excerpt;
+
   uint64_t expired_rows = 0;  ///< So many of the first rows are left out when it is read.
 
   bool in_file() const { return size > 0; }
@@ -44,22 +53,43 @@ struct Write {
   void fields(auto& archive) { archive(relation, pieces, watermark, late_rows, source_rows); }
 };
 
-/// Turns the batches of one write to one relation into pieces: in memory at first, and then in a file of its own, which
-/// goes unless the write commits. Safe on any thread.
+/// Turns the batches of one write to one relation into pieces: in memory at first, and then in files of its own, which
+/// go unless the write commits. Safe on any thread.
 class Stager {
  public:
   static constexpr size_t kMaxBytesInMemory = size_t{1} << 20;
 
-  Stager(RowFiles& files, const Relation& relation);
+  /// Where a stream keeps no rows, the columns that no view of `catalog` reads are needed only for late rows and after
+  /// a crash. Of a large write, only an excerpt without them stays in the kernel's cache.
+  Stager(RowFiles& files, const Relation& relation, std::shared_ptr<const Catalog> catalog = nullptr);
 
   Piece stage(const Batch& batch);
 
  private:
-  RowFiles& files_;
+  /// A thread takes a file to itself while it writes, since the kernel makes writers of one file take turns.
+  class FilePool {
+   public:
+    explicit FilePool(RowFiles& folder) : folder_(folder) {}
+
+    /// Returns the file and the offset in it.
+    std::pair<RowFilePtr, uint64_t> append(std::string_view bytes, RowFile::Use use);
+
+   private:
+    RowFiles& folder_;
+    std::mutex mutex_;
+    std::vector<RowFilePtr> idle_;
+  };
+
+  void choose_excerpt(size_t column_count);
+
+  RelationId relation_;
+  std::shared_ptr<const Catalog> catalog_;
   std::optional<uint32_t> time_column_;
+  std::once_flag spilled_;
+  std::vector<bool> excerpt_columns_;  // Empty if there are no excerpts.
   std::atomic<size_t> bytes_ = 0;
-  std::once_flag created_;
-  RowFilePtr file_;
+  FilePool files_;
+  FilePool excerpt_files_;
 };
 
 }  // namespace freshet
