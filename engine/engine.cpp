@@ -9,7 +9,7 @@ int64_t greatest_row_number(const Snapshot& snapshot) {
   int64_t greatest = 0;
   for (const auto& [id, table] : snapshot.catalog->relations()) {
     if (!table->has_row_number()) continue;
-    const OrderedTable::Cursor last = snapshot.state(id).rows.front().last_with_prefix({});
+    const OrderedTable::Cursor last = snapshot.state(id).rows.front().rows.last_with_prefix({});
     if (!last.valid()) continue;
     RowGatherer row(table->columns);
     row.add(RowFormat(*table).row_of(last.entry().key), 1);

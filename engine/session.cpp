@@ -74,6 +74,7 @@ class Session::Runner {
         throw transaction_is_aborted();
       }
       const std::string tag = run(script, i, count, client);
+      state.send_returned_rows(client);
       state.send_notices(client);
       client.complete(tag);
     }
@@ -98,7 +99,8 @@ class Session::Runner {
         return *tag;
       } catch (const Error& error) {
         // The client has seen nothing of a lone write yet, so it can run again on what won.
-        const bool repeatable = count == 1 && is_any_of<planned::Insert, planned::Update, planned::Delete>(*plan);
+        const bool repeatable =
+            count == 1 && is_any_of<planned::Insert, planned::Update, planned::Delete, planned::Truncate>(*plan);
         const bool conflict = error.code == sqlstate::kSerializationFailure || error.code == sqlstate::kUniqueViolation;
         if (!repeatable || !conflict) throw;
         state.notices.clear();

@@ -12,6 +12,12 @@ using AddRow = std::function<bool(Row)>;
 
 Value bigint(uint64_t count) { return Value::of(TypeId::Int64, static_cast<int64_t>(count)); }
 
+/// With its schema, unless that is public.
+Value shown_name(const Relation& relation) {
+  return Value::text(relation.schema_name == kPublicSchema ? relation.name
+                                                           : relation.schema_name + "." + relation.name);
+}
+
 void list_relation(const Relation& relation, const Snapshot& /*snapshot*/, const AddRow& add) {
   add({Value::text(relation.schema_name), Value::text(relation.name), Value::text(kind_name(relation.kind)),
        Value::text(relation.definition)});
@@ -20,7 +26,7 @@ void list_relation(const Relation& relation, const Snapshot& /*snapshot*/, const
 void list_errors(const Relation& relation, const Snapshot& snapshot, const AddRow& add) {
   if (!relation.is_view()) return;
   for_each_error(snapshot.state(relation.id), [&](Row row) {
-    row.insert(row.begin(), Value::text(relation.name));
+    row.insert(row.begin(), shown_name(relation));
     return add(std::move(row));
   });
 }
@@ -37,42 +43,69 @@ void list_watermark(const Relation& relation, const Snapshot& snapshot, const Ad
   }
   if (slowest == nullptr) return;
   const int64_t watermark = watermark_of(*slowest);
-  add({Value::text(relation.name), Value::text(kind_name(relation.kind)),
+  add({shown_name(relation), Value::text(kind_name(relation.kind)),
        Value::copy_of(TypeId::Timestamp, watermark == kTimeMinusInfinity ? nullptr : &watermark),
-       relation.is_view() ? Value::text(slowest->name) : Value(TypeId::Text)});
+       relation.is_view() ? shown_name(*slowest) : Value(TypeId::Text)});
 }
 
 void list_stream(const Relation& relation, const Snapshot& snapshot, const AddRow& add) {
   if (relation.kind != RelationKind::Stream) return;
   const StreamStatus& status = snapshot.state(relation.id).stream.status;
-  add({Value::text(relation.name), bigint(status.rows_accepted), bigint(status.rows_late),
+  add({shown_name(relation), bigint(status.rows_accepted), bigint(status.rows_late),
        bigint(status.rows_accepted - status.rows_expired), bigint(status.bytes_retained)});
+}
+
+void list_indexes(const Relation& relation, const Snapshot& /*snapshot*/, const AddRow& add) {
+  const auto list = [&](const std::string& name, std::span<const uint32_t> columns, bool unique) {
+    std::string names;
+    for (const uint32_t column : columns) names += (names.empty() ? "" : ", ") + relation.columns[column].name;
+    add({Value::text(name), shown_name(relation), Value::text(names), Value::of(TypeId::Bool, unique)});
+  };
+  if (!relation.key_name.empty()) list(relation.key_name, relation.key, true);
+  for (const Index& index : relation.indexes) list(index.name, index.columns, index.unique);
+}
+
+void list_functions(const Snapshot& snapshot, const AddRow& add) {
+  for (const auto& [id, function] : snapshot.catalog->functions()) {
+    add({Value::text(function->schema_name), Value::text(function->signature()), Value::text(function->definition)});
+  }
+}
+
+template <auto list>
+void for_each_relation(const Snapshot& snapshot, const AddRow& add) {
+  for (const auto& [id, relation] : snapshot.catalog->relations()) list(*relation, snapshot, add);
 }
 
 struct SystemRelation {
   std::string name;
   Schema columns;
-  void (*list)(const Relation& subject, const Snapshot& snapshot, const AddRow& add);  // For each relation there is.
+  void (*list)(const Snapshot& snapshot, const AddRow& add);
 };
 
 /// The id of each is its place here, from 1.
 const std::vector<SystemRelation>& system_relations() {
   using enum TypeId;
   static const std::vector<SystemRelation> all{
-      {"relations", {{"schema_name", Text}, {"name", Text}, {"kind", Text}, {"definition", Text}}, list_relation},
+      {"relations",
+       {{"schema_name", Text}, {"name", Text}, {"kind", Text}, {"definition", Text}},
+       for_each_relation<list_relation>},
       {"view_errors",
        {{"view_name", Text}, {"sqlstate", Text}, {"message", Text}, {"input", Text}, {"count", Int64}},
-       list_errors},
+       for_each_relation<list_errors>},
       {"watermarks",
        {{"name", Text}, {"kind", Text}, {"watermark", Timestamp}, {"held_back_by", Text}},
-       list_watermark},
+       for_each_relation<list_watermark>},
       {"streams",
        {{"name", Text},
         {"rows_accepted", Int64},
         {"rows_late", Int64},
         {"rows_retained", Int64},
         {"bytes_retained", Int64}},
-       list_stream},
+       for_each_relation<list_stream>},
+      {"indexes",
+       {{"name", Text}, {"relation", Text}, {"columns", Text}, {"is_unique", Bool}},
+       for_each_relation<list_indexes>},
+      {"functions", {{"schema_name", Text}, {"signature", Text}, {"definition", Text}}, list_functions},
   };
   return all;
 }
@@ -99,13 +132,11 @@ void read_system_relation(const Relation& relation, const Snapshot& snapshot, co
     wanted = wanted && consume(Batch::of_rows(relation.columns, rows, arena));
     rows.clear();
   };
-  for (const auto& [id, subject] : snapshot.catalog->relations()) {
-    system_relations()[relation.id - 1].list(*subject, snapshot, [&](Row row) {
-      rows.push_back(std::move(row));
-      if (rows.size() == Batch::kTargetRows) flush();
-      return wanted;
-    });
-  }
+  system_relations()[relation.id - 1].list(snapshot, [&](Row row) {
+    rows.push_back(std::move(row));
+    if (rows.size() == Batch::kTargetRows) flush();
+    return wanted;
+  });
   if (!rows.empty()) flush();
 }
 
@@ -125,7 +156,8 @@ std::vector<RelationPtr> upstream_relations(const plan::Node& root, const Catalo
   std::set<RelationId> seen;
   const auto add_inputs = [&](const plan::Node& query) {
     for (const RelationId id : plan::scanned_relations(query)) {
-      if (seen.insert(id).second) found.push_back(catalog.find(id));
+      RelationPtr input = catalog.find(id);  // The rows given to a sequel are in no catalog.
+      if (input != nullptr && seen.insert(id).second) found.push_back(std::move(input));
     }
   };
   add_inputs(root);

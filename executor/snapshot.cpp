@@ -1,6 +1,7 @@
 #include "executor/snapshot.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "executor/rows.h"
 #include "executor/state/row_format.h"
@@ -8,6 +9,48 @@
 #include "storage/row_codec.h"
 
 namespace freshet {
+namespace {
+
+std::string extended(std::string prefix, const Value& value) {
+  append_ordered(prefix, value.type().layout(), value.data());
+  return prefix;
+}
+
+/// The entries that a request asks for, or nothing if a bound is NULL.
+std::optional<KeyRange> range_of(const RowRequest& request) {
+  const auto& [lower, upper] = std::tie(request.lower, request.upper);
+  std::string prefix;
+  for (const Value& value : request.key) prefix = extended(std::move(prefix), value);
+  if (!lower && !upper) return KeyRange::with_prefix(prefix);
+  if ((lower && lower->value.is_null()) || (upper && upper->value.is_null())) return std::nullopt;
+
+  // NULL sorts last, so the values end where it starts, and something comes after each of them.
+  KeyRange range{prefix, extended(prefix, Value((lower ? lower : upper)->value.type()))};
+  if (lower) {
+    range.begin = extended(prefix, lower->value);
+    if (!lower->inclusive) range.begin = KeyRange::after(range.begin).value();
+  }
+  if (upper) {
+    range.end = extended(prefix, upper->value);
+    if (upper->inclusive) range.end = KeyRange::after(*range.end);
+  }
+  return range;
+}
+
+/// A whole key lies in one part. Anything else may lie in any.
+std::span<const IndexedRows> parts_to_search(const Relation& relation, std::span<const IndexedRows> parts,
+                                             const RowRequest& request) {
+  if (request.index || request.key.empty() || request.key.size() < relation.key.size()) return parts;
+  uint64_t hash = 0;
+  for (const Value& value : request.key) {
+    hash = value.is_null()
+               ? hash_null(hash)
+               : with_layout(value.type().layout(), [&]<class T>() { return hash_value(hash, value.as<T>()); });
+  }
+  return parts.subspan(owner_of(shard_of(hash), parts.size()), 1);
+}
+
+}  // namespace
 
 const Schema& error_schema() {
   static const Schema schema{
@@ -38,22 +81,15 @@ bool read_pieces(const Schema& schema, std::span<const Piece> pieces, const RowR
   });
 }
 
-bool read_rows(const Relation& relation, std::span<const OrderedTable> parts, const OrderedTable& changes,
+bool read_rows(const Relation& relation, std::span<const IndexedRows> parts, const IndexedRows& changes,
                const RowRequest& request, const BatchConsumer& consume) {
-  const RowFormat format(relation);
-  std::string prefix;
-  uint64_t hash = 0;
-  for (const Value& value : request.key) {
-    append_ordered(prefix, value.type().layout(), value.data());
-    hash = value.is_null()
-               ? hash_null(hash)
-               : with_layout(value.type().layout(), [&]<class T>() { return hash_value(hash, value.as<T>()); });
-  }
-  if (!request.key.empty()) parts = parts.subspan(owner_of(shard_of(hash), parts.size()), 1);
-
+  const std::optional<KeyRange> range = range_of(request);
+  if (!range) return true;
+  const Index* index = request.index ? &relation.indexes[*request.index] : nullptr;
+  const RowFormat format(relation, index);
   RowGatherer rows(relation.columns, request.wanted);
-  for (const OrderedTable& part : parts) {
-    SumCursor cursor(part, changes, prefix);
+  for (const IndexedRows& part : parts_to_search(relation, parts, request)) {
+    SumCursor cursor(part.ordered_by(index), changes.ordered_by(index), *range);
     while (const auto entry = cursor.next()) {
       if (entry->weight < 0) throw concurrent_update(relation);
       if (entry->weight > 0) rows.add(format.row_of(entry->key), entry->weight);

@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "catalog/catalog.h"
+#include "executor/state/indexed_rows.h"
 #include "executor/state/stream_history.h"
 
 namespace freshet {
 
 /// The contents of a relation at one moment.
 struct RelationState {
-  std::vector<OrderedTable> rows;    ///< A table's in one part, and a view's in one for each worker.
+  std::vector<IndexedRows> rows;     ///< A table's in one part, and a view's in one for each worker.
   std::vector<OrderedTable> errors;  ///< Of a view: packed rows of error_schema().
   StreamState stream;
 };
@@ -62,7 +63,7 @@ bool read_pieces(const Schema& schema, std::span<const Piece> pieces, const RowR
 
 /// Reads a table or view. `changes` are laid over a table's rows; if they take back a row that is not there, that is a
 /// serialization failure.
-bool read_rows(const Relation& relation, std::span<const OrderedTable> parts, const OrderedTable& changes,
+bool read_rows(const Relation& relation, std::span<const IndexedRows> parts, const IndexedRows& changes,
                const RowRequest& request, const BatchConsumer& consume);
 
 /// The 40001 of a write to a row that another transaction changed first.

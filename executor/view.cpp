@@ -1,5 +1,7 @@
 #include "executor/view.h"
 
+#include <algorithm>
+
 #include "executor/rows.h"
 #include "storage/row_codec.h"
 
@@ -20,7 +22,30 @@ View::View(codegen::Compiler& compiler, Crew& crew, RelationPtr relation)
 void View::finish(const Step& step) {
   dataflow_.finish(step);
   rows_.deliver();
+  for (IndexState& index : indexes_) index.entries.deliver();
   errors_.deliver();
+}
+
+RelationState View::state() const {
+  RelationState state{.errors = errors_.snapshot()};
+  for (OrderedTable& part : rows_.snapshot()) state.rows.push_back({std::move(part)});
+  for (const IndexState& index : indexes_) {
+    auto part = state.rows.begin();
+    for (OrderedTable& entries : index.entries.snapshot()) (part++)->indexes[index.definition.id] = std::move(entries);
+  }
+  return state;
+}
+
+void View::set_indexes(std::span<const Index> indexes) {
+  indexes_.remove_if(
+      [&](const IndexState& index) { return std::ranges::count(indexes, index.definition.id, &Index::id) == 0; });
+  for (const Index& index : indexes) {
+    if (std::ranges::any_of(indexes_, [&](const IndexState& old) { return old.definition.id == index.id; })) continue;
+    ShardedRows& entries = indexes_.emplace_back(index, context_.crew).entries;
+    context_.crew.each(rows_.size(), [&](const Worker& worker) {
+      entries.part(worker) = build_index(*relation_, index, rows_.part(worker));
+    });
+  }
 }
 
 void View::push(Worker& worker, const Batch& batch) {
@@ -35,6 +60,14 @@ void View::push(Worker& worker, const Batch& batch) {
   for (size_t row = 0; row < batch.size; ++row) {
     format_.encode(entry, batch, row);
     rows_.add(worker, shard_of(hashes[row]), entry, batch.weight(row));
+    index_row(worker, shard_of(hashes[row]), batch, row, entry);
+  }
+}
+
+void View::index_row(const Worker& worker, Shard shard, const Batch& batch, size_t row, std::string& entry) {
+  for (IndexState& index : indexes_) {
+    RowFormat(*relation_, &index.definition).encode(entry, batch, row);
+    index.entries.add(worker, shard, entry, batch.weight(row));
   }
 }
 
@@ -55,6 +88,7 @@ void View::append(const Worker& worker, const Batch& batch) {
     entry.assign(reinterpret_cast<const char*>(&serial), sizeof serial);
     append_packed(entry, batch, row);
     part.add(entry, batch.weight(row), shard);
+    index_row(worker, shard, batch, row, entry);
   }
 }
 
@@ -68,10 +102,13 @@ void View::record(const Worker& worker, const RowFailure& failure) {
 
 void View::save(Checkpoint& checkpoint) {
   for (uint32_t i = 0; i < context_.state.size(); ++i) context_.state[i]->save({relation_->id, i}, checkpoint);
+  for (IndexState& index : indexes_) index.entries.save({index.definition.id, 0}, checkpoint);
 }
 
 void View::load(CheckpointStore& store) {
   for (uint32_t i = 0; i < context_.state.size(); ++i) context_.state[i]->load({relation_->id, i}, store);
+  for (const Index& index : relation_->indexes)
+    indexes_.emplace_back(index, context_.crew).entries.load({index.id, 0}, store);
 }
 
 }  // namespace freshet

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <list>
+
 #include "executor/dataflow.h"
 #include "executor/snapshot.h"
 #include "executor/state/row_format.h"
@@ -20,20 +22,33 @@ class View : private Receiver {
 
   void finish(const Step& step);
 
-  RelationState state() const { return {.rows = rows_.snapshot(), .errors = errors_.snapshot()}; }
+  RelationState state() const;
+
+  /// Between epochs: builds those of `indexes` that are new, and drops the ones that are not among them.
+  void set_indexes(std::span<const Index> indexes);
 
   void save(Checkpoint& checkpoint);
   void load(CheckpointStore& store);
 
  private:
+  /// An entry lies with the worker that has its row.
+  struct IndexState {
+    IndexState(Index definition, Crew& crew) : definition(std::move(definition)), entries(crew) {}
+
+    Index definition;
+    ShardedRows entries;
+  };
+
   void push(Worker& worker, const Batch& batch) override;
   void append(const Worker& worker, const Batch& batch);
+  void index_row(const Worker& worker, Shard shard, const Batch& batch, size_t row, std::string& entry);
   void record(const Worker& worker, const RowFailure& failure);
 
   RelationPtr relation_;
   RowFormat format_;
   std::vector<uint32_t> sharded_by_;
   ShardedRows rows_;
+  std::list<IndexState> indexes_;
   ShardedRows errors_;
   FlowContext context_;
   Dataflow dataflow_;

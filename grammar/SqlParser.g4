@@ -10,6 +10,7 @@ root: statement ';'? EOF;
 statement
   : withClause? (queryBody | insert | update | deleteFrom)
   | copy | createRelation | createTableAs | createView | createIndex | drop | truncate | advanceWatermark
+  | createSchema | dropSchema | createFunction | dropFunction
   | explain | show | set | resetSetting | transaction | checkpoint
   ;
 
@@ -43,6 +44,23 @@ createIndex
 drop: DROP objectKind (IF EXISTS)? qualifiedName (',' qualifiedName)* (CASCADE | RESTRICT)?;
 truncate: TRUNCATE TABLE? qualifiedName (',' qualifiedName)* (CASCADE | RESTRICT)?;
 advanceWatermark: ALTER kind=(STREAM | TABLE) qualifiedName ADVANCE WATERMARK TO expr;
+
+createSchema: CREATE SCHEMA ifNotExists? identifier;
+dropSchema: DROP SCHEMA (IF EXISTS)? identifiers (CASCADE | RESTRICT)?;
+
+createFunction
+  : CREATE (OR REPLACE)? FUNCTION qualifiedName parameters RETURNS typeName functionOption* (RETURN expr)?
+  ;
+parameters: '(' (parameter (',' parameter)*)? ')';
+parameter: IN? (typeName | identifier typeName);
+functionOption
+  : kind=AS STRING
+  | kind=LANGUAGE (identifier | STRING)
+  | kind=STRICT | (kind=RETURNS NULL_ | kind=CALLED) ON NULL_ INPUT
+  | kind=(IMMUTABLE | STABLE | VOLATILE) | NOT? kind=LEAKPROOF | kind=PARALLEL identifier | kind=COST (INTEGER | DECIMAL)
+  ;
+dropFunction: DROP FUNCTION (IF EXISTS)? signature (',' signature)* (CASCADE | RESTRICT)?;
+signature: qualifiedName parameters?;
 
 objectKind: STREAM | TABLE | MATERIALIZED? VIEW | INDEX;
 ifNotExists: IF NOT EXISTS;
@@ -248,15 +266,16 @@ functionName: IDENTIFIER | QUOTED_IDENTIFIER | plainKeyword | suffixKeyword | LE
 label: identifier | reservedWord | clauseWord;
 
 plainKeyword
-  : ABORT | ADVANCE | ALTER | ALWAYS | AT | BEGIN | BY | CASCADE | CHAIN | CHANGES | CHARACTERISTICS | CHECKPOINT
-  | CLOSE | COMMIT | COMMITTED | CONFLICT | COPY | CSV | CUMULATE | CURRENT | DATA | DELETE | DELIMITER | DELIMITERS
-  | DESCRIPTOR | DOUBLE | DROP | EMIT | ENCODING | ESCAPE | EXCLUDE | EXPLAIN | FINAL | FIRST | FOLLOWING | FORCE
-  | GENERATED | GROUPING | GROUPS | HEADER | HOP | IF | INDEX | INSERT | ISOLATION | KEY | LAST | LEVEL | LOCAL
-  | MATERIALIZED | NAMES | NEXT | NO | NOTHING | NULLS | OF | OPERATOR | ORDINALITY | OTHERS | PARTITION | PRECEDING
-  | PROGRAM | QUOTE | RANGE | READ | RECURSIVE | RELEASE | REPEATABLE | REPLACE | RESET | RESTRICT | ROLLBACK | ROWS
-  | SAVEPOINT | SCHEMA | SERIALIZABLE | SESSION | SET | SETS | SHOW | START | STDIN | STDOUT | STORED | STREAM
-  | SYSTEM_TIME | TIES | TRANSACTION | TRUNCATE | TUMBLE | UNCOMMITTED | UNKNOWN | UPDATE | VIEW | VIEWS | WATERMARK
-  | WORK | WRITE | ZONE
+  : ABORT | ADVANCE | ALTER | ALWAYS | AT | BEGIN | BY | CALLED | CASCADE | CHAIN | CHANGES | CHARACTERISTICS
+  | CHECKPOINT | CLOSE | COMMIT | COMMITTED | CONFLICT | COPY | COST | CSV | CUMULATE | CURRENT | DATA | DELETE
+  | DELIMITER | DELIMITERS | DESCRIPTOR | DOUBLE | DROP | EMIT | ENCODING | ESCAPE | EXCLUDE | EXPLAIN | FINAL | FIRST
+  | FOLLOWING | FORCE | FUNCTION | GENERATED | GROUPING | GROUPS | HEADER | HOP | IF | IMMUTABLE | INDEX | INPUT
+  | INSERT | ISOLATION | KEY | LANGUAGE | LAST | LEAKPROOF | LEVEL | LOCAL | MATERIALIZED | NAMES | NEXT | NO | NOTHING
+  | NULLS | OF | OPERATOR | ORDINALITY | OTHERS | PARALLEL | PARTITION | PRECEDING | PROGRAM | QUOTE | RANGE | READ
+  | RECURSIVE | RELEASE | REPEATABLE | REPLACE | RESET | RESTRICT | RETURN | RETURNS | ROLLBACK | ROWS | SAVEPOINT
+  | SCHEMA | SERIALIZABLE | SESSION | SET | SETS | SHOW | STABLE | START | STDIN | STDOUT | STORED | STREAM | STRICT
+  | SYSTEM_TIME | TIES | TRANSACTION | TRUNCATE | TUMBLE | UNCOMMITTED | UNKNOWN | UPDATE | VIEW | VIEWS | VOLATILE
+  | WATERMARK | WORK | WRITE | ZONE
   ;
 
 // These can continue an expression, so as a column's alias they need AS.

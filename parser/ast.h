@@ -95,6 +95,44 @@ struct Drop {
   bool cascade = false;
 };
 
+struct CreateSchema {
+  Identifier name;
+  bool if_not_exists = false;
+};
+
+struct DropSchema {
+  std::vector<Identifier> names;
+  bool if_exists = false;
+  bool cascade = false;
+};
+
+struct FunctionParameter {
+  Identifier name;  ///< Empty if left out.
+  TypeName type;
+};
+
+struct CreateFunction {
+  QualifiedName name;
+  bool or_replace = false;
+  std::vector<FunctionParameter> parameters;
+  TypeName result;
+  bool strict = false;
+  ExprPtr returned;  ///< The body after RETURN.
+  std::string body;  ///< Or else the string after AS, unescaped.
+  size_t body_position = 0;
+};
+
+struct DropFunction {
+  struct Signature {
+    QualifiedName name;
+    std::optional<std::vector<FunctionParameter>> parameters;
+  };
+
+  std::vector<Signature> functions;
+  bool if_exists = false;
+  bool cascade = false;
+};
+
 struct Truncate {
   std::vector<QualifiedName> names;
   bool cascade = false;
@@ -214,9 +252,10 @@ struct TransactionControl {
 struct Checkpoint {};
 
 struct Statement {
-  using Node = std::variant<Query, Insert, Update, Delete, Copy, CreateRelation, CreateTableAs, CreateView, CreateIndex,
-                            Drop, Truncate, AdvanceWatermark, Explain, ShowRelations, ShowCreate, ShowSetting,
-                            SetSetting, TransactionControl, Checkpoint>;
+  using Node =
+      std::variant<Query, Insert, Update, Delete, Copy, CreateRelation, CreateTableAs, CreateView, CreateIndex, Drop,
+                   Truncate, AdvanceWatermark, Explain, ShowRelations, ShowCreate, ShowSetting, SetSetting,
+                   TransactionControl, Checkpoint, CreateSchema, DropSchema, CreateFunction, DropFunction>;
 
   Node node;
   size_t begin = 0;  ///< The offset of its first token.

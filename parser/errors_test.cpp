@@ -78,7 +78,7 @@ TEST(Refusals, NameTheFeatureAndGiveAHint) {
       {"SELECT * FROM t x MATCH_RECOGNIZE (PATTERN (a{2}) DEFINE a AS true)", "MATCH_RECOGNIZE"},
       {"CREATE STREAM s (p INT METADATA FROM 'partition')", "a METADATA column"},
       {"GRANT SELECT ON t TO u", "GRANT"},
-      {"CREATE FUNCTION f() RETURNS int AS $$ SELECT 1; $$ LANGUAGE sql", "CREATE FUNCTION"},
+      {"CREATE PROCEDURE f() AS $$ SELECT 1; $$ LANGUAGE sql", "CREATE PROCEDURE"},
       {"CREATE TEMP TABLE t (a int)", "CREATE TEMP"},
       {"CREATE TABLE t (a int REFERENCES u)", "REFERENCES"},
       {"CREATE TABLE t (a int GENERATED ALWAYS AS IDENTITY)", "an identity column"},

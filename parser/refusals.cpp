@@ -6,7 +6,7 @@ namespace {
 constexpr std::string_view kAnyStatement;
 constexpr std::string_view kWhole;
 
-constexpr std::string_view kObjects = "Freshet has streams, tables and views.";
+constexpr std::string_view kObjects = "Freshet has streams, tables, views, indexes, schemas and SQL functions.";
 constexpr std::string_view kRecreate = "Drop the object and create it again.";
 constexpr std::string_view kRoles = "Freshet has no roles or privileges.";
 constexpr std::string_view kLeaveOut = "Leave it out.";
@@ -15,6 +15,8 @@ constexpr std::string_view kReadView = "Read the view with SELECT or COPY ... TO
 constexpr std::string_view kSeparately = "Run the change as a statement of its own.";
 constexpr std::string_view kLocks = "Use a REPEATABLE READ transaction, and retry it after a conflict.";
 constexpr std::string_view kForeignKeys = "Leave the foreign key out; a view can list the rows that break it.";
+constexpr std::string_view kOverload = "Create a second function with fewer parameters.";
+constexpr std::string_view kFunctionOptions = "security|external|set|rows|support|transform|window";
 constexpr std::string_view kQualifier = "Write at most a schema before the name.";
 
 constexpr Refusal kRefusals[] = {
@@ -41,8 +43,8 @@ constexpr Refusal kRefusals[] = {
     {"refresh materialized view", kWhole, "Views are always up to date."},
     {"discard", kWhole, "Use RESET ALL, or reconnect."},
     {"lock", kWhole, kLocks},
-    {"merge", kWhole, "Use INSERT, UPDATE and DELETE in one transaction."},
-    {"with", "merge into", "Use INSERT, UPDATE and DELETE in one transaction."},
+    {"merge", kWhole, "Use INSERT ... ON CONFLICT, UPDATE ... FROM or DELETE ... USING."},
+    {"with", "merge into", "Use INSERT ... ON CONFLICT, UPDATE ... FROM or DELETE ... USING."},
     {"comment on", kWhole, "Keep comments in the SQL source."},
     {"call|do|load", kWhole, "Freshet runs no procedural code."},
     {"security label", kWhole, kRoles},
@@ -59,23 +61,35 @@ constexpr Refusal kRefusals[] = {
     {"create global|local temp|temporary", kWhole, kTemporary},
     {"create or replace temp|temporary", kWhole, kTemporary},
     {"create", "recursive view", "Use a view that does not refer to itself."},
-    {"create|alter|drop aggregate|cast|collation|conversion|database|domain|extension|function|language|operator|"
-     "procedure|publication|routine|rule|schema|sequence|server|statistics|subscription|tablespace|transform|trigger|"
+    {"create|alter|drop aggregate|cast|collation|conversion|database|domain|extension|language|operator|"
+     "procedure|publication|routine|rule|sequence|server|statistics|subscription|tablespace|transform|trigger|"
      "type",
      kWhole, kObjects},
     {"create|alter|drop access|constraint|default|event|foreign|large|procedural|text|trusted "
      "method|trigger|conversion|data|table|object|language|procedural|search",
      kWhole, kObjects},
-    {"create or replace aggregate|constraint|function|language|procedural|procedure|rule|transform|trigger|trusted",
-     kWhole, kObjects},
+    {"create or replace aggregate|constraint|language|procedural|procedure|rule|transform|trigger|trusted", kWhole,
+     kObjects},
     {"alter system", kWhole, "Use SET, or the server's command line."},
-    {"alter view|index", kWhole, kRecreate},
+    {"alter view|index|function|schema", kWhole, kRecreate},
     {"alter materialized view", kWhole, kRecreate},
     {"alter stream|table",
      "add|alter|attach|cluster|detach|disable|drop|enable|force|inherit|no|not|of|options|owner|rename|replica|reset|"
      "set|"
      "validate|exists|only|all",
      kRecreate, "ALTER, other than ADVANCE WATERMARK,"},
+
+    // Clauses of functions and schemas
+    {"create", "returns setof|table _", "Use a view.", "a function that returns a set"},
+    {"create|drop", "(|, out|inout _ _", "Give the result's type after RETURNS.", "an output parameter"},
+    {"create", "begin atomic", "Write RETURN and an expression."},
+    {"create|drop", "% type", "Name the type.", "%TYPE"},
+    {"create function", "default|=", kOverload, "a default for a parameter"},
+    {"create or replace function", "default|=", kOverload, "a default for a parameter"},
+    {"create function", kFunctionOptions, kLeaveOut},
+    {"create or replace function", kFunctionOptions, kLeaveOut},
+    {"create schema", "authorization", kRoles},
+    {"create schema", "create|grant", "Use a statement for each object.", "a statement inside CREATE SCHEMA"},
 
     // Clauses of definitions
     {"create", "references", kForeignKeys},
@@ -116,7 +130,7 @@ constexpr Refusal kRefusals[] = {
     {kAnyStatement, "for no key update", kLocks},
     {kAnyStatement, "for key share", kLocks},
     {kAnyStatement, "for read only", kLeaveOut},
-    {"select|with", "into", "Use INSERT INTO ... SELECT.", "SELECT INTO"},
+    {"select|with", "into", "Use CREATE TABLE ... AS SELECT.", "SELECT INTO"},
     {kAnyStatement, "tablesample", "Filter the rows with WHERE."},
     {kAnyStatement, "from|join|update|truncate|table|on|using|, only", "Leave it out; tables do not inherit.", "ONLY"},
     {kAnyStatement, "rows from (", "Join the functions instead."},

@@ -1,1 +1,1 @@
-freshet_library(planner PUBLIC freshet_catalog TEST freshet_parser)
+freshet_library(planner PUBLIC freshet_catalog freshet_parser)

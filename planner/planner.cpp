@@ -8,31 +8,54 @@ namespace {
 using Action = decltype(planned::Statement::action);
 
 Action choose_action(planner::Context& context, const ast::Statement& statement) {
-  const auto refuse = [&](std::string_view what, const char* hint) {
-    return unsupported(what, hint).at(statement.begin);
-  };
-  return std::visit(
-      Overloaded{
-          [&](const auto& syntax) -> Action { return planner::plan_action(context, syntax); },
-          [&](const ast::Copy& syntax) -> Action {
-            if (syntax.from) return planner::plan_copy_from(context, syntax);
-            return planner::plan_copy_to(context, syntax);
-          },
-          [&](const ast::CreateTableAs&) -> Action {
-            throw refuse("CREATE TABLE AS", "Use CREATE TABLE and then INSERT ... SELECT, or CREATE VIEW.");
-          },
-          [&](const ast::CreateIndex&) -> Action {
-            throw refuse("CREATE INDEX", "Rows are found quickly by a table's primary key or a view's GROUP BY.");
-          },
-          [&](const ast::Truncate&) -> Action { throw refuse("TRUNCATE", "Use DELETE."); },
-      },
-      statement.node);
+  return std::visit(Overloaded{
+                        [&](const auto& syntax) -> Action { return planner::plan_action(context, syntax); },
+                        [&](const ast::Copy& syntax) -> Action {
+                          if (syntax.from) return planner::plan_copy_from(context, syntax);
+                          return planner::plan_copy_to(context, syntax);
+                        },
+                        [&](const ast::CreateTableAs& syntax) -> Action {
+                          if (auto create = planner::plan_create_table_as(context, syntax)) return std::move(*create);
+                          return planned::Create{.tag = "CREATE TABLE AS"};
+                        },
+                        [&](const ast::Drop& syntax) -> Action {
+                          if (syntax.kind == ast::ObjectKind::Index) return planner::plan_drop_index(context, syntax);
+                          return planner::plan_action(context, syntax);
+                        },
+                    },
+                    statement.node);
 }
 
-/// Only these are run often enough for a cached plan to matter.
+/// Only these are run often enough for a cached plan to matter. The WITH of a write is bound again for each sequel.
 bool lifts_literals(const ast::Statement::Node& node) {
-  return std::holds_alternative<ast::Query>(node) || std::holds_alternative<ast::Insert>(node) ||
-         std::holds_alternative<ast::Update>(node) || std::holds_alternative<ast::Delete>(node);
+  return std::visit(Overloaded{[](const ast::Query&) { return true; },
+                               [](const ast::Insert& insert) { return insert.with.tables.empty(); },
+                               [](const ast::Update& update) { return update.with.tables.empty(); },
+                               [](const ast::Delete& deletion) { return deletion.with.tables.empty(); },
+                               [](const auto&) { return false; }},
+                    node);
+}
+
+/// The plans of a statement, which share its parameters.
+std::vector<plan::Node*> plans_of(auto& action) {
+  std::vector<plan::Node*> plans;
+  if constexpr (requires { action.rows; }) plans.push_back(&action.rows);
+  if constexpr (requires { action.on_conflict; }) {
+    if (action.on_conflict && action.on_conflict->update) plans.push_back(&action.on_conflict->update->rows);
+  }
+  if constexpr (requires { action.returning; }) {
+    if (action.returning) plans.push_back(&action.returning->rows);
+  }
+  return plans;
+}
+
+std::vector<planned::Parameter> collect_parameters(const planner::Context& context, Action& action) {
+  const std::vector<plan::Node*> plans = std::visit([](auto& chosen) { return plans_of(chosen); }, action);
+  plan::Node all{.op = plan::Union{}};
+  for (plan::Node* root : plans) all.inputs.push_back(std::move(*root));
+  std::vector<planned::Parameter> parameters = context.literals.collect(all);
+  for (size_t i = 0; i < plans.size(); ++i) *plans[i] = std::move(all.inputs[i]);
+  return parameters;
 }
 
 }  // namespace
@@ -43,11 +66,7 @@ planned::Statement plan_statement(const ast::Statement& statement, std::string_v
       .catalog = catalog, .text = sql.substr(statement.begin, statement.end - statement.begin), .time_zone = time_zone};
   if (lifts_literals(statement.node)) context.literals.enable();
   planned::Statement result{.action = choose_action(context, statement)};
-  std::visit(
-      [&](auto& action) {
-        if constexpr (requires { action.rows; }) result.parameters = context.literals.collect(action.rows);
-      },
-      result.action);
+  result.parameters = collect_parameters(context, result.action);
   result.notices = std::move(context.notices);
   return result;
 }

@@ -15,13 +15,16 @@ constexpr uint64_t kRowsPerReplayedEpoch = 100'000;
 /// Calls `visit` with each piece of a record that lies in a file. `R` is Record or const Record.
 template <class R, class Visit>
 void for_each_staged_piece(R& record, const Visit& visit) {
-  auto* commit = std::get_if<CommitRecord>(&record);
-  if (commit == nullptr) return;
-  for (auto& write : commit->writes) {
-    for (auto& piece : write.pieces) {
-      if (piece.in_file()) visit(piece);
+  const auto visit_writes = [&](auto* holder) {
+    if (holder == nullptr) return;
+    for (auto& write : holder->writes) {
+      for (auto& piece : write.pieces) {
+        if (piece.in_file()) visit(piece);
+      }
     }
-  }
+  };
+  visit_writes(std::get_if<CommitRecord>(&record));
+  visit_writes(std::get_if<CreateRecord>(&record));
 }
 
 std::vector<RowFilePtr> staged_files(const Record& record) {

@@ -17,6 +17,7 @@ LiveState::LiveState(codegen::Compiler& compiler, ThreadPool& pool, RowFiles& fi
 void LiveState::apply(const Record& record, const std::function<void()>& log) {
   std::visit(Overloaded{[&](const CommitRecord& commit) { this->commit(commit, log); },
                         [&](const CreateRecord& create) { this->create(create, log); },
+                        [&](const ReindexRecord& change) { change_indexes(change, log); },
                         [&](const DropRecord& drop) {
                           log();
                           this->drop(drop);
@@ -31,7 +32,7 @@ void LiveState::apply(const Record& record, const std::function<void()>& log) {
 }
 
 void LiveState::commit(const CommitRecord& record, const std::function<void()>& log) {
-  std::map<RelationId, OrderedTable> tables;
+  std::map<RelationId, IndexedRows> tables;
   for (const Write& write : record.writes) {
     if (streams_.contains(write.relation)) continue;
     tables[write.relation] =
@@ -59,6 +60,12 @@ void LiveState::create(const CreateRecord& record, const std::function<void()>& 
     catalog->add(relation);
     if (relation.is_view()) views[relation.id] = graph_.backfill(catalog->find(relation.id), snapshot_);
   }
+  for (const SqlFunction& function : record.functions) catalog->add(function);
+  for (const std::string& schema : record.schemas) catalog->add_schema(schema);
+  std::map<RelationId, IndexedRows> tables;
+  for (const Write& write : record.writes) {
+    tables[write.relation] = apply_changes(*catalog->find(write.relation), {}, write.pieces);
+  }
   log();
 
   for (const Relation& relation : record.relations) {
@@ -68,8 +75,29 @@ void LiveState::create(const CreateRecord& record, const std::function<void()>& 
     } else if (relation.kind == RelationKind::Stream) {
       const StreamHistory& stream = streams_.try_emplace(relation.id, files_, relation.retention).first->second;
       snapshot_.set_state(relation.id, {.stream = stream.state()});
+    } else if (relation.kind == RelationKind::Table) {
+      snapshot_.set_state(relation.id, {.rows = {reindex(relation, tables[relation.id])}});
+    }
+  }
+  snapshot_.catalog = std::move(catalog);
+}
+
+void LiveState::change_indexes(const ReindexRecord& record, const std::function<void()>& log) {
+  auto catalog = std::make_shared<Catalog>(*snapshot_.catalog);
+  std::map<RelationId, IndexedRows> tables;
+  for (const Relation& relation : record.relations) {
+    catalog->add(relation);
+    if (!relation.is_view()) tables[relation.id] = reindex(relation, snapshot_.state(relation.id).rows.front());
+  }
+  log();
+
+  for (const Relation& relation : record.relations) {
+    if (relation.is_view()) {
+      View& view = *graph_.views().at(relation.id);
+      view.set_indexes(relation.indexes);
+      snapshot_.set_state(relation.id, view.state());
     } else {
-      snapshot_.set_state(relation.id, {.rows = {OrderedTable()}});
+      snapshot_.set_state(relation.id, {.rows = {std::move(tables[relation.id])}});
     }
   }
   snapshot_.catalog = std::move(catalog);
@@ -77,12 +105,13 @@ void LiveState::create(const CreateRecord& record, const std::function<void()>& 
 
 void LiveState::drop(const DropRecord& record) {
   auto catalog = std::make_shared<Catalog>(*snapshot_.catalog);
-  for (const RelationId id : record.relations) {
+  for (const RelationId id : record.objects) {
     graph_.remove(id);
     streams_.erase(id);
     snapshot_.remove_state(id);
     catalog->remove(id);
   }
+  for (const std::string& schema : record.schemas) catalog->remove_schema(schema);
   snapshot_.catalog = std::move(catalog);
 }
 
@@ -103,16 +132,23 @@ Checkpoint LiveState::save(LogPosition position) {
   Manifest manifest{position, catalog().next_id()};
   for (const auto& [id, relation] : catalog().relations()) {
     if (relation->kind == RelationKind::System) continue;
+    manifest.relations.push_back({*relation});
+    if (!relation->is_stored()) continue;
     checkpoint.relations.push_back(id);
-    manifest.relations.push_back({*relation, snapshot_.state(id).stream.status});
+    for (const Index& index : relation->indexes) checkpoint.relations.push_back(index.id);
     if (relation->is_view()) {
       graph_.views().at(id)->save(checkpoint);
     } else if (relation->kind == RelationKind::Stream) {
+      manifest.relations.back().stream = snapshot_.state(id).stream.status;
       streams_.at(id).save({id, 0}, checkpoint);
     } else {
-      checkpoint.ordered.push_back({{id, 0}, snapshot_.state(id).rows});
+      const IndexedRows& table = snapshot_.state(id).rows.front();
+      checkpoint.ordered.push_back({{id, 0}, {table.rows}});
+      for (const auto& [index, entries] : table.indexes) checkpoint.ordered.push_back({{index, 0}, {entries}});
     }
   }
+  for (const auto& [id, function] : catalog().functions()) manifest.functions.push_back(*function);
+  manifest.schemas.assign(catalog().schemas().begin(), catalog().schemas().end());
   checkpoint.manifest = to_bytes(manifest);
   return checkpoint;
 }
@@ -135,10 +171,15 @@ LogPosition LiveState::load(CheckpointStore& store) {
       stream.load({id, 0}, store);
       graph_.set_watermark(*relation, item.stream.watermark);
       snapshot_.set_state(id, {.stream = stream.state()});
-    } else {
-      snapshot_.set_state(id, {.rows = store.load_ordered({id, 0}, 1)});
+    } else if (relation->kind == RelationKind::Table) {
+      IndexedRows table{store.load_ordered({id, 0}, 1).front()};
+      for (const Index& index : relation->indexes)
+        table.ordered_by(&index) = store.load_ordered({index.id, 0}, 1).front();
+      snapshot_.set_state(id, {.rows = {std::move(table)}});
     }
   }
+  for (SqlFunction& function : manifest.functions) catalog->add(std::move(function));
+  for (std::string& schema : manifest.schemas) catalog->add_schema(std::move(schema));
   catalog->reserve_ids_below(manifest.next_id);
   snapshot_.catalog = std::move(catalog);
   return manifest.position;

@@ -37,6 +37,7 @@ class LiveState {
  private:
   void commit(const CommitRecord& record, const std::function<void()>& log);
   void create(const CreateRecord& record, const std::function<void()>& log);
+  void change_indexes(const ReindexRecord& record, const std::function<void()>& log);
   void drop(const DropRecord& record);
 
   RowFiles& files_;

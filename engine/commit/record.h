@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "catalog/sql_function.h"
 #include "executor/state/stream_history.h"
 #include "storage/log.h"
 
@@ -20,12 +21,23 @@ struct CommitRecord {
 
 struct CreateRecord {
   std::vector<Relation> relations;
+  std::vector<Write> writes;           ///< The first rows of new tables.
+  std::vector<SqlFunction> functions;  ///< Each replaces the one with its id, if there is one.
+  std::vector<std::string> schemas;
 
-  void fields(auto& archive) { archive(relations); }
+  void fields(auto& archive) { archive(relations, writes, functions, schemas); }
 };
 
 struct DropRecord {
-  std::vector<RelationId> relations;  ///< Every view before its inputs.
+  std::vector<RelationId> objects;  ///< Relations and functions, with every view before its inputs.
+  std::vector<std::string> schemas;
+
+  void fields(auto& archive) { archive(objects, schemas); }
+};
+
+/// CREATE INDEX and DROP INDEX.
+struct ReindexRecord {
+  std::vector<Relation> relations;  ///< They differ from those of the catalog in their indexes alone.
 
   void fields(auto& archive) { archive(relations); }
 };
@@ -38,7 +50,7 @@ struct ExpireRecord {
   void fields(auto& archive) { archive(stream, first_kept_row); }
 };
 
-using Record = std::variant<CommitRecord, CreateRecord, DropRecord, ExpireRecord>;
+using Record = std::variant<CommitRecord, CreateRecord, DropRecord, ExpireRecord, ReindexRecord>;
 
 /// The part of a checkpoint that is in no state table.
 struct Manifest {
@@ -52,8 +64,10 @@ struct Manifest {
   LogPosition position = 0;  ///< Of the last record that the checkpoint covers.
   RelationId next_id = 0;
   std::vector<Item> relations;
+  std::vector<SqlFunction> functions;
+  std::vector<std::string> schemas;
 
-  void fields(auto& archive) { archive(position, next_id, relations); }
+  void fields(auto& archive) { archive(position, next_id, relations, functions, schemas); }
 };
 
 }  // namespace freshet

@@ -6,10 +6,40 @@
 #include "executor/rows.h"
 
 namespace freshet {
+namespace {
 
-uint64_t Execution::run(const plan::Node& root, const std::function<void(const Batch&)>& consume) {
+class SequelSource : public RelationSource {
+ public:
+  SequelSource(Execution& execution, const planned::Sequel& sequel, const Spool& given)
+      : execution_(execution), sequel_(sequel), given_(given) {}
+
+  const Catalog& catalog() const override { return sequel_.inputs; }
+  void read(const Relation& relation, const RowRequest& request, const BatchConsumer& consume) override {
+    if (relation.id == planned::Sequel::kGivenRows) {
+      given_.read(consume);
+    } else {
+      execution_.read(relation, request, consume);
+    }
+  }
+
+ private:
+  Execution& execution_;
+  const planned::Sequel& sequel_;
+  const Spool& given_;
+};
+
+}  // namespace
+
+uint64_t Execution::run(const plan::Node& root, const RowConsumer& consume) { return run(root, *this, consume); }
+
+uint64_t Execution::run(const planned::Sequel& sequel, const Spool& given, const RowConsumer& consume) {
+  SequelSource source(*this, sequel, given);
+  return run(sequel.rows, source, consume);
+}
+
+uint64_t Execution::run(const plan::Node& root, RelationSource& source, const RowConsumer& consume) {
   uint64_t rows = 0;
-  query.run(root, *this, [&](const Batch& weighted) {
+  query.run(root, source, [&](const Batch& weighted) {
     repeat_by_weight(weighted, [&](const Batch& batch) {
       check_cancelled();
       rows += batch.size;
@@ -40,13 +70,14 @@ std::vector<Notice> Execution::check_views(const plan::Node& root) const {
 }
 
 const RelationState& Execution::committed(const Relation& relation) const {
-  if (moment_ == latest_ || moment_->catalog->find(relation.id) != nullptr) return moment_->state(relation.id);
+  if (moment_->catalog == latest_->catalog) return moment_->state(relation.id);
+  if (moment_->catalog->find(relation.id) != nullptr) return transaction.pinned_state(relation);
   if (relation.is_view()) {
     throw Error(sqlstate::kSerializationFailure,
                 "view \"" + relation.name + "\" was created after the moment that this transaction reads")
         .with_hint("Read it in a new transaction.");
   }
-  static const RelationState empty{.rows = {OrderedTable()}};
+  static const RelationState empty{.rows = {IndexedRows()}};
   return empty;
 }
 
@@ -63,7 +94,9 @@ void Execution::read(const Relation& relation, const RowRequest& request, const 
   if (relation.kind == RelationKind::System) {
     read_system_relation(relation, *moment_, watchful);
   } else if (relation.kind != RelationKind::Stream) {
-    read_rows(relation, committed(relation).rows, own != nullptr ? own->changes : OrderedTable(), request, watchful);
+    IndexedRows changes = own != nullptr ? own->changes : IndexedRows();
+    if (request.index) changes.follow(relation);
+    read_rows(relation, committed(relation).rows, changes, request, watchful);
   } else if (read_pieces(relation.columns, committed(relation).stream.pieces(), request, watchful) && own != nullptr) {
     read_pieces(relation.columns, own->pieces, request, watchful);
   }

@@ -2,6 +2,7 @@
 
 #include "engine/client.h"
 #include "engine/statements/transaction.h"
+#include "engine/writes/spool.h"
 #include "executor/query.h"
 
 namespace freshet {
@@ -9,6 +10,8 @@ namespace freshet {
 /// One run of a statement that reads or writes rows: the moment that it sees, with its transaction's earlier writes.
 class Execution : public RelationSource {
  public:
+  using RowConsumer = std::function<void(const Batch&)>;
+
   Execution(Engine& engine, Transaction& transaction, Client& client, Crew& crew, const std::atomic<bool>& cancelled,
             const SnapshotPtr& latest, std::span<const Value> parameters)
       : engine(engine),
@@ -25,7 +28,8 @@ class Execution : public RelationSource {
   const Query query;
 
   /// Gives `consume` the rows of the plan, with no weights, and returns their number.
-  uint64_t run(const plan::Node& root, const std::function<void(const Batch&)>& consume);
+  uint64_t run(const plan::Node& root, const RowConsumer& consume);
+  uint64_t run(const planned::Sequel& sequel, const Spool& given, const RowConsumer& consume);
 
   /// Warnings about the rows that are missing from the views that a plan reads. Throws if a view asks for that.
   std::vector<Notice> check_views(const plan::Node& root) const;
@@ -40,6 +44,8 @@ class Execution : public RelationSource {
   void read(const Relation& relation, const RowRequest& request, const BatchConsumer& consume) override;
 
  private:
+  uint64_t run(const plan::Node& root, RelationSource& source, const RowConsumer& consume);
+
   const std::atomic<bool>& cancelled_;
   SnapshotPtr latest_;  // Names always mean what they mean now, as in PostgreSQL.
   SnapshotPtr moment_;

@@ -11,11 +11,12 @@ class RowWriter {
  public:
   RowWriter(Execution& execution, const RelationPtr& target);
 
-  /// Takes the visible columns of new rows, or for a table all columns. Stops at the first row that is refused.
-  std::optional<RowError> insert(Batch batch);
+  /// Takes the visible columns of new rows, or for a table all columns, that a RowChecker has passed. Stops at the
+  /// first row whose key is taken.
+  std::optional<RowError> insert(const Batch& batch);
 
-  /// Takes all columns of rows of a table.
-  void erase(const Batch& batch);
+  /// Only for a table.
+  TableChanges& table() { return *table_; }
 
   /// For rows of a stream that other threads have checked and staged.
   Stager& stager() { return *held_.stager; }
@@ -32,9 +33,7 @@ class RowWriter {
   std::optional<TableChanges> table_;
 };
 
-/// These return the number of rows.
-uint64_t run_insert(Execution& execution, const planned::Insert& insert);
-uint64_t run_update(Execution& execution, const planned::Update& update);
-uint64_t run_delete(Execution& execution, const planned::Delete& deletion);
+/// All columns of new rows, given the visible ones or all.
+Batch with_row_numbers(Engine& engine, const Relation& target, Batch batch, Arena& arena);
 
 }  // namespace freshet

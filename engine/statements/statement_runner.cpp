@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/statements/copy.h"
-#include "engine/statements/row_writer.h"
+#include "engine/writes/modification.h"
 #include "planner/planner.h"
 
 namespace freshet {
@@ -29,18 +29,16 @@ class StatementRunner {
   }
 
   Tag operator()(const planned::Insert& insert) {
-    require_writable("INSERT");
-    return fmt::format("INSERT 0 {}", run_insert(reading(insert.rows), insert));
+    if (insert.on_conflict && insert.on_conflict->update) check_views(insert.on_conflict->update->rows);
+    return fmt::format("INSERT 0 {}", write("INSERT", insert));
   }
 
-  Tag operator()(const planned::Update& update) {
-    require_writable("UPDATE");
-    return fmt::format("UPDATE {}", run_update(reading(update.rows), update));
-  }
+  Tag operator()(const planned::Update& update) { return fmt::format("UPDATE {}", write("UPDATE", update)); }
+  Tag operator()(const planned::Delete& deletion) { return fmt::format("DELETE {}", write("DELETE", deletion)); }
 
-  Tag operator()(const planned::Delete& deletion) {
-    require_writable("DELETE");
-    return fmt::format("DELETE {}", run_delete(reading(deletion.rows), deletion));
+  Tag operator()(const planned::Truncate& truncate) {
+    for (const planned::Delete& deletion : truncate.tables) write("TRUNCATE TABLE", deletion);
+    return "TRUNCATE TABLE";
   }
 
   Tag operator()(const planned::CopyFrom& copy) {
@@ -52,22 +50,40 @@ class StatementRunner {
 
   Tag operator()(const planned::Create& create) {
     require_writable(create.tag);
-    if (create.relations.empty()) return create.tag;
+    if (create.name.empty()) return create.tag;
     for (const Relation& relation : create.relations) Sources::validate(relation);
-    if (!change_catalog(CreateRecord{create.relations}, create.tag, create.relations.front().name)) return std::nullopt;
+    const CreateRecord record{.relations = create.relations, .functions = create.functions, .schemas = create.schemas};
+    if (!change_catalog(record, create.tag, create.name)) return std::nullopt;
     for (const Relation& relation : create.relations) {
       if (relation.is_view()) note_missing_history(relation);
     }
     return create.tag;
   }
 
+  Tag operator()(const planned::CreateTableAs& create) {
+    require_writable("CREATE TABLE AS");
+    const Relation& table = create.table;
+    Spool rows(engine_.files, table.columns);
+    const uint64_t count = reading(create.rows).run(create.rows, [&](const Batch& batch) {
+      Arena arena;
+      rows.add(with_row_numbers(engine_, table, batch, arena));
+    });
+    const CreateRecord record{.relations = {table}, .writes = {{table.id, rows.pieces()}}};
+    if (!change_catalog(record, "CREATE TABLE", table.name)) return std::nullopt;
+    return fmt::format("SELECT {}", count);
+  }
+
+  Tag operator()(const planned::Reindex& change) {
+    require_writable(change.tag);
+    if (change.relations.empty()) return change.tag;
+    return change_catalog(ReindexRecord{change.relations}, change.tag, change.names) ? Tag(change.tag) : std::nullopt;
+  }
+
   Tag operator()(const planned::Drop& drop) {
     require_writable(drop.tag);
-    if (drop.relations.empty()) return drop.tag;
-    std::string names;
-    for (const RelationId id : drop.relations) names += (names.empty() ? "" : ", ") + latest_->catalog->find(id)->name;
-    if (!change_catalog(DropRecord{drop.relations}, drop.tag, names)) return std::nullopt;
-    for (const RelationId id : drop.relations) transaction_.forget(id);
+    if (drop.names.empty()) return drop.tag;
+    if (!change_catalog(DropRecord{drop.objects, drop.schemas}, drop.tag, drop.names)) return std::nullopt;
+    for (const RelationId id : drop.objects) transaction_.forget(id);
     return drop.tag;
   }
 
@@ -128,12 +144,28 @@ class StatementRunner {
 
  private:
   Execution& execution() {
-    return execution_.emplace(engine_, transaction_, client_, session_.crew, session_.cancelled, latest_, parameters_);
+    if (!execution_) {
+      execution_.emplace(engine_, transaction_, client_, session_.crew, session_.cancelled, latest_, parameters_);
+    }
+    return *execution_;
+  }
+
+  void check_views(const plan::Node& rows) {
+    std::ranges::move(execution().check_views(rows), std::back_inserter(session_.notices));
   }
 
   Execution& reading(const plan::Node& rows) {
-    std::ranges::move(execution().check_views(rows), std::back_inserter(session_.notices));
-    return *execution_;
+    check_views(rows);
+    return execution();
+  }
+
+  /// Returns the number of rows.
+  uint64_t write(std::string_view command, const auto& statement) {
+    require_writable(command);
+    if (statement.returning) check_views(statement.returning->rows);
+    Modification::Outcome outcome = run_write(reading(statement.rows), statement);
+    session_.returned = std::move(outcome.returned);
+    return outcome.rows;
   }
 
   void require_writable(std::string_view command) const {
@@ -191,8 +223,16 @@ void SessionState::send_notices(Client& client) {
   }
 }
 
+void SessionState::send_returned_rows(Client& client) {
+  const std::unique_ptr<Spool> rows = std::move(returned);
+  if (rows == nullptr) return;
+  client.describe(rows->schema());
+  rows->for_each([&](const Batch& batch) { client.rows(batch); });
+}
+
 std::optional<std::string> run_statement(SessionState& session, Client& client, const planned::Statement& statement,
                                          std::span<const Value> parameters, const SnapshotPtr& latest) {
+  session.returned.reset();
   const size_t earlier_notices = session.notices.size();
   Tag tag = std::visit(StatementRunner(session, client, parameters, latest), statement.action);
   if (tag) {

@@ -13,9 +13,13 @@ struct SessionState {
   /// Sends the notices that have gathered, as far as the client wants them.
   void send_notices(Client& client);
 
+  /// Sends the rows of the last statement's RETURNING, once it is sure not to run again.
+  void send_returned_rows(Client& client);
+
   Engine& engine;
   Settings settings;
   std::vector<Notice> notices;
+  std::unique_ptr<Spool> returned;
   TransactionBlock block;
   Crew crew;
   std::atomic<bool> cancelled = false;

@@ -11,6 +11,12 @@ SnapshotPtr Transaction::moment(const SnapshotPtr& latest) {
   return pinned_ != nullptr ? pinned_ : latest;
 }
 
+const RelationState& Transaction::pinned_state(const Relation& relation) {
+  RelationState& state = reindexed_.try_emplace(relation.id, pinned_->state(relation.id)).first->second;
+  for (IndexedRows& part : state.rows) part.follow(relation);
+  return state;
+}
+
 Transaction::Held& Transaction::held(const RelationPtr& relation) {
   Held& held = held_[relation->id];
   if (held.relation == nullptr)
@@ -24,7 +30,7 @@ const Transaction::Held* Transaction::find_held(RelationId id) const {
 }
 
 bool Transaction::writes_tables() const {
-  return std::ranges::any_of(held_, [](const auto& item) { return !item.second.changes.empty(); });
+  return std::ranges::any_of(held_, [](const auto& item) { return !item.second.changes.rows.empty(); });
 }
 
 Transaction::Marks Transaction::mark() const {
@@ -45,14 +51,24 @@ void Transaction::roll_back_to(const Marks& marks) {
 
 std::optional<Coordinator::Receipt> Transaction::commit() {
   std::vector<Write> writes;
+  bool upserted = false;
   for (auto& [id, held] : std::exchange(held_, {})) {
-    if (!held.changes.empty()) held.pieces = stage_changes(*held.relation, held.changes, *held.stager);
+    upserted = upserted || held.upserted;
+    if (!held.changes.rows.empty()) held.pieces = stage_changes(*held.relation, held.changes.rows, *held.stager);
     if (!held.pieces.empty() || held.watermark != kTimeMinusInfinity) {
       writes.push_back({id, std::move(held.pieces), held.watermark});
     }
   }
   if (writes.empty()) return std::nullopt;
-  return engine_.coordinator.commit(std::move(writes));
+  try {
+    return engine_.coordinator.commit(std::move(writes));
+  } catch (Error& error) {
+    // A second try would see the row that won, and ON CONFLICT would deal with it.
+    if (!upserted || error.code != sqlstate::kUniqueViolation) throw;
+    throw Error(sqlstate::kSerializationFailure, "could not serialize access due to concurrent insert")
+        .with_detail(std::move(error.detail))
+        .with_hint("Run the transaction again.");
+  }
 }
 
 }  // namespace freshet

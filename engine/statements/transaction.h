@@ -12,14 +12,15 @@ class Transaction {
     RelationPtr relation;
     std::shared_ptr<Stager> stager;
     std::vector<Piece> pieces;  ///< A stream's new rows.
-    OrderedTable changes;       ///< A table's net changes.
+    IndexedRows changes;        ///< A table's net changes.
     int64_t watermark = kTimeMinusInfinity;
+    bool upserted = false;  ///< By ON CONFLICT.
   };
 
   /// How far the writes had come, for a savepoint.
   struct Mark {
     size_t pieces = 0;
-    OrderedTable changes;
+    IndexedRows changes;
     int64_t watermark = kTimeMinusInfinity;
   };
   using Marks = std::map<RelationId, Mark>;
@@ -34,6 +35,9 @@ class Transaction {
   /// The moment that a statement reads, given the latest. The first call settles it under REPEATABLE READ.
   SnapshotPtr moment(const SnapshotPtr& latest);
   bool has_read() const { return has_read_; }
+
+  /// A table or view at the pinned moment, with the indexes that it has now.
+  const RelationState& pinned_state(const Relation& relation);
 
   Held& held(const RelationPtr& relation);
   const Held* find_held(RelationId id) const;
@@ -51,6 +55,7 @@ class Transaction {
   int64_t began_;
   bool has_read_ = false;
   SnapshotPtr pinned_;
+  std::map<RelationId, RelationState> reindexed_;
   std::map<RelationId, Held> held_;
 };
 

@@ -32,6 +32,9 @@ std::string TransactionBlock::control(const Control& control) {
       warn_if_idle("SET TRANSACTION can only be used in transaction blocks");
       set_mode(control);
       break;
+    case SetSessionMode:
+      set_session_mode(control);
+      break;
     case Commit:
     case Rollback:
       warn_if_idle("there is no transaction in progress");
@@ -69,6 +72,17 @@ void TransactionBlock::set_mode(const Control& control) {
     transaction.repeatable_read = repeatable_read;
   }
   transaction.read_only = control.read_only.value_or(transaction.read_only);
+}
+
+void TransactionBlock::set_session_mode(const Control& control) {
+  if (control.isolation) {
+    const bool repeatable_read = control.isolation == Control::Isolation::RepeatableRead;
+    settings_.set("default_transaction_isolation", repeatable_read ? "repeatable read" : "read committed",
+                  Settings::Scope::Session);
+  }
+  if (control.read_only) {
+    settings_.set("default_transaction_read_only", *control.read_only ? "on" : "off", Settings::Scope::Session);
+  }
 }
 
 void TransactionBlock::commit(std::unique_lock<std::mutex> right_of_way) {

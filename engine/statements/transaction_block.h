@@ -41,6 +41,7 @@ class TransactionBlock {
   };
 
   void set_mode(const planned::TransactionControl& control);
+  void set_session_mode(const planned::TransactionControl& control);
   void roll_back();
   void warn_of_ddl(size_t undone_from);
   void end();

@@ -4,12 +4,14 @@
 
 namespace freshet {
 
-RowFormat::RowFormat(const Relation& relation)
-    : relation_(relation), has_serials_(relation.query && relation.query->properties.append_only) {}
+RowFormat::RowFormat(const Relation& relation, const Index* index)
+    : relation_(relation),
+      head_columns_(index != nullptr ? index->columns : relation.key),
+      has_serials_(index == nullptr && relation.query && relation.query->properties.append_only) {}
 
 size_t RowFormat::encode(std::string& entry, const Batch& batch, size_t row) const {
   entry.clear();
-  append_ordered(entry, batch, row, relation_.key);
+  append_ordered(entry, batch, row, head_columns_);
   const size_t head = entry.size();
   append_packed(entry, batch, row);
   return head;
@@ -17,7 +19,7 @@ size_t RowFormat::encode(std::string& entry, const Batch& batch, size_t row) con
 
 std::string_view RowFormat::row_of(std::string_view entry) const {
   if (has_serials_) return entry.substr(kSerialBytes);
-  for (const uint32_t column : relation_.key) skip_ordered(entry, relation_.columns[column].type.layout());
+  for (const uint32_t column : head_columns_) skip_ordered(entry, relation_.columns[column].type.layout());
   return entry;
 }
 

@@ -1,16 +1,32 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "storage/ordered_table.h"
 
 namespace freshet {
 
-/// Walks the sum of two ordered tables, over the entries that start with a prefix.
+/// The byte strings from `begin` up to but not including `end`, if there is one.
+struct KeyRange {
+  std::string begin;
+  std::optional<std::string> end;
+
+  /// The least string above all that start with `prefix`.
+  static std::optional<std::string> after(std::string prefix) {
+    while (prefix.ends_with('\xff')) prefix.pop_back();
+    if (prefix.empty()) return std::nullopt;
+    prefix.back() = static_cast<char>(static_cast<uint8_t>(prefix.back()) + 1);
+    return prefix;
+  }
+  static KeyRange with_prefix(std::string_view prefix) { return {std::string(prefix), after(std::string(prefix))}; }
+};
+
+/// Walks the sum of two ordered tables over a range, which outlives it.
 class SumCursor {
  public:
-  SumCursor(const OrderedTable& a, const OrderedTable& b, std::string_view prefix)
-      : prefix_(prefix), a_(a.seek(prefix)), b_(b.seek(prefix)) {}
+  SumCursor(const OrderedTable& a, const OrderedTable& b, const KeyRange& range)
+      : end_(range.end), a_(a.seek(range.begin)), b_(b.seek(range.begin)) {}
 
   std::optional<OrderedTable::Entry> next() {
     const bool in_a = within(a_);
@@ -26,10 +42,10 @@ class SumCursor {
 
  private:
   bool within(const OrderedTable::Cursor& cursor) const {
-    return cursor.valid() && (prefix_.empty() || cursor.entry().key.starts_with(prefix_));
+    return cursor.valid() && (!end_ || cursor.entry().key < *end_);
   }
 
-  std::string_view prefix_;
+  const std::optional<std::string>& end_;
   OrderedTable::Cursor a_;
   OrderedTable::Cursor b_;
 };

@@ -121,6 +121,16 @@ ast::Statement::Node Builder::statement_node(G::StatementContext* rule) {
       return create_index(rule->createIndex());
     case G::RuleDrop:
       return drop(rule->drop());
+    case G::RuleCreateSchema:
+      return ast::CreateSchema{identifier(rule->createSchema()->identifier()),
+                               rule->createSchema()->ifNotExists() != nullptr};
+    case G::RuleDropSchema:
+      return ast::DropSchema{identifiers(rule->dropSchema()->identifiers()), rule->dropSchema()->IF() != nullptr,
+                             rule->dropSchema()->CASCADE() != nullptr};
+    case G::RuleCreateFunction:
+      return create_function(rule->createFunction());
+    case G::RuleDropFunction:
+      return drop_function(rule->dropFunction());
     case G::RuleTruncate:
       return ast::Truncate{qualified_names(rule->truncate()->qualifiedName()), rule->truncate()->CASCADE() != nullptr};
     case G::RuleAdvanceWatermark:

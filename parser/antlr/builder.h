@@ -55,6 +55,7 @@ std::vector<ast::Identifier> column_list(G::ColumnListContext* list);
 /// The statements that hold no expression.
 ast::Statement::Node show(G::ShowContext* rule);
 ast::Statement::Node set(G::SetContext* rule);
+ast::DropFunction drop_function(G::DropFunctionContext* rule);
 ast::SetSetting reset(G::ResetSettingContext* rule);
 ast::TransactionControl transaction(G::TransactionContext* rule);
 
@@ -94,6 +95,9 @@ class Builder {
   std::vector<ast::SelectItem> returning(G::ReturningContext* rule);
   ast::Copy copy(G::CopyContext* rule);
   ast::Explain explain(G::ExplainContext* rule);
+
+  // build_function.cpp
+  ast::CreateFunction create_function(G::CreateFunctionContext* rule);
 
   // build_query.cpp
   ast::Query query(G::WithClauseContext* with, G::QueryBodyContext* body);

@@ -8,6 +8,7 @@
 #include "catalog/catalog.h"
 #include "parser/ast_expr.h"
 #include "planner/algebra/nodes.h"
+#include "planner/binder/definitions.h"
 #include "planner/binder/lifted_literals.h"
 
 namespace freshet::planner {
@@ -19,6 +20,7 @@ struct Context {
   Lifetime lifetime = Lifetime::Once;
   std::string_view time_zone = "UTC";
   LiftedLiterals literals;
+  Definitions definitions;
   std::vector<Notice> notices;
   uint32_t next_plan_id = 0;  ///< For With and Recursive nodes.
 

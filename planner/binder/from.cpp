@@ -27,6 +27,10 @@ struct ItemBinder {
     if (relation->kind == RelationKind::System && context.lifetime == Lifetime::Maintained) {
       throw unsupported("a system relation in a view", "Read it with a plain SELECT.").at(position);
     }
+    if (relation->kind == RelationKind::NamedQuery) {
+      return computed_source(bind_named_query(context, *relation, position), relation->name);
+    }
+    context.definitions.note_use(relation->id);
     return relation_source(relation, relation->name);
   }
 

@@ -81,6 +81,14 @@ std::vector<uint32_t> Scope::expand(std::span<const std::string> qualifier, size
   return columns;
 }
 
+void Scope::append(Scope other) {
+  for (Range& range : other.ranges) {
+    for (uint32_t& column : range.columns) column += static_cast<uint32_t>(row.size());
+    ranges.push_back(std::move(range));
+  }
+  row.insert(row.end(), other.row.begin(), other.row.end());
+}
+
 bool Scope::has_column(std::string_view name) const {
   return std::ranges::any_of(ranges, [&](const Range& range) {
     return std::ranges::any_of(range.columns, [&](uint32_t column) { return row[column].name == name; });

@@ -29,6 +29,9 @@ struct Scope {
   /// The columns of `*`, `t.*` or `s.t.*`.
   std::vector<uint32_t> expand(std::span<const std::string> qualifier, size_t position) const;
 
+  /// Puts the row and the ranges of `other` after these.
+  void append(Scope other);
+
   bool has_column(std::string_view name) const;
 
   /// The range that a visible column belongs to.

@@ -5,6 +5,7 @@
 #include "planner/binder/windows.h"
 #include "planner/expressions/expression_binder.h"
 #include "planner/expressions/overloads.h"
+#include "planner/expressions/sql_functions.h"
 
 namespace freshet::planner {
 namespace {
@@ -81,6 +82,7 @@ std::vector<Expr> coerce_arguments(Context& context, Signature parameters, bool 
 }
 
 Expr ExpressionBinder::bind_node(const ast::Call& node, const ast::Expr& syntax) {
+  if (auto inlined = bind_sql_function(*this, node, syntax)) return std::move(*inlined);
   const std::string& name = node.name.name;
   if (node.over)
     throw unsupported("a window function", "Use GROUP BY, with TUMBLE for time windows.").at(syntax.position);

@@ -7,9 +7,6 @@
 namespace freshet::planner {
 namespace {
 
-Error refusal(const ast::Parameter& node) {
-  return {sqlstate::kUndefinedParameter, fmt::format("there is no parameter ${}", node.number)};
-}
 Error refusal(const ast::Default&) { return {sqlstate::kSyntaxError, "DEFAULT is not allowed in this context"}; }
 Error refusal(const ast::Star&) { return unsupported("a whole row as a value", "Name its columns."); }
 Error refusal(const ast::Subquery&) {

@@ -76,6 +76,9 @@ class ExpressionBinder {
   Expr apply_function(std::string_view name, std::vector<Typed> arguments, size_t position);
   Expr apply(const ScalarFunction& function, std::vector<Typed> arguments, size_t position);
 
+  // sql_functions.cpp
+  Expr bind_node(const ast::Parameter& node, const ast::Expr& syntax);
+
   // aggregates.cpp
   Expr bind_aggregate(const ast::Call& node, const ast::Expr& syntax);
 

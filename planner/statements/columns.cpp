@@ -4,6 +4,7 @@
 
 #include "planner/expressions/expression_binder.h"
 #include "planner/expressions/type_names.h"
+#include "planner/statements/constraints.h"
 #include "planner/statements/relations.h"
 
 namespace freshet::planner {
@@ -36,30 +37,13 @@ void check_constraints_agree(const ast::ColumnDefinition& column) {
   }
 }
 
-void apply_constraint(Relation& relation, const ast::Constraint& constraint, std::span<const ast::Identifier> columns) {
-  const size_t position = constraint.position;
-  if (constraint.kind == Unique) throw unsupported("UNIQUE", "Use PRIMARY KEY.").at(position);
-  if (constraint.kind == Check)
-    throw unsupported("CHECK", "A view can show the rows that break the rule.").at(position);
-  if (constraint.kind != PrimaryKey) return;
-  if (relation.kind == RelationKind::Stream) {
-    throw error_at(position, sqlstate::kInvalidTableDefinition, "a stream cannot have a primary key")
-        .with_hint("Use a table for rows that have a key.");
-  }
-  if (!relation.key.empty()) {
-    throw error_at(position, sqlstate::kInvalidTableDefinition,
-                   "multiple primary keys for table \"{}\" are not allowed", relation.name);
-  }
-  relation.key = find_columns(relation, columns);
-  for (const uint32_t column : relation.key) relation.columns[column].nullable = false;
-}
-
 Expr bind_default(Context& context, const ast::Expr& syntax, const Field& column) {
   for_each_column_named(syntax, [](const std::string&, size_t position) {
     throw error_at(position, sqlstate::kFeatureNotSupported, "cannot use column reference in DEFAULT expression");
   });
   const Scope no_columns;
   Typed value = ExpressionBinder(context, no_columns, {.name = "DEFAULT expressions"}).bind(syntax);
+  refuse_subqueries(value, "DEFAULT expression");
   Expr result = assign(context, std::move(value), column, "default expression");
   check_complexity(result);
   return result;
@@ -73,6 +57,7 @@ Expr bind_generated(Context& context, const ast::Expr& syntax, const Scope& stor
                    "cannot use generated column \"{}\" in column generation expression", name);
   });
   Typed value = ExpressionBinder(context, stored, {.name = "column generation expressions"}).bind(syntax);
+  refuse_subqueries(value, "column generation expression");
   if (!is_immutable(value.expr)) {
     throw error_at(value.position, sqlstate::kInvalidObjectDefinition, "generation expression is not immutable")
         .with_hint("A DEFAULT may read the clock.");
@@ -112,18 +97,10 @@ void define_columns(Context& context, const ast::CreateRelation& syntax, Relatio
   check_column_names(relation.columns, positions);
   relation.visible_columns = static_cast<uint32_t>(positions.size());
 
-  for (const ast::ColumnDefinition& column : syntax.columns) {
-    for (const ast::Constraint& constraint : column.constraints)
-      apply_constraint(relation, constraint, {&column.name, 1});
-  }
-  for (const ast::Constraint& constraint : syntax.constraints)
-    apply_constraint(relation, constraint, constraint.columns);
+  define_keys(context, syntax, relation);
   bind_rules(context, syntax, relation);
-
-  if (relation.kind == RelationKind::Table && relation.key.empty()) {
-    relation.key = {relation.visible_columns};
-    relation.columns.push_back({.name = "$row", .type = TypeId::Int64, .nullable = false});
-  }
+  define_checks(context, syntax, relation);
+  if (relation.kind == RelationKind::Table && relation.key.empty()) add_row_number(relation);
 }
 
 }  // namespace freshet::planner

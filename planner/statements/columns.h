@@ -5,7 +5,7 @@
 
 namespace freshet::planner {
 
-/// Gives a new stream or table its columns, their rules and its key, from their definitions and constraints.
+/// Gives a new stream or table its columns, their rules and its constraints.
 void define_columns(Context& context, const ast::CreateRelation& syntax, Relation& relation);
 
 }  // namespace freshet::planner

@@ -30,7 +30,7 @@ TransactionControl action_and_tag(ast::TransactionControl::Action action) {
     case SetSessionMode:
       break;
   }
-  throw unsupported("SET SESSION CHARACTERISTICS", "Give the mode with each BEGIN.");
+  return {Planned::SetSessionMode, "SET"};
 }
 
 }  // namespace

@@ -1,8 +1,6 @@
-#include "planner/binder/from.h"
 #include "planner/binder/query.h"
 #include "planner/expressions/expression_binder.h"
 #include "planner/optimizer/fold.h"
-#include "planner/optimizer/optimizer.h"
 #include "planner/statements/copy_options.h"
 #include "planner/statements/relations.h"
 #include "planner/statements/statements.h"
@@ -37,11 +35,11 @@ void refuse_where(const ast::Copy& syntax) {
 
 BoundQuery bind_copied_relation(Context& context, const ast::Copy& syntax) {
   const RelationPtr relation = context.relation(syntax.relation);
-  ast::Select select;
+  ast::Select select{.from = {{.node = ast::TableRef{syntax.relation}, .position = syntax.relation.position}}};
   for (const uint32_t column : copied_columns(*relation, syntax.columns)) {
     select.items.push_back({.expr = {.node = ast::ColumnRef{{relation->columns[column].name}}}});
   }
-  return bind_select(context, relation_source(relation, relation->name), select, {}, {});
+  return bind_query(context, {.body = std::move(select)});
 }
 
 }  // namespace
@@ -69,7 +67,7 @@ planned::CopyFrom plan_copy_from(Context& context, const ast::Copy& syntax) {
 planned::CopyTo plan_copy_to(Context& context, const ast::Copy& syntax) {
   refuse_where(syntax);
   BoundQuery bound = syntax.query ? bind_query(context, *syntax.query) : bind_copied_relation(context, syntax);
-  Node rows = optimize(std::move(bound).finish(context), context.catalog, Lifetime::Once);
+  Node rows = plan_once(context, std::move(bound).finish(context));
   CopyFormat format = bind_copy_options(syntax, rows.schema);
   return {std::move(rows), std::move(format)};
 }

@@ -10,7 +10,6 @@ namespace freshet::planner {
 namespace {
 
 constexpr int64_t kMicrosPerMinute = 60 * kMicrosPerSecond;
-constexpr size_t kMaxNameLength = 63;
 
 /// The d of `column - d`, or zero for the column alone.
 int64_t bind_delay(Context& context, const ast::Watermark& syntax) {
@@ -102,6 +101,7 @@ void apply_options(Relation& relation, std::span<const ast::Option> options) {
 Relation side_output_of(const Context& context, Relation& stream, size_t position) {
   Relation late{.id = stream.id + 1,
                 .kind = RelationKind::Stream,
+                .schema_name = stream.schema_name,
                 .name = stream.name + "_late",
                 .definition = stream.definition,
                 .columns = stream.columns,
@@ -114,7 +114,7 @@ Relation side_output_of(const Context& context, Relation& stream, size_t positio
   if (late.name.size() > kMaxNameLength) {
     throw error_at(position, sqlstate::kNameTooLong, "name \"{}\" is too long", late.name).with_hint(hint);
   }
-  if (context.catalog.find(kPublicSchema, late.name)) {
+  if (is_name_taken(context.catalog, late.schema_name, late.name)) {
     throw error_at(position, sqlstate::kDuplicateTable, "relation \"{}\" already exists", late.name).with_hint(hint);
   }
   stream.event_time->late_stream = late.id;
@@ -129,7 +129,9 @@ planned::Create plan_action(Context& context, const ast::CreateRelation& syntax)
   std::optional<Relation> relation = new_relation(context, kind, syntax.name, syntax.if_not_exists);
   if (!relation) return create;
 
+  create.name = relation->name;
   define_columns(context, syntax, *relation);
+  relation->uses = context.definitions.uses();
   if (syntax.watermark) relation->event_time = bind_watermark(context, *syntax.watermark, *relation);
   apply_options(*relation, syntax.options);
 

@@ -2,7 +2,6 @@
 
 #include "planner/binder/query.h"
 #include "planner/expressions/expression_binder.h"
-#include "planner/optimizer/optimizer.h"
 #include "planner/statements/relations.h"
 #include "planner/statements/statements.h"
 #include "planner/statements/writes.h"
@@ -104,18 +103,19 @@ class RowBinder {
   std::vector<uint32_t> given_;
 };
 
+Node plan_rows(Context& context, const ast::Insert& syntax, const Relation& target) {
+  refuse_with(syntax.with);
+  return plan_once(context, with_generated(target, RowBinder(context, syntax, target).bind()));
+}
+
 }  // namespace
 
 planned::Insert plan_action(Context& context, const ast::Insert& syntax) {
-  refuse_with(syntax.with);
-  if (syntax.on_conflict) {
-    throw unsupported("ON CONFLICT", "UPDATE the row, and INSERT it if there was none.")
-        .at(syntax.on_conflict->position);
-  }
-  refuse_returning(syntax.returning);
   const RelationPtr target = write_target(context, syntax.target, Write::Insert);
-  Node rows = with_generated(*target, RowBinder(context, syntax, *target).bind());
-  return {target, optimize(std::move(rows), context.catalog, Lifetime::Once)};
+  const Schema visible(target->columns.begin(), target->columns.begin() + target->visible_columns);
+  const Scope written = Scope::of(syntax.alias ? syntax.alias->text : target->name, visible, visible.size(), target);
+  return {target, plan_rows(context, syntax, *target), plan_on_conflict(context, syntax, target),
+          plan_returning(context, syntax.with, written, syntax.returning)};
 }
 
 }  // namespace freshet::planner

@@ -1,9 +1,13 @@
+#include <algorithm>
+
+#include "planner/binder/definitions.h"
 #include "planner/binder/from.h"
 #include "planner/binder/query.h"
 #include "planner/optimizer/optimizer.h"
 #include "planner/statements/options.h"
 #include "planner/statements/relations.h"
 #include "planner/statements/statements.h"
+#include "planner/subqueries/unnest.h"
 
 namespace freshet::planner {
 namespace {
@@ -20,16 +24,24 @@ class RelationList {
   }
 
   /// One column, in order.
-  planned::Select select(const std::string& name, Expr condition) && {
-    Node rows = project(filter(std::move(source_.rows), std::move(condition)), list_of(column(name)));
+  planned::Select select(Expr value, const std::string& name, Expr condition) && {
+    Node rows = project(filter(std::move(source_.rows), std::move(condition)), list_of(std::move(value)), {name});
     return {optimize(on_top(std::move(rows), plan::Sort{.keys = {{.column = 0}}}), context_.catalog, Lifetime::Once)};
   }
 
- private:
   Expr column(const std::string& name) const {
-    return column_of(source_.scope.row, source_.scope.resolve({&name, 1}, 0));
+    const Schema& row = source_.scope.row;
+    return column_of(row, std::ranges::find(row, name, &Field::name) - row.begin());
   }
 
+  /// With its schema, unless that is public.
+  Expr shown_name() const {
+    const Expr prefix = call("||", {column("schema_name"), Expr::constant(Value::text("."))});
+    return compound(Expr::Kind::Case, TypeId::Text,
+                    {equals("schema_name", kPublicSchema), column("name"), call("||", {prefix, column("name")})});
+  }
+
+ private:
   const Context& context_;
   Source source_;
 };
@@ -62,14 +74,20 @@ RelationPtr relation_of_kind(const Context& context, const ast::QualifiedName& n
 
 }  // namespace
 
+Node plan_once(Context& context, Node rows) {
+  return optimize(unnest(context, std::move(rows)), context.catalog, Lifetime::Once);
+}
+
 planned::Select plan_action(Context& context, const ast::Query& syntax) {
-  return {optimize(bind_query(context, syntax).finish(context), context.catalog, Lifetime::Once)};
+  return {plan_once(context, bind_query(context, syntax).finish(context))};
 }
 
 planned::Explain plan_action(Context& context, const ast::Explain& syntax) {
   const bool llvm = wants_llvm(syntax.options);
   if (syntax.query) return {plan_action(context, *syntax.query).rows, llvm};
-  return {*relation_of_kind(context, syntax.view, RelationKind::View)->query, llvm};
+  const RelationPtr view = relation_of_kind(context, syntax.view, RelationKind::View);
+  return {view->query ? *view->query : plan_once(context, bind_named_query(context, *view, syntax.view.position)),
+          llvm};
 }
 
 planned::Select plan_action(Context& context, const ast::ShowRelations& syntax) {
@@ -77,7 +95,7 @@ planned::Select plan_action(Context& context, const ast::ShowRelations& syntax) 
   const RelationKind kind = relation_kind(syntax.kind, 0);
   std::vector<Expr> kinds = list_of(list.equals("kind", kind_name(kind)));
   if (kind == RelationKind::View) kinds.push_back(list.equals("kind", kind_name(RelationKind::MaterializedView)));
-  return std::move(list).select("name", compound(Expr::Kind::Or, TypeId::Bool, std::move(kinds)));
+  return std::move(list).select(list.shown_name(), "name", compound(Expr::Kind::Or, TypeId::Bool, std::move(kinds)));
 }
 
 planned::Select plan_action(Context& context, const ast::ShowCreate& syntax) {
@@ -85,7 +103,7 @@ planned::Select plan_action(Context& context, const ast::ShowCreate& syntax) {
   RelationList list(context);
   Expr condition =
       conjunction({list.equals("schema_name", relation->schema_name), list.equals("name", relation->name)});
-  return std::move(list).select("definition", std::move(condition));
+  return std::move(list).select(list.column("definition"), "definition", std::move(condition));
 }
 
 }  // namespace freshet::planner

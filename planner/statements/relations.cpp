@@ -28,7 +28,7 @@ RelationKind relation_kind(ast::ObjectKind kind, size_t position) {
     case ast::ObjectKind::Index:
       break;
   }
-  throw unsupported("an index", "Rows are found quickly by a table's primary key or a view's GROUP BY.").at(position);
+  throw unsupported("SHOW CREATE INDEX", "Read freshet.indexes.").at(position);
 }
 
 std::string command(std::string_view verb, RelationKind kind) {
@@ -37,10 +37,13 @@ std::string command(std::string_view verb, RelationKind kind) {
   return words;
 }
 
-std::string describe(const Relation& relation) { return fmt::format("{} {}", kind_name(relation.kind), relation.name); }
+std::string describe(const Relation& relation) {
+  const std::string qualifier = relation.schema_name == kPublicSchema ? "" : relation.schema_name + ".";
+  return fmt::format("{} {}{}", kind_name(relation.kind), qualifier, relation.name);
+}
 
 void check_kind(const Relation& relation, RelationKind kind, std::string_view verb, size_t position) {
-  if (relation.kind == kind) return;
+  if (kind_name(relation.kind) == kind_name(kind)) return;
   Error error = error_at(position, sqlstate::kWrongObjectType, "\"{}\" is not a {}", relation.name, kind_name(kind));
   if (relation.kind != RelationKind::System) {
     error.hint = fmt::format("Use {} for a {}.", command(verb, relation.kind), kind_name(relation.kind));
@@ -48,23 +51,57 @@ void check_kind(const Relation& relation, RelationKind kind, std::string_view ve
   throw error;
 }
 
-std::optional<Relation> new_relation(Context& context, RelationKind kind, const ast::QualifiedName& name,
-                                     bool if_not_exists) {
+std::string creation_schema(const Context& context, const ast::QualifiedName& name) {
   if (name.schema == kSystemSchema || name.schema == "pg_catalog") {
     throw error_at(name.position, sqlstate::kInsufficientPrivilege, "permission denied to create \"{}\"",
                    full_name(name));
   }
-  if (!name.schema.empty() && name.schema != kPublicSchema) {
+  if (schema_of(name) != kPublicSchema && !context.catalog.schemas().contains(name.schema)) {
     throw error_at(name.position, sqlstate::kInvalidSchemaName, "schema \"{}\" does not exist", name.schema);
   }
-  if (!context.find_relation(name)) {
-    return Relation{
-        .id = context.catalog.next_id(), .kind = kind, .name = name.name, .definition = std::string(context.text)};
-  }
-  const std::string message = fmt::format("relation \"{}\" already exists", name.name);
+  return std::string(schema_of(name));
+}
+
+std::string_view schema_of(const ast::QualifiedName& name) { return name.schema.empty() ? kPublicSchema : name.schema; }
+
+bool is_name_taken(const Catalog& catalog, std::string_view schema_name, std::string_view name) {
+  return catalog.find(schema_name, name) != nullptr || catalog.find_indexed(schema_name, name) != nullptr;
+}
+
+bool claim_name(Context& context, std::string_view schema_name, const ast::Identifier& name, bool if_not_exists) {
+  if (!is_name_taken(context.catalog, schema_name, name.text)) return true;
+  const std::string message = fmt::format("relation \"{}\" already exists", name.text);
   if (!if_not_exists) throw Error(sqlstate::kDuplicateTable, message).at(name.position);
   context.notices.push_back({.code = sqlstate::kDuplicateTable, .message = message + ", skipping"});
-  return std::nullopt;
+  return false;
+}
+
+std::optional<Relation> new_relation(Context& context, RelationKind kind, const ast::QualifiedName& name,
+                                     bool if_not_exists) {
+  std::string schema_name = creation_schema(context, name);
+  if (!claim_name(context, schema_name, {name.name, name.position}, if_not_exists)) return std::nullopt;
+  return Relation{.id = context.catalog.next_id(),
+                  .kind = kind,
+                  .schema_name = std::move(schema_name),
+                  .name = name.name,
+                  .definition = std::string(context.text)};
+}
+
+void name_columns(BoundQuery& query, std::span<const ast::Identifier> names, std::string_view statement) {
+  if (names.size() > query.visible_columns()) {
+    throw error_at(names[query.visible_columns()].position, sqlstate::kSyntaxError,
+                   "{} specifies more column names than columns", statement);
+  }
+  for (size_t i = 0; i < names.size(); ++i) {
+    query.rows.schema[i].name = names[i].text;
+    query.positions[i] = names[i].position;
+  }
+  check_column_names(query.rows.schema, query.positions);
+}
+
+void add_row_number(Relation& table) {
+  table.key = {table.visible_columns};
+  table.columns.push_back({.name = "$row", .type = TypeId::Int64, .nullable = false});
 }
 
 void check_column_names(const Schema& columns, std::span<const size_t> positions) {

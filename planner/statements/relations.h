@@ -3,11 +3,12 @@
 // What the statements that make, drop or name relations have in common.
 
 #include "parser/ast.h"
-#include "planner/binder/context.h"
+#include "planner/binder/query.h"
 
 namespace freshet::planner {
 
 inline constexpr size_t kMaxColumns = 1600;
+inline constexpr size_t kMaxNameLength = 63;
 
 /// Throws 0A000 for an index.
 RelationKind relation_kind(ast::ObjectKind kind, size_t position);
@@ -21,12 +22,30 @@ std::string describe(const Relation& relation);
 /// Throws 42809 unless the relation is of that kind. The hint tells how to `verb` it instead.
 void check_kind(const Relation& relation, RelationKind kind, std::string_view verb, size_t position);
 
+/// The schema in which to create something of that name. Throws if it does not exist or is the system's.
+std::string creation_schema(const Context& context, const ast::QualifiedName& name);
+
+/// The schema in which to look for a name.
+std::string_view schema_of(const ast::QualifiedName& name);
+
+/// By a relation or an index.
+bool is_name_taken(const Catalog& catalog, std::string_view schema_name, std::string_view name);
+
+/// Throws 42P07 if the name is taken, or with `if_not_exists` gives a notice and false.
+bool claim_name(Context& context, std::string_view schema_name, const ast::Identifier& name, bool if_not_exists);
+
 /// A relation with its id, kind, name and definition. None, and a notice, if IF NOT EXISTS finds the name taken.
 std::optional<Relation> new_relation(Context& context, RelationKind kind, const ast::QualifiedName& name,
                                      bool if_not_exists);
 
 /// Throws if there are too many columns, or two with one name. There is a position for each.
 void check_column_names(const Schema& columns, std::span<const size_t> positions);
+
+/// Renames the first columns of a query for `statement`, and checks the names of all.
+void name_columns(BoundQuery& query, std::span<const ast::Identifier> names, std::string_view statement);
+
+/// Gives a table with no primary key the hidden column that stands in for one.
+void add_row_number(Relation& table);
 
 /// The position of a visible column.
 uint32_t find_column(const Relation& relation, const ast::Identifier& name);

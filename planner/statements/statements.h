@@ -8,6 +8,9 @@
 
 namespace freshet::planner {
 
+/// A bound plan as one for the executor to run once.
+Node plan_once(Context& context, Node rows);
+
 // reads.cpp
 planned::Select plan_action(Context& context, const ast::Query& syntax);
 planned::Explain plan_action(Context& context, const ast::Explain& syntax);
@@ -20,6 +23,7 @@ planned::Insert plan_action(Context& context, const ast::Insert& syntax);
 // update.cpp
 planned::Update plan_action(Context& context, const ast::Update& syntax);
 planned::Delete plan_action(Context& context, const ast::Delete& syntax);
+planned::Truncate plan_action(Context& context, const ast::Truncate& syntax);
 
 // copy.cpp
 planned::CopyFrom plan_copy_from(Context& context, const ast::Copy& syntax);
@@ -28,6 +32,21 @@ planned::CopyTo plan_copy_to(Context& context, const ast::Copy& syntax);
 // create_relation.cpp and create_view.cpp
 planned::Create plan_action(Context& context, const ast::CreateRelation& syntax);
 planned::Create plan_action(Context& context, const ast::CreateView& syntax);
+
+// create_table_as.cpp. Gives nothing if IF NOT EXISTS finds the name taken.
+std::optional<planned::CreateTableAs> plan_create_table_as(Context& context, const ast::CreateTableAs& syntax);
+
+// indexes.cpp
+planned::Reindex plan_action(Context& context, const ast::CreateIndex& syntax);
+planned::Reindex plan_drop_index(Context& context, const ast::Drop& syntax);
+
+// functions.cpp
+planned::Create plan_action(Context& context, const ast::CreateFunction& syntax);
+planned::Drop plan_action(Context& context, const ast::DropFunction& syntax);
+
+// schemas.cpp
+planned::Create plan_action(Context& context, const ast::CreateSchema& syntax);
+planned::Drop plan_action(Context& context, const ast::DropSchema& syntax);
 
 // drop.cpp
 planned::Drop plan_action(Context& context, const ast::Drop& syntax);

@@ -1,7 +1,10 @@
+// UPDATE, DELETE and TRUNCATE.
+
+#include <algorithm>
+
 #include "planner/binder/from.h"
 #include "planner/binder/query.h"
 #include "planner/expressions/expression_binder.h"
-#include "planner/optimizer/optimizer.h"
 #include "planner/statements/relations.h"
 #include "planner/statements/statements.h"
 #include "planner/statements/writes.h"
@@ -9,76 +12,103 @@
 namespace freshet::planner {
 namespace {
 
-/// The rows that an UPDATE or a DELETE applies to.
-Source bind_affected(Context& context, const auto& syntax, Write write) {
-  refuse_with(syntax.with);
-  if (!syntax.from.empty()) {
-    throw unsupported(write == Write::Update ? "UPDATE ... FROM" : "DELETE ... USING",
-                      "Choose the rows by the table's own columns.")
-        .at(syntax.from[0].position);
+/// One for each of the assignment's columns; none for DEFAULT.
+std::vector<std::optional<Typed>> bind_values(ExpressionBinder& binder, const ast::Assignment& assignment) {
+  const ast::Expr& source = assignment.value;
+  std::vector<std::optional<Typed>> values;
+  if (!assignment.bracketed || source.as<ast::Row>() != nullptr) {
+    for (const ast::Expr& item : assignment.bracketed ? std::span(source.operands) : std::span(&source, 1)) {
+      values.push_back(item.as<ast::Default>() != nullptr ? std::nullopt : std::optional(binder.bind(item)));
+    }
+  } else if (const auto* query = source.as<ast::Subquery>(); query && query->kind == ast::Subquery::Kind::Scalar) {
+    values.emplace_back(binder.bind(source));
+  } else {
+    throw unsupported("this source for several columns", "Write SET (a, b) = ROW(x, y), or SET (a, b) = (SELECT ...).")
+        .at(start_of(source));
   }
-  refuse_returning(syntax.returning);
-  const RelationPtr target = write_target(context, syntax.target, write);
-  Source source = relation_source(target, syntax.alias ? syntax.alias->text : target->name);
-  bind_where(context, source, syntax.where);
-  return source;
+  if (values.size() != assignment.columns.size()) {
+    throw error_at(start_of(source), sqlstate::kSyntaxError, "number of columns does not match number of values");
+  }
+  return values;
 }
 
-/// One for each of the assignment's columns.
-std::span<const ast::Expr> values_of(const ast::Assignment& assignment) {
-  const ast::Expr& value = assignment.value;
-  if (!assignment.bracketed) return {&value, 1};
-  if (value.as<ast::Row>() == nullptr) {
-    throw unsupported("this source for several columns", "Write SET (a, b) = (x, y), or SET (a) = ROW(x).")
-        .at(start_of(value));
-  }
-  if (value.operands.size() != assignment.columns.size()) {
-    throw error_at(start_of(value), sqlstate::kSyntaxError, "number of columns does not match number of values");
-  }
-  return value.operands;
-}
-
-std::vector<Expr> bind_new_row(Context& context, const Scope& scope, std::span<const ast::Assignment> assignments) {
-  const Relation& target = *scope.ranges[0].relation;
+std::vector<Expr> bind_new_row(Context& context, const Relation& target, const Scope& scope,
+                               std::span<const ast::Assignment> assignments) {
   ExpressionBinder binder(context, scope, {.name = "UPDATE", .lifts_literals = true});
-  std::vector<Expr> row = columns_of(scope.row);
+  std::vector<Expr> row = columns_of(target.columns);
   std::vector<bool> assigned(row.size());
   for (const ast::Assignment& assignment : assignments) {
-    const std::span<const ast::Expr> items = values_of(assignment);
-    for (size_t i = 0; i < items.size(); ++i) {
+    std::vector<std::optional<Typed>> values = bind_values(binder, assignment);
+    for (size_t i = 0; i < values.size(); ++i) {
       const ast::Identifier& name = assignment.columns[i];
       const uint32_t column = find_column(target, name);
       if (assigned[column]) {
         throw error_at(name.position, sqlstate::kSyntaxError, "multiple assignments to same column \"{}\"", name.text);
       }
       assigned[column] = true;
-      const bool is_default = items[i].as<ast::Default>() != nullptr;
-      if (target.rules[column].generated && !is_default) {
+      if (target.rules[column].generated && values[i]) {
         throw error_at(name.position, sqlstate::kGeneratedAlways, "column \"{}\" can only be updated to DEFAULT",
                        name.text)
             .with_detail(fmt::format("Column \"{}\" is a generated column.", name.text));
       }
       row[column] =
-          is_default ? default_of(target, column) : assign(context, binder.bind(items[i]), target.columns[column]);
+          values[i] ? assign(context, std::move(*values[i]), target.columns[column]) : default_of(target, column);
     }
   }
   return row;
 }
 
+/// For an UPDATE or a DELETE. `make_rows` is given the rows that it applies to, and how many of their columns to keep.
+template <class Planned>
+Planned plan_change(Context& context, const auto& syntax, Write write, const auto& make_rows) {
+  Planned change{.target = write_target(context, syntax.target, write)};
+  const Relation& target = *change.target;
+  Scope scope;
+  {
+    refuse_with(syntax.with);
+    if (!syntax.from.empty()) throw unsupported("a join", "Use the table's own columns.").at(syntax.from[0].position);
+    Source source = relation_source(change.target, syntax.alias ? syntax.alias->text : target.name);
+    bind_where(context, source, syntax.where);
+    scope = source.scope;
+    const size_t kept = syntax.returning.empty() ? target.columns.size() : scope.row.size();
+    change.rows = plan_once(context, make_rows(target, std::move(source), kept));
+  }
+  change.returning = plan_returning(context, syntax.with, scope, syntax.returning);
+  return change;
+}
+
 }  // namespace
 
+Node bind_assignments(Context& context, const Relation& target, Source source,
+                      std::span<const ast::Assignment> assignments, size_t kept_until) {
+  std::vector<Expr> columns = columns_of(target.columns);
+  std::ranges::move(bind_new_row(context, target, source.scope, assignments), std::back_inserter(columns));
+  for (size_t i = target.columns.size(); i < kept_until; ++i) columns.push_back(column_of(source.scope.row, i));
+  return with_generated(target, project(std::move(source.rows), std::move(columns)), target.columns.size());
+}
+
 planned::Update plan_action(Context& context, const ast::Update& syntax) {
-  Source source = bind_affected(context, syntax, Write::Update);
-  const RelationPtr target = source.scope.ranges[0].relation;
-  std::vector<Expr> columns = columns_of(source.scope.row);
-  for (Expr& column : bind_new_row(context, source.scope, syntax.assignments)) columns.push_back(std::move(column));
-  Node rows = with_generated(*target, project(std::move(source.rows), std::move(columns)), target->columns.size());
-  return {target, optimize(std::move(rows), context.catalog, Lifetime::Once)};
+  return plan_change<planned::Update>(
+      context, syntax, Write::Update, [&](const Relation& target, Source source, size_t kept) {
+        return bind_assignments(context, target, std::move(source), syntax.assignments, kept);
+      });
 }
 
 planned::Delete plan_action(Context& context, const ast::Delete& syntax) {
-  Source source = bind_affected(context, syntax, Write::Delete);
-  return {source.scope.ranges[0].relation, optimize(std::move(source.rows), context.catalog, Lifetime::Once)};
+  return plan_change<planned::Delete>(context, syntax, Write::Delete, [](const Relation&, Source source, size_t kept) {
+    std::vector<Expr> columns = columns_of(source.scope.row);
+    columns.resize(kept);
+    return project(std::move(source.rows), std::move(columns));
+  });
+}
+
+planned::Truncate plan_action(Context& context, const ast::Truncate& syntax) {
+  planned::Truncate truncate;
+  for (const ast::QualifiedName& name : syntax.names) {
+    const RelationPtr target = write_target(context, name, Write::Truncate);
+    truncate.tables.push_back({target, plan_once(context, scan(*target))});
+  }
+  return truncate;
 }
 
 }  // namespace freshet::planner

@@ -2,20 +2,36 @@
 
 #include <array>
 
-#include "planner/expressions/expression_binder.h"
+#include "planner/binder/query.h"
+#include "planner/binder/select_list.h"
+#include "planner/optimizer/optimizer.h"
+#include "planner/subqueries/unnest.h"
 
 namespace freshet::planner {
+namespace {
+
+Relation given_relation(Schema columns) {
+  const auto count = static_cast<uint32_t>(columns.size());
+  return {.id = planned::Sequel::kGivenRows,
+          .kind = RelationKind::System,
+          .schema_name = {},
+          .columns = std::move(columns),
+          .visible_columns = count};
+}
+
+}  // namespace
 
 RelationPtr write_target(const Context& context, const ast::QualifiedName& name, Write write) {
-  constexpr std::array kVerbs = {"insert into", "copy to", "update", "delete from"};
+  constexpr std::array kVerbs = {"insert into", "copy to", "update", "delete from", "truncate"};
   RelationPtr target = context.relation(name);
   const auto refuse = [&](sqlstate::Code code, std::string detail) {
     return error_at(name.position, code, "cannot {} {} \"{}\"", kVerbs.at(static_cast<size_t>(write)),
                     kind_name(target->kind), target->name)
         .with_detail(std::move(detail));
   };
-  if (target->is_view()) {
-    const bool plain = target->kind == RelationKind::View && write != Write::Copy;
+  if (target->is_view() || target->kind == RelationKind::NamedQuery) {
+    const bool plain =
+        target->kind != RelationKind::MaterializedView && write != Write::Copy && write != Write::Truncate;
     throw refuse(plain ? sqlstate::kObjectNotInPrerequisiteState : sqlstate::kWrongObjectType,
                  "A view changes only with the relations that it reads.");
   }
@@ -54,14 +70,31 @@ Node with_generated(const Relation& target, Node rows, size_t first) {
   std::vector<Expr> columns = columns_of(rows.schema);
   compute_generated(target, std::span(columns).subspan(first));
   Node result = project(std::move(rows), std::move(columns));
-  for (size_t i = first; i < result.schema.size(); ++i)
+  for (size_t i = first; i < first + target.visible_columns; ++i)
     result.schema[i] = {target.columns[i - first].name, target.columns[i - first].type};
   return result;
 }
 
-void refuse_returning(std::span<const ast::SelectItem> returning) {
-  if (!returning.empty())
-    throw unsupported("RETURNING", "Read the rows with a SELECT.").at(start_of(returning[0].expr));
+Node given_rows(Schema columns) { return scan(given_relation(std::move(columns))); }
+
+planned::Sequel plan_sequel(Context& context, Schema given, Node rows) {
+  Catalog catalog = context.catalog;
+  catalog.add(given_relation(std::move(given)));
+  planned::Sequel sequel{optimize(unnest(context, std::move(rows)), catalog, Lifetime::Once)};
+  sequel.inputs.add(*catalog.find(planned::Sequel::kGivenRows));
+  for (const RelationId id : plan::scanned_relations(sequel.rows)) sequel.inputs.add(*catalog.find(id));
+  return sequel;
+}
+
+std::optional<planned::Sequel> plan_returning(Context& context, const ast::With& with, const Scope& scope,
+                                              std::span<const ast::SelectItem> items) {
+  if (items.empty()) return std::nullopt;
+  refuse_with(with);
+  ExpressionBinder binder(context, scope, {.name = "RETURNING", .lifts_literals = true});
+  SelectList list = bind_select_list(context, binder, scope, items, {});
+  std::vector<Expr> columns;
+  for (Typed& column : list.columns) columns.push_back(std::move(column.expr));
+  return plan_sequel(context, scope.row, project(given_rows(scope.row), std::move(columns), list.names));
 }
 
 }  // namespace freshet::planner

@@ -1,0 +1,54 @@
+#include "planner/binder/definitions.h"
+
+#include <utility>
+
+#include "parser/parser.h"
+#include "planner/binder/query.h"
+
+namespace freshet::planner {
+namespace {
+
+/// Each definition may be nested as deeply as the parser allows, so their number alone does not bound the recursion.
+constexpr uintptr_t kMaxStackBytes = uintptr_t{1} << 20;
+
+}  // namespace
+
+Expansion::Expansion(Context& context, RelationId id, std::string_view definition) : context_(context) {
+  Definitions& all = context.definitions;
+  const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  if (all.depth_ == 0) all.outermost_frame_ = frame;
+  if (all.depth_ == Definitions::kMaxDepth || all.outermost_frame_ - frame > kMaxStackBytes ||
+      ++all.expansions_ > Definitions::kMaxExpansions) {
+    throw Error(sqlstate::kStatementTooComplex, "too many functions and views to expand")
+        .with_hint(fmt::format("A statement may expand {} of them, nested {} deep.", Definitions::kMaxExpansions,
+                               Definitions::kMaxDepth));
+  }
+  std::shared_ptr<const ast::Statement>& parsed = all.parsed_[id];
+  if (parsed == nullptr) parsed = std::make_shared<const ast::Statement>(std::move(parse(definition).front()));
+  statement_ = parsed;
+  all.note_use(id);
+  ++all.depth_;
+  outer_literals_ = std::exchange(context.literals, {});
+}
+
+Expansion::~Expansion() {
+  context_.literals = std::move(outer_literals_);
+  --context_.definitions.depth_;
+}
+
+Node bind_named_query(Context& context, const Relation& view, size_t position) {
+  try {
+    const Expansion expansion(context, view.id, view.definition);
+    Node rows = bind_query(context, *std::get<ast::CreateView>(expansion.statement().node).query).finish(context);
+    std::vector<std::string> names;
+    for (const Field& column : view.columns) names.push_back(column.name);
+    std::vector<Expr> columns = columns_of(rows.schema);
+    return project(std::move(rows), std::move(columns), names);
+  } catch (Error& error) {
+    error.position = position;
+    if (error.context.empty()) error.context = fmt::format("view \"{}\"", view.name);
+    throw;
+  }
+}
+
+}  // namespace freshet::planner

@@ -1,0 +1,21 @@
+#pragma once
+
+// Calls of the functions that CREATE FUNCTION made, which are inlined.
+
+#include <optional>
+
+#include "parser/ast.h"
+#include "planner/expressions/expression_binder.h"
+
+namespace freshet::planner {
+
+/// None if no such function has the name. Otherwise the best overload, which may still be a built-in one.
+std::optional<Expr> bind_sql_function(ExpressionBinder& binder, const ast::Call& node, const ast::Expr& syntax);
+
+/// Throws unless the body of a new function binds and gives its result's type.
+void check_function_body(Context& context, const SqlFunction& function, const ast::CreateFunction& syntax);
+
+/// Whether calls of that name are no plain calls, as those of aggregates are not.
+bool is_reserved_function_name(std::string_view name);
+
+}  // namespace freshet::planner

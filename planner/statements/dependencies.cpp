@@ -1,0 +1,122 @@
+#include "planner/statements/dependencies.h"
+
+#include <algorithm>
+#include <map>
+
+#include "planner/statements/relations.h"
+
+namespace freshet::planner {
+namespace {
+
+constexpr size_t kMaxListed = 100;
+
+/// From each object to those that need it directly.
+std::multimap<RelationId, RelationId> users_of_objects(const Catalog& catalog) {
+  std::multimap<RelationId, RelationId> users;
+  const auto add = [&](RelationId user, const std::vector<RelationId>& used) {
+    for (const RelationId id : used) users.emplace(id, user);
+  };
+  for (const auto& [id, relation] : catalog.relations()) {
+    add(id, relation->uses);
+    if (relation->query) add(id, plan::scanned_relations(*relation->query));
+    if (relation->late_rows_of) add(id, {*relation->late_rows_of});
+  }
+  for (const auto& [id, function] : catalog.functions()) add(id, function->uses);
+  return users;
+}
+
+std::vector<Dependency> add_contents(const Catalog& catalog, const std::set<std::string>& schemas,
+                                     std::set<RelationId>& objects) {
+  std::vector<Dependency> added;
+  const auto add_from = [&](const auto& all) {
+    for (const auto& [id, object] : all) {
+      if (!schemas.contains(object->schema_name)) continue;
+      objects.insert(id);
+      added.push_back({id, "schema " + object->schema_name});
+    }
+  };
+  add_from(catalog.relations());
+  add_from(catalog.functions());
+  return added;
+}
+
+Error still_needed(const Catalog& catalog, const std::vector<std::string>& named,
+                   std::span<const Dependency> dependencies) {
+  std::string detail;
+  for (const Dependency& dependency : dependencies.first(std::min(dependencies.size(), kMaxListed))) {
+    detail += fmt::format("{}{} depends on {}", detail.empty() ? "" : "\n", describe(catalog, dependency.dependent),
+                          dependency.needed);
+  }
+  if (dependencies.size() > kMaxListed)
+    detail += fmt::format("\nand {} other objects", dependencies.size() - kMaxListed);
+  const std::string message = named.size() == 1
+                                  ? fmt::format("cannot drop {} because other objects depend on it", named[0])
+                                  : "cannot drop desired object(s) because other objects depend on them";
+  return Error(sqlstate::kDependentObjectsStillExist, message)
+      .with_detail(std::move(detail))
+      .with_hint("Use DROP ... CASCADE to drop the dependent objects too.");
+}
+
+/// A function that a column or a CHECK calls must not take the rows with it.
+void protect_rows(const Catalog& catalog, std::span<const Dependency> dependencies) {
+  for (const Dependency& dependency : dependencies) {
+    const RelationPtr relation = catalog.find(dependency.dependent);
+    if (relation == nullptr || (relation->kind != RelationKind::Table && relation->kind != RelationKind::Stream))
+      continue;
+    throw Error(sqlstate::kDependentObjectsStillExist,
+                fmt::format("cannot drop {} because {} requires it", dependency.needed, describe(*relation)))
+        .with_detail("A default, a generated column or a CHECK calls it.")
+        .with_hint(fmt::format("Drop {} first.", describe(*relation)));
+  }
+}
+
+}  // namespace
+
+std::string describe(const Catalog& catalog, RelationId id) {
+  if (const RelationPtr relation = catalog.find(id)) return describe(*relation);
+  const SqlFunction& function = *catalog.functions().at(id);
+  return "function " + (function.schema_name == kPublicSchema ? "" : function.schema_name + ".") + function.signature();
+}
+
+std::vector<Dependency> add_dependents(const Catalog& catalog, std::set<RelationId>& objects) {
+  const std::multimap<RelationId, RelationId> users = users_of_objects(catalog);
+  std::vector<Dependency> added;
+  std::vector<RelationId> queue(objects.begin(), objects.end());
+  for (size_t next = 0; next < queue.size(); ++next) {
+    for (auto [use, end] = users.equal_range(queue[next]); use != end; ++use) {
+      if (!objects.insert(use->second).second) continue;
+      queue.push_back(use->second);
+      const RelationPtr relation = catalog.find(use->second);
+      if (relation == nullptr || !relation->late_rows_of) added.push_back({use->second, describe(catalog, use->first)});
+    }
+  }
+  return added;
+}
+
+planned::Drop plan_drop(Context& context, std::string tag, std::set<RelationId> objects,
+                        const std::set<std::string>& schemas, bool cascade) {
+  const Catalog& catalog = context.catalog;
+  std::vector<std::string> named;
+  for (const RelationId id : objects) named.push_back(describe(catalog, id));
+  for (const std::string& schema : schemas) named.push_back("schema " + schema);
+
+  std::vector<Dependency> dependencies = add_contents(catalog, schemas, objects);
+  const std::vector<Dependency> further = add_dependents(catalog, objects);
+  protect_rows(catalog, further);
+  dependencies.insert(dependencies.end(), further.begin(), further.end());
+  if (!dependencies.empty() && !cascade) throw still_needed(catalog, named, dependencies);
+  for (const Dependency& dependency : dependencies) {
+    context.notices.push_back({.message = "drop cascades to " + describe(catalog, dependency.dependent)});
+  }
+
+  planned::Drop drop{.tag = std::move(tag),
+                     .objects = {objects.rbegin(), objects.rend()},
+                     .schemas = {schemas.begin(), schemas.end()}};
+  const auto mention = [&](const std::string& name) { drop.names += (drop.names.empty() ? "" : ", ") + name; };
+  for (const std::string& schema : schemas) mention(schema);
+  for (const RelationId id : drop.objects)
+    mention(catalog.find(id) ? catalog.find(id)->name : catalog.functions().at(id)->name);
+  return drop;
+}
+
+}  // namespace freshet::planner

@@ -1,0 +1,29 @@
+#pragma once
+
+// What relations and functions need of one another, and what dropping one takes along.
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "planner/binder/context.h"
+#include "planner/statement.h"
+
+namespace freshet::planner {
+
+struct Dependency {
+  RelationId dependent = 0;
+  std::string needed;  ///< As describe() gives it.
+};
+
+/// Such as "view totals" or "function twice(integer)".
+std::string describe(const Catalog& catalog, RelationId id);
+
+/// Adds all that needs one of `objects`, however indirectly, and gives those but for side outputs.
+std::vector<Dependency> add_dependents(const Catalog& catalog, std::set<RelationId>& objects);
+
+/// Drops `objects` and `schemas`, and with `cascade` all that needs them. Without it, that is an error.
+planned::Drop plan_drop(Context& context, std::string tag, std::set<RelationId> objects,
+                        const std::set<std::string>& schemas, bool cascade);
+
+}  // namespace freshet::planner
