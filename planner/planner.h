@@ -19,6 +19,6 @@ planned::Statement plan_statement(const ast::Statement& statement, std::string_v
                                   std::string_view time_zone = "UTC");
 
 /// The lines of EXPLAIN: each operator, its properties, what state it keeps and what bounds that.
-std::vector<std::string> explain(const plan::Node& root, const Catalog& catalog);
+std::vector<std::string> explain(const plan::Node& root, const Catalog& catalog, bool maintained);
 
 }  // namespace freshet

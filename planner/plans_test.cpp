@@ -229,7 +229,7 @@ TEST_F(Plans, AccumulatorsUndoOnlyWhereRowsAreDeleted) {
 
 TEST_F(Plans, ExplainSaysWhatBoundsState) {
   const auto says = [&](const std::string& query, std::string_view words) {
-    return join(explain(*view(query).query, db.catalog), "\n", std::identity()).find(words) != std::string::npos;
+    return join(explain(*view(query).query, db.catalog, true), "\n", std::identity()).find(words) != std::string::npos;
   };
   EXPECT_TRUE(says("SELECT k, min(v) FROM s GROUP BY k", "state: a row for each group, never freed"));
   EXPECT_TRUE(

@@ -114,6 +114,7 @@ struct AdvanceWatermark {
 struct Explain {
   plan::Node rows;
   bool llvm = false;
+  bool maintained = false;  ///< The plan is a view's.
 };
 
 /// SHOW of a setting, by its lower-case name, or "all". Every other SHOW is a Select.

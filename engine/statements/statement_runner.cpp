@@ -99,7 +99,7 @@ class StatementRunner {
   }
 
   Tag operator()(const planned::Explain& explanation) {
-    std::vector<std::string> paragraphs = explain(explanation.rows, *latest_->catalog);
+    std::vector<std::string> paragraphs = explain(explanation.rows, *latest_->catalog, explanation.maintained);
     if (explanation.llvm) {
       for (const std::string& kernel : execution().query.print_kernels(explanation.rows)) {
         paragraphs.push_back("\n" + kernel);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "functions/registry.h"
 
@@ -73,6 +74,14 @@ Expr boolean(bool value) { return Expr::constant(Value::of(TypeId::Bool, value))
 Expr integer(int32_t value) { return Expr::constant(Value::of(TypeId::Int32, value)); }
 Expr bigint(int64_t value) { return Expr::constant(Value::of(TypeId::Int64, value)); }
 Expr column_of(const Schema& schema, size_t index) { return Expr::column(static_cast<uint32_t>(index), schema[index]); }
+
+Expr extreme_of(TypeId type, bool greatest) {
+  const auto of = [&]<class T>(T) {
+    return Expr::constant(Value::of(type, greatest ? std::numeric_limits<T>::max() : std::numeric_limits<T>::min()));
+  };
+  const Layout layout = Type(type).layout();
+  return layout == Layout::Int16 ? of(int16_t{}) : layout == Layout::Int32 ? of(int32_t{}) : of(int64_t{});
+}
 
 std::vector<Expr> columns_of(const Schema& schema) {
   std::vector<Expr> columns;
@@ -163,6 +172,13 @@ bool is_immutable(const Expr& expr) {
 
 bool can_fail(const Expr& expr) {
   return contains(expr, [](const Expr& e) { return e.kind == Call && e.function->can_fail; });
+}
+
+bool is_volatile(const Expr& expr) {
+  return contains(expr, [](const Expr& e) {
+    return e.kind == Call && !e.function->immutable && !is_call(e, "now") && !is_call(e, "age") &&
+           !is_call(e, "version");
+  });
 }
 
 Error nested_too_deeply() {

@@ -38,6 +38,10 @@ Expr null_of(Type type);
 Expr boolean(bool value);
 Expr integer(int32_t value);
 Expr bigint(int64_t value);
+
+/// The greatest or least value of a type that is laid out as an integer.
+Expr extreme_of(TypeId type, bool greatest);
+
 Expr column_of(const Schema& schema, size_t index);
 std::vector<Expr> columns_of(const Schema& schema);
 
@@ -77,6 +81,17 @@ bool is_call(const Expr& expr, std::string_view name);
 bool reads_columns(const Expr& expr);
 bool is_immutable(const Expr& expr);
 bool can_fail(const Expr& expr);
+
+/// Whether two evaluations within one statement may differ, as those of random() do and those of now() do not.
+bool is_volatile(const Expr& expr);
+
+/// Calls `visit` on each Column in `expr`, which is an Expr or a const Expr.
+template <class E>
+void for_each_column(E& expr, const auto& visit) {
+  plan::walk(expr, [&](E& part) {
+    if (part.kind == Expr::Kind::Column) visit(part);
+  });
+}
 
 /// The 54001 error for an expression beyond kMaxExpressionDepth.
 Error nested_too_deeply();

@@ -76,6 +76,9 @@ Node values(std::vector<std::vector<Expr>> rows, Schema schema) {
   return {.op = plan::Values{std::move(rows)}, .schema = std::move(schema)};
 }
 
+Node no_rows(Schema schema) { return values({}, std::move(schema)); }
+bool has_no_rows(const Node& node) { return as<plan::Values>(node) != nullptr && as<plan::Values>(node)->rows.empty(); }
+
 Node filter(Node input, Expr condition) {
   if (condition == boolean(true)) return input;
   return on_top(std::move(input), plan::Filter{std::move(condition)});
@@ -171,6 +174,48 @@ Schema schema_of(const Node& node) {
                         [&](const auto&) { return input; },
                     },
                     node.op);
+}
+
+void for_each_input_column(Node& node, const std::function<void(uint32_t&)>& visit) {
+  const auto visit_all = [&](std::vector<uint32_t>& columns) {
+    for (uint32_t& column : columns) visit(column);
+  };
+  const auto visit_order = [&](std::vector<plan::SortKey>& order) {
+    for (plan::SortKey& key : order) visit(key.column);
+  };
+  const auto visit_call = [&](plan::AggregateCall& call) {
+    if (call.argument) visit(*call.argument);
+    visit_all(call.collected);
+    visit_order(call.order);
+  };
+  for_each_expression(node, [&](Expr& expr) { for_each_column(expr, [&](Expr& column) { visit(column.index); }); });
+  std::visit(Overloaded{
+                 [&](plan::Aggregate& op) {
+                   for (plan::AggregateCall& call : op.calls) visit_call(call);
+                 },
+                 [&](plan::Hold& op) { visit(op.frontier.column); },
+                 [&](plan::Sort& op) { visit_order(op.keys); },
+                 [&](plan::Repeat& op) { visit(op.count); },
+                 [&](plan::Expand& op) {
+                   for (plan::Expand::Call& call : op.calls) visit_all(call.arguments);
+                 },
+                 [&](plan::Window& op) {
+                   visit_all(op.partition);
+                   visit_order(op.order);
+                   for (plan::WindowCall& call : op.calls) {
+                     visit_call(call.aggregate);
+                     visit_all(call.arguments);
+                     if (call.frame.start.limit) visit(*call.frame.start.limit);
+                     if (call.frame.end.limit) visit(*call.frame.end.limit);
+                   }
+                 },
+                 [&](plan::TopN& op) {
+                   visit_all(op.partition);
+                   visit_order(op.order);
+                 },
+                 [](auto&) {},
+             },
+             node.op);
 }
 
 void replace_with_input(Node& node, size_t index) {

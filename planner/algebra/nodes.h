@@ -3,6 +3,7 @@
 // Making plan nodes. Each gets its schema here, and its properties from the optimiser.
 // A column that the user cannot refer to has no name.
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,9 @@ enum class Lifetime : uint8_t { Once, Maintained };
 /// Every column, hidden ones too.
 Node scan(const Relation& relation);
 Node values(std::vector<std::vector<Expr>> rows, Schema schema);
+
+Node no_rows(Schema schema);
+bool has_no_rows(const Node& node);
 
 /// `input` itself if the condition is just TRUE.
 Node filter(Node input, Expr condition);
@@ -101,6 +105,10 @@ void for_each_expression(Node& node, const auto& visit) {
              },
              node.op);
 }
+
+/// Calls `visit` on each place where an operator names a column of its input. A join numbers its right columns after
+/// its left ones, but for those in its keys and ranges, which are left out.
+void for_each_input_column(Node& node, const std::function<void(uint32_t&)>& visit);
 
 /// Calls `visit` on every node, inputs first. It may replace the node that it is given.
 void bottom_up(Node& node, const auto& visit) {

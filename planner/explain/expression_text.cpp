@@ -27,8 +27,22 @@ std::string constant_text(const Value& value) {
   return category_of(value.type().id) == TypeCategory::Number ? to_text(value) : in_quotes(to_text(value), '\'');
 }
 
+/// The arguments of a call as they were written, without those that the planner adds.
+std::vector<const Expr*> written_arguments(const Expr& call) {
+  std::vector<const Expr*> arguments;
+  for (const Expr& argument : call.arguments) arguments.push_back(&argument);
+  const std::vector<TypeId>& parameters = call.function->parameters;
+  if (!parameters.empty() && parameters.back() == TypeId::Unknown) {
+    const auto types = arguments.begin() + std::ssize(parameters) - 1;
+    arguments.erase(types, types + 2);
+  } else if (call.function->zoned) {
+    arguments.pop_back();
+  }
+  return arguments;
+}
+
 bool is_operator(const Expr& expr) {
-  return expr.kind == Call && expr.arguments.size() <= 2 && !is_word_character(expr.function->name[0]);
+  return expr.kind == Call && expr.function->parameters.size() <= 2 && !is_word_character(expr.function->name[0]);
 }
 
 class Printer {
@@ -93,8 +107,11 @@ class Printer {
       return fmt::format("{}({}{}{})", name.substr(1), print(arguments[0]), duration(1),
                          arguments[2] == bigint(0) ? "" : duration(2));
     }
-    if (!is_operator(expr)) return fmt::format("{}({})", name, list(arguments));
-    if (arguments.size() == 1) return fmt::format("{}{}", name, operand(arguments[0]));
+    if (!is_operator(expr)) {
+      return fmt::format("{}({})", name,
+                         join(written_arguments(expr), ", ", [&](const Expr* item) { return print(*item); }));
+    }
+    if (expr.function->parameters.size() == 1) return fmt::format("{}{}", name, operand(arguments[0]));
     return fmt::format("{} {} {}", operand(arguments[0]), name, operand(arguments[1]));
   }
 
@@ -122,6 +139,12 @@ class Printer {
 
 std::string expression_text(const Expr& expr, std::span<const std::string> columns, const Catalog& catalog) {
   return Printer(columns, catalog).print(expr);
+}
+
+bool is_called(std::string_view label, std::string_view name) {
+  if (!label.ends_with(name)) return false;
+  label.remove_suffix(name.size());
+  return label.empty() || (label.ends_with('.') && label.find_first_of(" (-") == std::string_view::npos);
 }
 
 std::string name_text(std::string_view name) {

@@ -13,6 +13,9 @@ std::string expression_text(const plan::Expr& expr, std::span<const std::string>
 /// In double quotes, unless it is a plain lower-case word.
 std::string name_text(std::string_view name);
 
+/// Whether a column's label is `name`, perhaps after that of its relation.
+bool is_called(std::string_view label, std::string_view name);
+
 /// The texts of `items`, with `separator` between them.
 std::string join(const auto& items, std::string_view separator, const auto& text_of) {
   std::string result;

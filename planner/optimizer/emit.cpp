@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "planner/optimizer/frontiers.h"
+#include "planner/optimizer/properties/frontiers.h"
 
 namespace freshet::planner {
 namespace {
@@ -15,7 +15,9 @@ bool allows_lateness(const plan::Frontier& frontier, const Catalog& catalog) {
   return allows;
 }
 
-bool is_row_by_row(const Node& node) { return as<plan::Filter>(node) != nullptr || as<plan::Project>(node) != nullptr; }
+bool is_row_by_row(const Node& node) {
+  return as<plan::Filter>(node) != nullptr || as<plan::Project>(node) != nullptr || as<plan::With>(node) != nullptr;
+}
 
 /// Finds where event time is lost on the way up to `root`.
 Error never_final(const Node& root, Emit emit, const Catalog& catalog) {
@@ -24,8 +26,13 @@ Error never_final(const Node& root, Emit emit, const Catalog& catalog) {
                           emit == Emit::Final ? "FINAL" : "ON WINDOW CLOSE"));
   bool grouped = false;
   const Node* node = &root;
-  for (; !node->inputs.empty() && node->properties.frontiers.empty(); node = &node->inputs[0]) {
+  for (; !node->inputs.empty() && node->properties.frontiers.empty(); node = &node->inputs.back()) {
     grouped |= as<plan::Aggregate>(*node) != nullptr;
+    if (as<plan::Aggregate>(*node) == nullptr && !is_row_by_row(*node)) {
+      return std::move(error)
+          .with_detail("A later row may change any result of one of its joins, set operations or window functions.")
+          .with_hint("Join or partition by a window of the event time, or leave EMIT out.");
+    }
   }
   const auto* source = as<plan::Scan>(*node);
   if (source == nullptr || (grouped && !node->properties.frontiers.empty())) {
@@ -50,7 +57,7 @@ void apply_emit(Node& root, Emit emit, const Catalog& catalog) {
 
   // An aggregate has its groups in hand already, so it can keep them back at no cost.
   Node* source = &root;
-  while (is_row_by_row(*source)) source = &source->inputs[0];
+  while (is_row_by_row(*source)) source = &source->inputs.back();
   if (auto* grouping = as<plan::Aggregate>(*source); grouping != nullptr && grouping->closes) {
     const plan::Frontier closes = *grouping->closes;
     if (until(closes) == plan::Hold::Until::Horizon) {
@@ -62,7 +69,7 @@ void apply_emit(Node& root, Emit emit, const Catalog& catalog) {
   }
 
   // The select list may have left the time out, so look below it too. Rows that never change wait for their window.
-  for (Node* node = &root;; node = &node->inputs[0]) {
+  for (Node* node = &root;; node = &node->inputs.back()) {
     const Grain grain = node->properties.append_only ? Grain::Coarsest : Grain::Finest;
     if (const std::optional<plan::Frontier> frontier = choose_frontier(*node, node->schema.size(), grain)) {
       *node = on_top(std::move(*node), plan::Hold{*frontier, until(*frontier)});

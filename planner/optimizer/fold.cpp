@@ -28,6 +28,8 @@ void fold_call(Expr& expr, Expr& call, bool guarded) {
     } catch (const Error&) {
       if (!guarded) throw;
     }
+  } else if (is_call(expr, "not") && is_call(expr.arguments[0], "not")) {
+    replace(expr, std::move(expr.arguments[0].arguments[0]));
   }
 }
 
@@ -77,22 +79,21 @@ void fold_coalesce(Expr& expr, bool guarded) {
   expr.arguments = std::move(kept);
 }
 
-/// Removes the Let that is `level` Lets above `expr`, whose value is `constant`.
-void inline_local(Expr& expr, uint32_t level, const Expr& constant) {
-  if (expr.kind == Local && expr.index == level) return replace(expr, constant);
+/// Removes the Let that is `level` Lets above `expr`.
+void inline_local(Expr& expr, uint32_t level, const Expr& value) {
+  if (expr.kind == Local && expr.index == level) return replace(expr, value);
   if (expr.kind == Local && expr.index > level) --expr.index;
   for (size_t i = 0; i < expr.arguments.size(); ++i) {
-    inline_local(expr.arguments[i], expr.kind == Let && i == 1 ? level + 1 : level, constant);
+    inline_local(expr.arguments[i], expr.kind == Let && i == 1 ? level + 1 : level, value);
   }
 }
 
 void fold_let(Expr& expr, bool guarded) {
   Expr& value = expr.arguments[0];
-  Expr& body = expr.arguments[1];
   fold(value, guarded);
-  if (is_constant(value)) inline_local(body, 0, value);
-  fold(body, guarded);
-  if (is_constant(value)) replace(expr, std::move(body));
+  if (!is_leaf(value) || value.kind == Local) return fold(expr.arguments[1], guarded);
+  inline_let(expr);
+  fold(expr, guarded);
 }
 
 void fold(Expr& expr, bool guarded) {
@@ -122,5 +123,21 @@ void fold(Expr& expr, bool guarded) {
 }  // namespace
 
 void fold_constants(Expr& expr) { fold(expr, false); }
+void fold_quietly(Expr& expr) { fold(expr, true); }
+
+void inline_let(Expr& let) {
+  inline_local(let.arguments[1], 0, let.arguments[0]);
+  replace(let, std::move(let.arguments[1]));
+}
+
+void fold_null_tests(Expr& expr) {
+  plan::walk(expr, [](Expr& part) {
+    if (part.kind == IsNull && !part.arguments[0].nullable && !can_fail(part)) part = boolean(false);
+    if (part.kind != Coalesce) return;
+    const auto last = std::ranges::find(part.arguments, false, &Expr::nullable);
+    if (last != part.arguments.end()) part.arguments.erase(last + 1, part.arguments.end());
+  });
+  fold_quietly(expr);
+}
 
 }  // namespace freshet::planner

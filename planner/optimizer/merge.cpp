@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "planner/optimizer/fold.h"
 #include "planner/optimizer/rewrites.h"
 
 namespace freshet::planner {
@@ -23,7 +24,10 @@ bool compose(std::vector<Expr>& outer, const std::vector<Expr>& inner) {
     });
   }
   if (repeats || greatest_depth(outer) + greatest_depth(inner) > kMaxExpressionDepth + 1) return false;
-  for (Expr& column : outer) substitute(column, inner);
+  for (Expr& column : outer) {
+    substitute(column, inner);
+    fold_quietly(column);
+  }
   return true;
 }
 
@@ -34,7 +38,20 @@ bool is_identity(const std::vector<Expr>& columns, const Schema& input) {
   return columns.size() == input.size();
 }
 
+void merge_unions(Node& node) {
+  std::vector<Node> inputs;
+  for (Node& input : node.inputs) {
+    if (as<plan::Union>(input) != nullptr) {
+      std::ranges::move(input.inputs, std::back_inserter(inputs));
+    } else {
+      inputs.push_back(std::move(input));
+    }
+  }
+  node.inputs = std::move(inputs);
+}
+
 void merge(Node& node) {
+  if (as<plan::Union>(node) != nullptr) merge_unions(node);
   auto* outer = as<plan::Project>(node);
   if (outer == nullptr) return;
   Node& input = node.inputs[0];
@@ -52,6 +69,6 @@ void merge(Node& node) {
 
 }  // namespace
 
-void merge_projections(Node& root) { bottom_up(root, merge); }
+void merge_operators(Node& root) { bottom_up(root, merge); }
 
 }  // namespace freshet::planner

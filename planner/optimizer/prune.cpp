@@ -1,9 +1,13 @@
 #include <algorithm>
+#include <map>
 
+#include "planner/optimizer/properties/keys.h"
 #include "planner/optimizer/rewrites.h"
 
 namespace freshet::planner {
 namespace {
+
+using plan::Join;
 
 /// A flag for each output column of a node.
 using Columns = std::vector<bool>;
@@ -25,70 +29,187 @@ void keep_only(std::vector<T>& items, const Columns& kept, size_t first_flag = 0
   items = std::move(result);
 }
 
-/// Calls `visit` on each place where the operator names a column of its input.
-void for_each_reference(Node& node, const auto& visit) {
-  for_each_expression(node, [&](Expr& expr) {
-    plan::walk(expr, [&](Expr& part) {
-      if (part.kind == Expr::Kind::Column) visit(part.index);
+Columns part_of(const Columns& flags, size_t first, size_t end) {
+  return {flags.begin() + static_cast<ptrdiff_t>(first), flags.begin() + static_cast<ptrdiff_t>(end)};
+}
+
+Columns concatenated(Columns first, const Columns& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+/// Whether the operator gives each row of its first input once, and adds no column that is `needed`.
+bool adds_nothing(const Node& node, const Columns& needed) {
+  const auto* op = as<Join>(node);
+  if (op == nullptr && as<plan::Window>(node) == nullptr) return false;
+  if (std::ranges::count(part_of(needed, node.inputs[0].schema.size(), needed.size()), true) > 0) return false;
+  return op == nullptr || op->kind == Join::Kind::Mark ||
+         (op->kind == Join::Kind::Left && matches_at_most_one(node, 1));
+}
+
+/// Projects the `wanted` columns from a node that was left with those `kept`.
+void narrow(Node& node, const Columns& kept, Columns wanted) {
+  keep_only(wanted, kept);
+  std::vector<Expr> columns = columns_of(node.schema);
+  keep_only(columns, wanted);
+  node = project(std::move(node), std::move(columns));
+}
+
+class Pruner {
+ public:
+  explicit Pruner(Lifetime lifetime) : lifetime_(lifetime) {}
+
+  void run(Node& root) {
+    prune(root, Columns(root.schema.size(), true));
+    std::map<uint32_t, std::vector<uint32_t>> moved;
+    for (const auto& [id, kept] : shared_) moved[id] = positions(kept);
+    bottom_up(root, [&](Node& node) {
+      if (auto* reader = as<plan::Reference>(node)) {
+        for (uint32_t& column : reader->columns) column = moved.at(reader->id)[column];
+      }
     });
-  });
-  if (auto* grouping = as<plan::Aggregate>(node)) {
-    for (plan::AggregateCall& call : grouping->calls) {
-      if (call.argument) visit(*call.argument);
+  }
+
+ private:
+  /// Gives the columns that are left, in their old order: those `needed`, and any that the operator cannot drop.
+  Columns prune(Node& node, Columns needed) {
+    const size_t width = needed.size();
+    while (adds_nothing(node, needed)) {
+      replace_with_input(node);
+      needed.resize(node.schema.size());
     }
-  } else if (auto* sort = as<plan::Sort>(node)) {
-    for (plan::SortKey& key : sort->keys) visit(key.column);
-  } else if (auto* hold = as<plan::Hold>(node)) {
-    visit(hold->frontier.column);
+    Columns kept = std::visit([&](auto& op) { return prune(op, node, std::move(needed)); }, node.op);
+    keep_only(node.schema, kept);
+    node.properties = {};
+    kept.resize(width);
+    return kept;
   }
-}
 
-Columns prune(Node& node, Columns needed);
-
-/// Prunes the input to `needed` and what the operator itself reads. Gives the input's columns that are left.
-Columns prune_input(Node& node, Columns needed) {
-  for_each_reference(node, [&](uint32_t column) { needed[column] = true; });
-  Node& input = node.inputs[0];
-  Columns kept = prune(input, needed);
-  if (kept != needed && (as<plan::Sort>(node) != nullptr || as<plan::Hold>(node) != nullptr)) {
-    // These store their input, which should not carry what only a filter read.
-    Columns wanted = needed;
-    keep_only(wanted, kept);
-    std::vector<Expr> columns = columns_of(input.schema);
-    keep_only(columns, wanted);
-    input = project(std::move(input), std::move(columns));
-    kept = needed;
+  /// For an input that is stored, and should not carry what only a filter read.
+  Columns prune_exactly(Node& node, Columns needed) {
+    const Columns kept = prune(node, needed);
+    if (kept != needed) narrow(node, kept, needed);
+    return needed;
   }
-  const std::vector<uint32_t> moved = positions(kept);
-  for_each_reference(node, [&](uint32_t& column) { column = moved[column]; });
-  return kept;
-}
 
-/// Gives the columns that are left, in their old order: those `needed`, and any that the operator cannot drop.
-Columns prune(Node& node, Columns needed) {
-  if (auto* source = as<plan::Scan>(node)) {
-    keep_only(source->columns, needed);
-  } else if (auto* literal = as<plan::Values>(node)) {
+  /// Prunes the only input to `needed` and what the operator itself reads. Gives the input's columns that are left.
+  Columns prune_input(Node& node, Columns needed, bool stored) {
+    needed.resize(node.inputs[0].schema.size());
+    for_each_input_column(node, [&](uint32_t column) { needed[column] = true; });
+    Columns kept = stored ? prune_exactly(node.inputs[0], std::move(needed)) : prune(node.inputs[0], std::move(needed));
+    const std::vector<uint32_t> moved = positions(kept);
+    for_each_input_column(node, [&](uint32_t& column) { column = moved[column]; });
+    return kept;
+  }
+
+  static Columns prune(plan::Scan& op, Node& /*node*/, Columns needed) {
+    keep_only(op.columns, needed);
+    return needed;
+  }
+
+  static Columns prune(plan::Values& op, Node& /*node*/, Columns needed) {
     if (std::ranges::count(needed, false) == 0) return needed;
-    for (std::vector<Expr>& row : literal->rows) keep_only(row, needed);
-  } else if (auto* projection = as<plan::Project>(node)) {
-    keep_only(projection->columns, needed);
-    prune_input(node, Columns(node.inputs[0].schema.size()));
-  } else if (auto* grouping = as<plan::Aggregate>(node)) {
-    Columns keys(node.inputs[0].schema.size());
-    std::fill_n(keys.begin(), grouping->key_count, true);
-    std::fill_n(needed.begin(), grouping->key_count, true);
-    keep_only(grouping->calls, needed, grouping->key_count);
-    prune_input(node, std::move(keys));
-  } else {
-    needed = prune_input(node, std::move(needed));
+    for (std::vector<Expr>& row : op.rows) keep_only(row, needed);
+    return needed;
   }
-  keep_only(node.schema, needed);
-  return needed;
-}
+
+  Columns prune(plan::Project& op, Node& node, Columns needed) {
+    keep_only(op.columns, needed);
+    prune_input(node, {}, false);
+    return needed;
+  }
+
+  Columns prune(plan::Aggregate& op, Node& node, Columns needed) {
+    std::fill_n(needed.begin(), op.key_count, true);
+    keep_only(op.calls, needed, op.key_count);
+    prune_input(node, Columns(op.key_count, true), false);
+    return needed;
+  }
+
+  Columns prune(plan::Filter& /*op*/, Node& node, Columns needed) {
+    return prune_input(node, std::move(needed), false);
+  }
+  Columns prune(plan::Repeat& /*op*/, Node& node, Columns needed) {
+    return prune_input(node, std::move(needed), false);
+  }
+  Columns prune(plan::Sort& /*op*/, Node& node, Columns needed) { return prune_input(node, std::move(needed), true); }
+  Columns prune(plan::Hold& /*op*/, Node& node, Columns needed) { return prune_input(node, std::move(needed), true); }
+
+  Columns prune(plan::Expand& op, Node& node, Columns needed) {
+    Columns added(needed.size() - node.inputs[0].schema.size(), true);
+    if (op.ordinality) added.back() = op.ordinality = needed.back();
+    return concatenated(prune_input(node, std::move(needed), true), added);
+  }
+
+  Columns prune(plan::Window& op, Node& node, Columns needed) {
+    const Columns added = part_of(needed, node.inputs[0].schema.size(), needed.size());
+    keep_only(op.calls, added);
+    return concatenated(prune_input(node, std::move(needed), true), added);
+  }
+
+  Columns prune(plan::TopN& op, Node& node, Columns needed) {
+    const Columns added = part_of(needed, node.inputs[0].schema.size(), needed.size());
+    op.numbered = op.numbered && needed.back();
+    return concatenated(prune_input(node, std::move(needed), true), added);
+  }
+
+  Columns prune(Join& op, Node& node, Columns needed) {
+    const size_t width = node.inputs[0].schema.size();
+    const bool gives_right = op.kind == Join::Kind::Inner || op.kind == Join::Kind::Left || op.kind == Join::Kind::Full;
+    if (!gives_right) needed.resize(width);
+    needed.resize(width + node.inputs[1].schema.size());
+    const auto for_each_pair = [&](const auto& visit) {
+      for (Join::Key& key : op.keys) visit(key.left, key.right);
+      for (Join::Range& range : op.ranges) visit(range.left, range.right);
+    };
+    for_each_input_column(node, [&](uint32_t column) { needed[column] = true; });
+    for_each_pair([&](uint32_t left, uint32_t right) { needed[left] = needed[width + right] = true; });
+
+    // A plain SELECT stores only the right input.
+    Columns left = part_of(needed, 0, width);
+    left = lifetime_ == Lifetime::Once ? prune(node.inputs[0], left) : prune_exactly(node.inputs[0], left);
+    const Columns both = concatenated(left, prune_exactly(node.inputs[1], part_of(needed, width, needed.size())));
+    const std::vector<uint32_t> moved = positions(both);
+    for_each_input_column(node, [&](uint32_t& column) { column = moved[column]; });
+    for_each_pair([&](uint32_t& one, uint32_t& other) {
+      one = moved[one];
+      other = moved[width + other] - moved[width];
+    });
+    if (op.kind == Join::Kind::Mark) left.push_back(true);
+    return gives_right ? both : left;
+  }
+
+  Columns prune(plan::Union& /*op*/, Node& node, Columns needed) {
+    for (Node& input : node.inputs) prune_exactly(input, needed);
+    return needed;
+  }
+
+  Columns prune(plan::With& op, Node& node, Columns needed) {
+    shared_[op.id] = Columns(node.inputs[0].schema.size());
+    needed = prune(node.inputs[1], std::move(needed));
+    prune_exactly(node.inputs[0], shared_[op.id]);
+    return needed;
+  }
+
+  /// Any column may bear on the next round.
+  Columns prune(plan::Recursive& op, Node& node, const Columns& needed) {
+    const Columns& all = shared_[op.id] = Columns(needed.size(), true);
+    for (Node& input : node.inputs) prune(input, all);
+    return all;
+  }
+
+  Columns prune(plan::Reference& op, Node& /*node*/, Columns needed) {
+    keep_only(op.columns, needed);
+    for (const uint32_t column : op.columns) shared_.at(op.id)[column] = true;
+    return needed;
+  }
+
+  Lifetime lifetime_;
+  std::map<uint32_t, Columns> shared_;  // For each With and Recursive, the columns that are read.
+};
 
 }  // namespace
 
-void prune_columns(Node& root) { prune(root, Columns(root.schema.size(), true)); }
+void prune_columns(Node& root, Lifetime lifetime) { Pruner(lifetime).run(root); }
 
 }  // namespace freshet::planner

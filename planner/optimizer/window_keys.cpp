@@ -47,20 +47,20 @@ void reduce(Node& node) {
   const auto key_count = static_cast<uint32_t>(inputs.size());
   if (key_count == grouping->key_count) return;
 
+  for_each_input_column(node, [&](uint32_t& column) {
+    const Expr& argument = projection->columns[column];
+    column = static_cast<uint32_t>(std::ranges::find(inputs, argument) - inputs.begin());
+    if (column == inputs.size()) inputs.push_back(argument);
+  });
   std::vector<plan::AggregateCall> calls = grouping->calls;
   for (uint32_t i = 0; i < calls.size(); ++i) {
     outputs.push_back(Expr::column(key_count + i, node.schema[grouping->key_count + i]));
-    if (!calls[i].argument) continue;
-    const Expr& argument = projection->columns[*calls[i].argument];
-    calls[i].argument = static_cast<uint32_t>(std::ranges::find(inputs, argument) - inputs.begin());
-    if (calls[i].argument == inputs.size()) inputs.push_back(argument);
   }
   std::vector<std::string> names;
   for (const Field& field : node.schema) names.push_back(field.name);
 
   Node rows = project(std::move(node.inputs[0].inputs[0]), std::move(inputs), input_names);
   Node groups = aggregate(std::move(rows), key_count, std::move(calls));
-  as<plan::Aggregate>(groups)->final_only = grouping->final_only;
   node = project(std::move(groups), std::move(outputs), names);
 }
 

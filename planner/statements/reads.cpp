@@ -86,8 +86,8 @@ planned::Explain plan_action(Context& context, const ast::Explain& syntax) {
   const bool llvm = wants_llvm(syntax.options);
   if (syntax.query) return {plan_action(context, *syntax.query).rows, llvm};
   const RelationPtr view = relation_of_kind(context, syntax.view, RelationKind::View);
-  return {view->query ? *view->query : plan_once(context, bind_named_query(context, *view, syntax.view.position)),
-          llvm};
+  return {view->query ? *view->query : plan_once(context, bind_named_query(context, *view, syntax.view.position)), llvm,
+          view->query.has_value()};
 }
 
 planned::Select plan_action(Context& context, const ast::ShowRelations& syntax) {

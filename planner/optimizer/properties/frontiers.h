@@ -13,6 +13,12 @@ namespace freshet::planner {
 /// The least value that `expr` can have in a change still to come, given the frontiers of its input.
 std::optional<Expr> bound_of(const Expr& expr, const std::vector<plan::Frontier>& input);
 
+/// The frontier's bound for a column, if it has one.
+std::optional<Expr> bound_of(uint32_t column, const std::vector<plan::Frontier>& frontiers);
+
+/// The bound for changes that may come under either of two.
+std::optional<Expr> lesser_bound(std::optional<Expr> one, std::optional<Expr> other);
+
 /// Whether `expr` adds a fixed number of microseconds to its first argument, and so keeps distinct times distinct.
 bool is_time_shift(const Expr& expr);
 
