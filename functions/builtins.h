@@ -51,8 +51,8 @@ class Registry {
 
   /// A throwing function of Arrays and their elements. Adds an overload for each element type.
   template <auto F>
-  void add_polymorphic(std::string_view name) {
-    add_polymorphic(name, ThunkOf<F>::signature(ThunkOf<F>::call_catching, true));
+  void add_polymorphic(std::string_view name, Zoned zoned = Zoned::No) {
+    add_polymorphic(name, ThunkOf<F>::signature(ThunkOf<F>::call_catching, true), zoned);
   }
 
   template <auto F>
@@ -78,11 +78,14 @@ class Registry {
   void add_collector(Collector collector);
   void add_set_function(SetFunction function);
 
+  /// Has no function if none was added so far.
+  Cast cast(TypeId from, TypeId to) const;
+
   /// Copies the overloads that `original` has so far.
   void alias(std::string_view name, std::string_view original);
 
  private:
-  void add_polymorphic(std::string_view name, const Signature& signature);
+  void add_polymorphic(std::string_view name, const Signature& signature, Zoned zoned);
   void add_accumulator(std::string_view name, Accumulator accumulator);
   ScalarFunction& insert(ScalarFunction function);
 

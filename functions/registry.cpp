@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 
+#include "functions/arrays/array_casts.h"
 #include "functions/builtins.h"
 
 namespace freshet {
@@ -38,6 +39,7 @@ struct Registry::Tables {
 #define FRESHET_REGISTER(name) name(registry);
 #include "registrars.inc"
 #undef FRESHET_REGISTER
+    derive_array_casts(registry);
     registry.alias("ceiling", "ceil");
     registry.alias("mod", "%");
     registry.alias("pow", "power");
@@ -113,7 +115,7 @@ Registry::Entry Registry::add(std::string_view name, const Signature& signature)
                          .can_fail = signature.returns.can_fail})};
 }
 
-void Registry::add_polymorphic(std::string_view name, const Signature& signature) {
+void Registry::add_polymorphic(std::string_view name, const Signature& signature, Zoned zoned) {
   for (const TypeId element : kScalarTypes) {
     if (element == TypeId::Varchar) continue;  // It converts to Text.
     std::vector<TypeId> parameters(signature.parameters.begin(), signature.parameters.end());
@@ -121,7 +123,7 @@ void Registry::add_polymorphic(std::string_view name, const Signature& signature
     Signature instance = signature;
     instance.parameters = parameters;
     instantiate(instance.returns.type, element);
-    add(name, instance);
+    if (Entry entry = add(name, instance); zoned == Zoned::Yes) entry.zoned();
   }
 }
 
@@ -130,6 +132,8 @@ Registry::Entry Registry::add_cast(CastContext context, const Signature& signatu
   tables_.casts[slot_of(signature.parameters[0])][slot_of(signature.returns.type)] = {&tables_.functions.back(), context};
   return entry;
 }
+
+Cast Registry::cast(TypeId from, TypeId to) const { return tables_.casts[slot_of(from)][slot_of(to)]; }
 
 void Registry::add_accumulator(std::string_view name, Accumulator accumulator) {
   accumulator.name = name;

@@ -18,7 +18,12 @@ namespace freshet {
 ///   $window_time(time, size bigint, offset bigint)
 ///   $fit(numeric, precision int, scale int), $fit(time[stamp[tz]], precision int), $fit(text, length int)
 ///                                                     an assignment to a type with a modifier
-///   $truncate(text, length int)                       an explicit cast to varchar(n)
+///   $truncate(text, length int)                       an explicit cast to varchar(n); both also take arrays
+///   $array(value, ...)                                ARRAY[...]; the overloads differ in their result alone
+///   $subscript(array, int), $subscript(jsonb, text), $slice(array, lower int, upper int)
+///   $equals_any(value, array)                         value = ANY (array)
+///   $gives_for_any(operator text, wanted bool, value, array)
+///                                                     whether it gives `wanted` for any element, or else may have
 std::span<const ScalarFunction* const> find_functions(std::string_view name);
 
 /// The overload with exactly these parameters, or null.

@@ -1,6 +1,9 @@
 #include "functions/text_form.h"
 
+#include "functions/arrays/array_text.h"
 #include "functions/builtins.h"
+#include "functions/bytes/byte_text.h"
+#include "functions/json/json_text.h"
 #include "functions/failures.h"
 #include "functions/number_text.h"
 #include "functions/temporal_text.h"
@@ -127,8 +130,14 @@ Outcome parse_datum(CallContext& context, Type type, std::string_view text, void
     case TypeId::TimestampTz:
     case TypeId::Interval:
       return parse_temporal(context, type, text, datum, time_zone);
+    case TypeId::Bytea:
+      return catching(context, [&] { return store(datum, parse_bytea(context, text)); });
+    case TypeId::Uuid:
+      return catching(context, [&] { return store(datum, parse_uuid(context, text)); });
+    case TypeId::Jsonb:
+      return catching(context, [&] { return store(datum, json::parse(context, text)); });
     default:
-      return context.fail(unsupported("type " + type.name(), "Use text."));
+      return catching(context, [&] { return store(datum, parse_array(context, type, text, time_zone)); });
   }
 }
 
@@ -146,6 +155,14 @@ void append_text(std::string& out, Type type, const void* datum, std::string_vie
   if (!holds_bytes(type.layout())) {
     char room[kMaxPrintedSize];
     out.append(room, print_plain(room, type.id, datum, time_zone));
+  } else if (type.id == TypeId::Bytea) {
+    print_bytea(out, load<std::string_view>(datum));
+  } else if (type.id == TypeId::Uuid) {
+    print_uuid(out, load<std::string_view>(datum));
+  } else if (type.id == TypeId::Jsonb) {
+    json::print(out, json::Node(load<Jsonb>(datum)));
+  } else if (is_array(type.id)) {
+    print_array(out, load<Array>(datum), time_zone);
   } else {
     out += load<std::string_view>(datum);
   }

@@ -17,7 +17,7 @@ Outcome parse_datum(CallContext& context, Type type, std::string_view text, void
 /// The same for one value. Throws.
 Value parse_value(Type type, std::string_view text, std::string_view time_zone = "UTC");
 
-/// `datum` is not null.
+/// `datum` is not null. Throws 54000 for a jsonb value or an array whose text is too long.
 void append_text(std::string& out, Type type, const void* datum, std::string_view time_zone = "UTC");
 
 /// For messages: NULL gives "null".

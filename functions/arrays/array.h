@@ -25,6 +25,12 @@ class ArrayView {
   bool is_null(size_t index) const;
   Element operator[](size_t index) const;
 
+  /// An element of an array of text, if it is not NULL.
+  std::string_view text_at(size_t index) const {
+    const std::string_view key = key_at(index);
+    return key.substr(1, key.size() - 2);
+  }
+
   /// Bytes that are equal exactly if the elements are, with NULL equal to NULL.
   std::string_view key_at(size_t index) const;
 

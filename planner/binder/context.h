@@ -23,6 +23,7 @@ struct Context {
   Definitions definitions;
   std::vector<Notice> notices;
   uint32_t next_plan_id = 0;  ///< For With and Recursive nodes.
+  std::string_view user = "freshet";
 
   /// Null if there is none.
   RelationPtr find_relation(const ast::QualifiedName& name) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "functions/arrays/array.h"
 #include "planner/binder/windows.h"
 #include "planner/expressions/expression_binder.h"
 #include "planner/expressions/overloads.h"
@@ -12,10 +13,25 @@ namespace {
 
 /// Well-known functions of PostgreSQL and of the dialect. Where the registry lacks one, it is no spelling mistake.
 constexpr std::string_view kWellKnownFunctions =
-    " approx_count_distinct array_agg concat concat_ws current_catalog current_database current_schema current_time"
-    " current_user format generate_series grouping json_agg jsonb_agg localtime mode percentile_cont percentile_disc"
-    " proctime random regexp_match regexp_replace session_user similar_to_escape stddev stddev_pop stddev_samp"
-    " string_agg timezone to_char to_date unnest var_pop var_samp variance ";
+    " array_fill array_to_json current_time jsonb_object jsonb_populate_record jsonb_populate_recordset jsonb_set_lax"
+    " jsonb_to_record jsonb_to_recordset proctime row_to_json string_to_table ";
+
+/// Tells a function that is left out from one that is misspelt.
+void refuse_missing_function(const std::string& name, size_t position) {
+  const auto refuse = [&](std::string hint) { throw unsupported("function " + name, std::move(hint)).at(position); };
+  if (name == "to_json") refuse("Use to_jsonb.");
+  if (name.starts_with("json_")) refuse("The JSON type is jsonb, whose functions begin with jsonb_.");
+  if (name.starts_with("jsonb_path_")) refuse("Reach into jsonb with ->, #> and jsonb_array_elements.");
+  if (kWellKnownFunctions.find(" " + name + " ") != std::string_view::npos) refuse("The manual lists the functions.");
+}
+
+/// The value of CURRENT_USER and its kin.
+std::optional<std::string_view> session_fact(const Context& context, std::string_view name) {
+  if (name == "current_user" || name == "current_role" || name == "session_user" || name == "user") return context.user;
+  if (name == "current_catalog" || name == "current_database") return "freshet";
+  if (name == "current_schema") return "public";
+  return std::nullopt;
+}
 
 void refuse_aggregate_syntax(const ast::Call& node) {
   const std::string_view written = node.star                ? "*"
@@ -41,6 +57,9 @@ std::optional<TypeId> clock_type(std::string_view name) {
 }  // namespace
 
 Error no_single_function(std::string_view name, std::span<const Typed> arguments, size_t matches, size_t position) {
+  if (name == "array_agg" && arguments.size() == 1 && is_array(arguments[0].type())) {
+    return functions::multidimensional_array().at(position);
+  }
   std::string types;
   for (const Typed& argument : arguments) types += (types.empty() ? "" : ", ") + argument.type_name();
   if (matches > 1) {
@@ -92,9 +111,7 @@ Expr ExpressionBinder::bind_node(const ast::Call& node, const ast::Expr& syntax)
     throw no_single_function(full_name(node.name), bind_all(syntax.operands), 0, syntax.position);
   }
   if (is_aggregate(name)) return bind_aggregate(node, syntax);
-  if (find_functions(name).empty() && kWellKnownFunctions.find(" " + name + " ") != std::string_view::npos) {
-    throw unsupported("function " + name, "The manual's page on types lists the functions.").at(syntax.position);
-  }
+  if (find_functions(name).empty()) refuse_missing_function(name, syntax.position);
   std::optional<Expr> special = bind_special_form(name, syntax);
   Expr result = special ? std::move(*special) : apply_function(name, bind_all(syntax.operands), syntax.position);
   refuse_aggregate_syntax(node);
@@ -106,6 +123,15 @@ std::optional<Expr> ExpressionBinder::bind_special_form(std::string_view name, c
   if (name == "coalesce" && count > 0) return bind_coalesce(syntax);
   if (name == "nullif" && count == 2) return bind_nullif(syntax);
   if ((name == "greatest" || name == "least") && count > 0) return bind_extreme(syntax, name == "greatest");
+  if (name == "pg_typeof" && count == 1) return Expr::constant(Value::text(bind(syntax.operands[0]).type_name()));
+  if ((name == "jsonb_extract_path" || name == "jsonb_extract_path_text") && count > 1) {
+    Typed document = bind(syntax.operands[0]);
+    Typed path{bind_array(std::span(syntax.operands).subspan(1), TypeId::Text, syntax.position), syntax.position};
+    return apply_operator(name.ends_with("text") ? "#>>" : "#>", std::move(document), std::move(path), syntax.position);
+  }
+  if (const std::optional<std::string_view> fact = session_fact(context_, name); fact && count == 0) {
+    return Expr::constant(Value::text(*fact));
+  }
   if (is_group_window_function(name)) return bind_group_window_bound(context_, *this, syntax);
   if (const std::optional<TypeId> id = clock_type(name); id && count <= (*id == TypeId::Date ? 0 : 1)) {
     Expr now = coerce(context_, {apply_function("now", {}, syntax.position), syntax.position}, *id);

@@ -63,10 +63,20 @@ Expr coerce(Context& context, Typed value, TypeId type) {
     if (from == TypeId::Unknown) return read_constant(context, value.expr, type);
     if (const Expr* text = unread_number(value.expr); text != nullptr && is_float(type))
       return read_constant(context, *text, type);
-    Expr cast = convert(std::move(value.expr), type);
-    if (cast.function->zoned) cast.arguments = list_of(std::move(cast.arguments[0]), time_zone_of(context));
-    return cast;
+    return call_cast(context, std::move(value.expr), type);
   });
+}
+
+Expr call_cast(const Context& context, Expr value, TypeId type) {
+  if (const Expr* text = unread_number(value); text != nullptr && is_float(type)) return convert(*text, type);
+  Expr cast = convert(std::move(value), type);
+  if (cast.function->zoned) cast.arguments = list_of(std::move(cast.arguments[0]), time_zone_of(context));
+  return cast;
+}
+
+void check_cast(const Typed& value, TypeId type, size_t position) {
+  if (can_coerce(value.type(), type, CastContext::Explicit)) return;
+  throw error_at(position, sqlstate::kCannotCoerce, "cannot cast type {} to {}", value.type_name(), Type(type).name());
 }
 
 Expr time_zone_of(const Context& context) { return Expr::constant(Value::text(context.time_zone)); }
@@ -74,8 +84,8 @@ Expr time_zone_of(const Context& context) { return Expr::constant(Value::text(co
 Expr apply_modifier(Expr value, Type type, CastContext where) {
   if (type.precision == Type::kUnconstrained || value.type == type) return value;
   std::vector<Expr> arguments = list_of(std::move(value), integer(type.precision));
-  if (type.id == TypeId::Numeric) arguments.push_back(integer(type.scale));
-  const bool truncates = type.id == TypeId::Varchar && where == CastContext::Explicit;
+  if (element_of(type.id) == TypeId::Numeric) arguments.push_back(integer(type.scale));
+  const bool truncates = element_of(type.id) == TypeId::Varchar && where == CastContext::Explicit;
   Expr fitted = call(truncates ? "$truncate" : "$fit", std::move(arguments));
   fitted.type = type;
   return fitted;

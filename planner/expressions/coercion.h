@@ -24,6 +24,12 @@ bool can_coerce(TypeId from, TypeId to, CastContext where);
 /// `value` as a `type`, where can_coerce() allows it explicitly. Keeps its modifier if the type stays the same.
 Expr coerce(Context& context, Typed value, TypeId type);
 
+/// The call that casts `value` to another type. Unlike coerce() it reads no literal, so it fails only when it runs.
+Expr call_cast(const Context& context, Expr value, TypeId type);
+
+/// Throws 42846 unless `value` can be cast to `type`.
+void check_cast(const Typed& value, TypeId type, size_t position);
+
 /// The last argument of a function that is `zoned`.
 Expr time_zone_of(const Context& context);
 

@@ -2,7 +2,6 @@
 
 #include "plan/evaluate.h"
 #include "planner/binder/grouping.h"
-#include "planner/expressions/type_names.h"
 
 namespace freshet::planner {
 namespace {
@@ -12,10 +11,7 @@ Error refusal(const ast::Star&) { return unsupported("a whole row as a value", "
 Error refusal(const ast::Subquery&) {
   return unsupported("a subquery in an expression", "A subquery may stand in FROM.");
 }
-Error refusal(const ast::ArrayComparison&) { return unsupported("ANY or ALL over an array", "Use IN with a list."); }
 Error refusal(const ast::Row&) { return unsupported("a row constructor", "Compare the columns one by one."); }
-Error refusal(const ast::Array&) { return unsupported("an array", "Keep each element in a row of its own."); }
-Error refusal(const ast::Subscript&) { return unsupported("a subscript", "For a part of a text, use substring."); }
 Error refusal(const ast::FieldSelect&) {
   return unsupported("selecting a field", "Write table.column, with no brackets.");
 }
@@ -24,16 +20,12 @@ Error refusal(const ast::GroupingSet&) {
   return unsupported("GROUPING SETS, ROLLUP or CUBE", "Write one query for each grouping.");
 }
 
-Expr or_null_on_error(Expr value) {
-  const Type type = value.type;
-  return compound(Expr::Kind::Try, type, list_of(std::move(value)));
-}
-
 /// A name from a column or a function, which beats one from a type or from CASE.
 std::optional<std::string> own_name(const ast::Expr& syntax) {
   if (const auto* column = syntax.as<ast::ColumnRef>()) return column->names.back();
   if (const auto* function = syntax.as<ast::Call>()) return function->name.name;
-  if (syntax.as<ast::Cast>() != nullptr) return own_name(syntax.operands[0]);
+  if (syntax.as<ast::Array>() != nullptr) return "array";
+  if (syntax.as<ast::Cast>() != nullptr || syntax.as<ast::Subscript>() != nullptr) return own_name(syntax.operands[0]);
   const auto* choice = syntax.as<ast::Case>();
   return choice != nullptr && choice->has_else ? own_name(syntax.operands.back()) : std::nullopt;
 }
@@ -78,30 +70,6 @@ Expr ExpressionBinder::bind_node(const ast::Logical& node, const ast::Expr& synt
   terms.reserve(syntax.operands.size());
   for (const ast::Expr& operand : syntax.operands) terms.push_back(bind_condition(operand, is_and ? "AND" : "OR"));
   return compound(is_and ? Expr::Kind::And : Expr::Kind::Or, TypeId::Bool, std::move(terms));
-}
-
-Expr ExpressionBinder::bind_node(const ast::Cast& node, const ast::Expr& syntax) {
-  const ast::Expr& operand = syntax.operands[0];
-  const auto* literal = operand.as<ast::Literal>();
-  if (node.type.interval_fields && !node.type.array && !node.null_on_error && literal != nullptr &&
-      literal->kind == ast::Literal::Kind::String && node.type.modifiers.empty()) {
-    return with_position(operand.position,
-                         [&] { return Expr::constant(read_interval(literal->text, *node.type.interval_fields)); });
-  }
-  const Type type = bind_type(node.type);
-  Typed value = bind(operand);
-  if (!can_coerce(value.type(), type.id, CastContext::Explicit)) {
-    throw error_at(syntax.position, sqlstate::kCannotCoerce, "cannot cast type {} to {}", value.type_name(),
-                   Type(type.id).name());
-  }
-  if (!node.null_on_error)
-    return apply_modifier(coerce(context_, std::move(value), type.id), type, CastContext::Explicit);
-
-  if (literal != nullptr && literal->kind == ast::Literal::Kind::Null) return null_of(type);
-  Expr result = resolve_unknown(context_, std::move(value));
-  if (result.type.id != type.id) result = or_null_on_error(convert(std::move(result), type.id));
-  if (type.precision == Type::kUnconstrained || result.type == type) return result;
-  return or_null_on_error(apply_modifier(std::move(result), type, CastContext::Explicit));
 }
 
 Value bind_constant(Context& context, const ast::Expr& syntax, TypeId type, std::string_view construct) {

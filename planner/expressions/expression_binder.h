@@ -45,7 +45,17 @@ class ExpressionBinder {
   // expression_binder.cpp
   Expr bind_node(const ast::ColumnRef& node, const ast::Expr& syntax);
   Expr bind_node(const ast::Logical& node, const ast::Expr& syntax);
+
+  // casts.cpp
   Expr bind_node(const ast::Cast& node, const ast::Expr& syntax);
+
+  // arrays.cpp
+  Expr bind_node(const ast::Array& node, const ast::Expr& syntax);
+  Expr bind_node(const ast::Subscript& node, const ast::Expr& syntax);
+  Expr bind_node(const ast::ArrayComparison& node, const ast::Expr& syntax);
+
+  /// `ARRAY[elements]`, each cast to `type` if there is one.
+  Expr bind_array(std::span<const ast::Expr> elements, std::optional<TypeId> type, size_t position);
 
   // literals.cpp
   Expr bind_node(const ast::Literal& node, const ast::Expr& syntax);

@@ -6,9 +6,6 @@
 namespace freshet::planner {
 namespace {
 
-/// Operators of PostgreSQL, for regular expressions, JSON and arrays. Where the registry lacks one, it is no mistake.
-constexpr std::string_view kWellKnownOperators[] = {"~", "~*", "!~", "!~*", "->", "->>", "#>", "#>>", "@>", "<@", "&&"};
-
 bool is_number(const ast::Literal* literal) {
   return literal != nullptr &&
          (literal->kind == ast::Literal::Kind::Integer || literal->kind == ast::Literal::Kind::Decimal);
@@ -80,8 +77,8 @@ Expr ExpressionBinder::apply_operator(std::string_view name, std::vector<Typed> 
     return apply(*function, std::move(operands), position);
 
   const std::span<const ScalarFunction* const> overloads = find_functions(name);
-  if (overloads.empty() && std::ranges::count(kWellKnownOperators, name) > 0) {
-    throw unsupported(fmt::format("operator {}", name), "The manual's page on types lists the operators.").at(position);
+  if (name == "@?" || name == "@@") {
+    throw unsupported(fmt::format("operator {}", name), "Reach into jsonb with ->, #> and @>.").at(position);
   }
   std::vector<Signature> signatures;
   for (const ScalarFunction* overload : overloads) signatures.emplace_back(overload->parameters);

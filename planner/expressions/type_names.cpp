@@ -13,10 +13,10 @@ namespace {
 constexpr int32_t kMaxVarcharLength = 10'485'760;
 constexpr int32_t kMaxTimestampPrecision = 6;
 
-constexpr std::string_view kMissingTypes[] = {"bigserial", "bit",    "bpchar",  "bytea",   "char",    "cidr",
-                                              "inet",      "json",   "jsonb",   "money",   "name",    "oid",
+constexpr std::string_view kMissingTypes[] = {"bigserial", "bit",    "bpchar",  "char",    "cidr",
+                                              "inet",      "money",   "name",    "oid",
                                               "regclass",  "serial", "serial2", "serial4", "serial8", "smallserial",
-                                              "time",      "timetz", "uuid",    "varbit",  "xml"};
+                                              "timetz", "varbit",  "xml"};
 
 Error invalid_modifier(const ast::TypeName& name, std::string_view message) {
   return error_at(name.position, sqlstate::kInvalidParameterValue, "{}", message);
@@ -83,7 +83,14 @@ std::string with_units(std::string_view text, ast::IntervalFields fields) {
 }  // namespace
 
 Type bind_type(const ast::TypeName& name) {
-  if (name.array) throw unsupported("an array type", "Keep each element in a row of its own.").at(name.position);
+  if (name.array) {
+    ast::TypeName element = name;
+    element.array = false;
+    Type type = bind_type(element);
+    type.id = array_of(type.id);
+    return type;
+  }
+  if (name.name == "json") throw unsupported("type json", "Use jsonb.").at(name.position);
   if (name.interval_fields) {
     throw unsupported("an INTERVAL type with fields", "Use plain INTERVAL. Fields are accepted after a literal.")
         .at(name.position);
@@ -93,7 +100,7 @@ Type bind_type(const ast::TypeName& name) {
   if (std::ranges::count(kMissingTypes, name.name) > 0) {
     throw unsupported("type " + (name.name == "bpchar" ? "character" : name.name),
                       "The types are boolean, smallint, integer, bigint, real, double precision, numeric, text, "
-                      "varchar, date, timestamp, timestamptz and interval.")
+                      "varchar, bytea, uuid, jsonb, date, time, timestamp, timestamptz, interval, and arrays of these.")
         .at(name.position);
   }
   throw error_at(name.position, sqlstate::kUndefinedObject, "type \"{}\" does not exist", name.name);
