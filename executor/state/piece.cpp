@@ -75,7 +75,9 @@ Piece Stager::stage(const Batch& batch) {
 void Stager::choose_excerpt(size_t column_count) {
   if (catalog_ == nullptr) return;
   std::vector<bool> live(column_count);
-  for (const RelationPtr& view : catalog_->dependents(relation_)) mark_scanned(*view->query, relation_, live);
+  for (const auto& [id, reader] : catalog_->relations()) {
+    if (reader->query) mark_scanned(*reader->query, relation_, live);
+  }
   if (std::ranges::count(live, false) > 0) excerpt_columns_ = std::move(live);
 }
 
