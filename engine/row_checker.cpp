@@ -15,9 +15,9 @@ Schema schema_of(std::span<const plan::Expr> columns) {
 
 }  // namespace
 
-Projection::Projection(codegen::Compiler& compiler, Schema input, std::vector<plan::Expr> columns)
-    : output_(schema_of(columns)),
-      pipeline_(std::move(input), {plan::Project{std::move(columns)}}, {}),
+Projection::Projection(codegen::Compiler& compiler, Schema input, const std::vector<plan::Project>& stages)
+    : output_(schema_of(stages.back().columns)),
+      pipeline_(std::move(input), {stages.begin(), stages.end()}, {}),
       kernel_(compiler.kernel(pipeline_.shape())) {}
 
 std::optional<RowError> Projection::apply(Batch& batch, int64_t now, Arena& arena) const {
@@ -37,7 +37,7 @@ RowChecker::RowChecker(codegen::Compiler& compiler, const Relation& target) : ta
   std::vector<plan::Expr> conditions;
   for (const Check& check : target.checks) conditions.push_back(check.condition);
   checks_.emplace(compiler, Schema(target.columns.begin(), target.columns.begin() + target.visible_columns),
-                  std::move(conditions));
+                  std::vector{plan::Project{std::move(conditions)}});
 }
 
 std::optional<RowError> RowChecker::find_violation(const Batch& batch, int64_t now) const {

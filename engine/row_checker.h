@@ -16,7 +16,7 @@ struct RowError {
 /// Expressions over the rows of batches, outside any dataflow. Safe on any thread.
 class Projection {
  public:
-  Projection(codegen::Compiler& compiler, Schema input, std::vector<plan::Expr> columns);
+  Projection(codegen::Compiler& compiler, Schema input, const std::vector<plan::Project>& stages);
 
   /// Replaces the batch with the results: those before the row that fails, if one does.
   std::optional<RowError> apply(Batch& batch, int64_t now, Arena& arena) const;

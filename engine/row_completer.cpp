@@ -3,9 +3,9 @@
 namespace freshet {
 
 RowCompleter::RowCompleter(codegen::Compiler& compiler, const Relation& target, const Schema& fields,
-                           std::vector<plan::Expr> columns)
+                           const std::vector<plan::Project>& stages)
     : checker_(compiler, target) {
-  if (!columns.empty()) completion_.emplace(compiler, fields, std::move(columns));
+  if (!stages.empty()) completion_.emplace(compiler, fields, stages);
 }
 
 std::optional<RowError> RowCompleter::complete(Batch& batch, int64_t now, Arena& arena) const {

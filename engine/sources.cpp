@@ -20,7 +20,7 @@ Schema source_fields(const Relation& stream) {
 }
 
 /// The stream's columns over its source fields.
-std::vector<plan::Expr> completion(const Relation& stream) {
+std::vector<plan::Project> completion(const Relation& stream) {
   std::vector<uint32_t> field_of;
   uint32_t fields = 0;
   for (const ColumnRule& rule : stream.rules) field_of.push_back(rule.generated ? 0 : fields++);
@@ -33,7 +33,7 @@ std::vector<plan::Expr> completion(const Relation& stream) {
       if (expr.kind == plan::Expr::Kind::Column) expr.index = field_of[expr.index];
     });
   }
-  return columns;
+  return {plan::Project{std::move(columns)}};
 }
 
 }  // namespace

@@ -134,9 +134,9 @@ TEST_F(Plans, WritesGiveWholeRows) {
 
   const auto copy =
       std::get<planned::CopyFrom>(db.plan("COPY g (b) FROM STDIN (FORMAT csv, QUOTE '|', HEADER)").action);
-  ASSERT_EQ(copy.completion.size(), 3);
-  EXPECT_EQ(copy.completion[0], integer(8));
-  EXPECT_EQ(copy.completion[2], column_of(copy.fields, 0));
+  ASSERT_EQ(copy.completion.size(), 2);
+  EXPECT_EQ(copy.completion[0].columns[1], integer(4));
+  EXPECT_EQ(copy.completion[0].columns[2], column_of(copy.fields, 0));
   EXPECT_EQ(copy.format.escape, '|');
   EXPECT_EQ(copy.format.header, CopyFormat::Header::Present);
   EXPECT_TRUE(std::get<planned::CopyFrom>(db.plan("COPY s FROM STDIN").action).completion.empty());

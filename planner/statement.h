@@ -66,8 +66,8 @@ struct CopyFrom {
   RelationPtr target;
   Schema fields;  ///< The columns in the data, as the target declares them.
   CopyFormat format;
-  /// Every visible column of the target, over `fields`. Empty if `fields` are just those, in order.
-  std::vector<plan::Expr> completion;
+  /// From `fields` to every visible column of the target. Empty if `fields` are just those, in order.
+  std::vector<plan::Project> completion;
 };
 
 struct CopyTo {

@@ -52,15 +52,24 @@ planned::CopyFrom plan_copy_from(Context& context, const ast::Copy& syntax) {
   for (const uint32_t column : given) copy.fields.push_back(target.columns[column]);
   copy.format = bind_copy_options(syntax, copy.fields);
 
-  std::vector<Expr> row = with_defaults(target, copy.fields, given);
+  // Generated columns come second, so that they see the very value of a default such as random().
+  Schema input = copy.fields;
+  const auto add_stage = [&](std::vector<Expr> row) {
+    if (row == columns_of(input)) return;
+    Schema output;
+    for (Expr& column : row) {
+      fold_constants(column);
+      check_complexity(column);
+      derive_nullability(column, input);
+      output.push_back({.type = column.type, .nullable = column.nullable});
+    }
+    input = std::move(output);
+    copy.completion.push_back({std::move(row)});
+  };
+  add_stage(with_defaults(target, input, given));
+  std::vector<Expr> row = columns_of(input);
   compute_generated(target, row);
-  if (row == columns_of(copy.fields)) return copy;
-  for (Expr& column : row) {
-    fold_constants(column);
-    check_complexity(column);
-    derive_nullability(column, copy.fields);
-  }
-  copy.completion = std::move(row);
+  add_stage(std::move(row));
   return copy;
 }
 
