@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "common/batch.h"
@@ -30,6 +31,9 @@ class Client {
   virtual void begin_copy_out(size_t columns) = 0;
   virtual void write_copy_record(std::string_view record) = 0;
   virtual void end_copy_out() = 0;
+
+  /// The zone in which times go to this client and come from it as text. The session sets it for each statement.
+  std::string time_zone = "UTC";
 };
 
 }  // namespace freshet

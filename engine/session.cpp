@@ -20,8 +20,8 @@ class Script {
     cacheable_ = fingerprint_.has_value();
   }
 
-  size_t size(const Catalog& catalog) {
-    if (cacheable_) cached_ = {catalog.version(), cache_.find(*fingerprint_, catalog.version())};
+  size_t size(const Catalog& catalog, std::string_view time_zone) {
+    if (cacheable_) cached_ = {catalog.version(), cache_.find(*fingerprint_, catalog.version(), time_zone)};
     return cached_.second != nullptr ? 1 : statements().size();
   }
 
@@ -29,21 +29,22 @@ class Script {
     return std::holds_alternative<ast::TransactionControl>(statements()[index].node);
   }
 
-  PlanPtr plan(size_t index, const Catalog& catalog) {
+  PlanPtr plan(size_t index, const Catalog& catalog, std::string_view time_zone) {
     if (cached_.second != nullptr && cached_.first == catalog.version()) return cached_.second;
-    auto plan = std::make_shared<const planned::Statement>(plan_statement(statements()[index], sql_, catalog));
+    auto plan =
+        std::make_shared<const planned::Statement>(plan_statement(statements()[index], sql_, catalog, time_zone));
     using namespace planned;
     if (cacheable_ && statements().size() == 1 &&
         is_any_of<Select, Insert, Update, Delete, TransactionControl>(*plan)) {
-      cache_.add(*fingerprint_, catalog.version(), plan);
+      cache_.add(*fingerprint_, catalog.version(), time_zone, plan);
     }
     return plan;
   }
 
-  std::vector<Value> parameters(const planned::Statement& plan) {
+  std::vector<Value> parameters(const planned::Statement& plan, std::string_view time_zone) {
     if (plan.parameters.empty()) return {};
     if (!fingerprint_) fingerprint_ = fingerprint(sql_);
-    return parameter_values(plan, fingerprint_.value());
+    return parameter_values(plan, fingerprint_.value(), time_zone);
   }
 
  private:
@@ -68,11 +69,12 @@ class Session::Runner {
 
   void execute(std::string_view sql, Client& client) {
     Script script(sql, state.engine.plans);
-    const size_t count = script.size(*state.engine.coordinator.snapshot()->catalog);
+    const size_t count = script.size(*state.engine.coordinator.snapshot()->catalog, state.settings.time_zone());
     for (size_t i = 0; i < count; ++i) {
       if (state.block.status() == TransactionStatus::Failed && !script.controls_transaction(i)) {
         throw transaction_is_aborted();
       }
+      client.time_zone = state.settings.time_zone();
       const std::string tag = run(script, i, count, client);
       state.send_returned_rows(client);
       state.send_notices(client);
@@ -90,8 +92,9 @@ class Session::Runner {
       std::unique_lock right_of_way(state.engine.right_of_way, std::defer_lock);
       if (lost_conflict) right_of_way.lock();
       const SnapshotPtr latest = state.engine.coordinator.snapshot();
-      const PlanPtr plan = script.plan(index, *latest->catalog);
-      const std::optional<std::string> tag = run_statement(state, client, *plan, script.parameters(*plan), latest);
+      const PlanPtr plan = script.plan(index, *latest->catalog, client.time_zone);
+      const std::optional<std::string> tag =
+          run_statement(state, client, *plan, script.parameters(*plan, client.time_zone), latest);
       if (!tag) continue;
       if (index + 1 < count || state.block.status() != TransactionStatus::Idle) return *tag;
       try {

@@ -1,2 +1,1 @@
 freshet_library(formats PUBLIC freshet_common freshet_functions)
-target_link_libraries(freshet_functions PRIVATE cctz re2)

@@ -26,7 +26,8 @@ bool read_field(const ColumnReader& reader, uint32_t first_field, size_t row) {
     return reader.nullable;
   }
   CallContext context{.arena = &reader.arena};
-  return parse_datum(context, column.type, *text, column.as<char>() + row * column.type.width()) == Outcome::Value;
+  return parse_datum(context, column.type, *text, column.as<char>() + row * column.type.width(), reader.time_zone) ==
+         Outcome::Value;
 }
 
 /// Reads NULLs and what `fast` takes, bare or in one pair of quotes, and returns the first row that holds anything
@@ -98,7 +99,7 @@ size_t ColumnReader::read(std::span<const uint32_t> first_fields, size_t begin, 
       return with(FastDate());
     case TypeId::Timestamp:
     case TypeId::TimestampTz:
-      return with(FastTimestamp(column.type));
+      return with(FastTimestamp(column.type, time_zone == "UTC"));
     default:
       while (begin < end && read_field(*this, first_fields[begin], begin)) ++begin;
       return begin;

@@ -18,6 +18,7 @@ struct ColumnReader {
   bool last = false;
   bool nullable = true;
   NullRule null_rule;
+  std::string_view time_zone;
 
   /// Fills the rows from `begin` to `end`, given the first field of each row. Returns the first bad row, or `end`.
   size_t read(std::span<const uint32_t> first_fields, size_t begin, size_t end) const;

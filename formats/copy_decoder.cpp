@@ -58,15 +58,18 @@ size_t record_of_field(const RecordIndex& index, uint32_t first_field) {
 
 }  // namespace
 
-CopyDecoder::CopyDecoder(std::string relation, Schema fields, CopyFormat format)
-    : relation_(std::move(relation)), fields_(std::move(fields)), format_(std::move(format)) {}
+CopyDecoder::CopyDecoder(std::string relation, Schema fields, CopyFormat format, std::string time_zone)
+    : relation_(std::move(relation)),
+      fields_(std::move(fields)),
+      format_(std::move(format)),
+      time_zone_(std::move(time_zone)) {}
 
 DecodedBlock CopyDecoder::decode(const CopyBlock& block, Arena& arena) const {
   if (block.bytes.size() >= std::numeric_limits<uint32_t>::max()) {
     throw Error(sqlstate::kProgramLimitExceeded, "COPY data came in a piece of 4 GB or more");
   }
   const RecordIndex index(text_of(block), format_);
-  const Diagnosis diagnosis{relation_, fields_, format_, index, block.first};
+  const Diagnosis diagnosis{relation_, fields_, format_, index, block.first, time_zone_};
   const bool has_header = block.first && format_.header != CopyFormat::Header::None;
   if (has_header) {
     if (auto failure = diagnosis.of_header()) return {Batch::allocate(fields_, 0, arena), 0, std::move(failure)};
@@ -78,7 +81,7 @@ DecodedBlock CopyDecoder::decode(const CopyBlock& block, Arena& arena) const {
   readers.reserve(fields_.size());
   for (uint32_t i = 0; i < fields_.size(); ++i) {
     readers.push_back({index, format_, arena, decoded.rows.columns[i], i, i + 1 == fields_.size(), fields_[i].nullable,
-                       NullRule::of(format_, i)});
+                       NullRule::of(format_, i), time_zone_});
   }
 
   size_t& rows = decoded.rows.size;

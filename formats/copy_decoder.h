@@ -61,7 +61,7 @@ struct DecodedBlock {
 class CopyDecoder {
  public:
   /// A NULL in a field that is not nullable is a not-null violation of `relation`.
-  CopyDecoder(std::string relation, Schema fields, CopyFormat format);
+  CopyDecoder(std::string relation, Schema fields, CopyFormat format, std::string time_zone = "UTC");
 
   /// Checks the encoding, and stops at the first bad record. Safe to call from several threads.
   DecodedBlock decode(const CopyBlock& block, Arena& arena) const;
@@ -73,6 +73,7 @@ class CopyDecoder {
   std::string relation_;
   Schema fields_;
   CopyFormat format_;
+  std::string time_zone_;
 };
 
 }  // namespace freshet

@@ -12,7 +12,8 @@ constexpr std::string_view kControlLetters = "btnvfr";
 
 }  // namespace
 
-CopyEncoder::CopyEncoder(CopyFormat format) : format_(std::move(format)) {
+CopyEncoder::CopyEncoder(CopyFormat format, std::string time_zone)
+    : format_(std::move(format)), time_zone_(std::move(time_zone)) {
   const bool csv = format_.kind == CopyFormat::Kind::Csv;
   for (const char byte : csv ? "\n\r" : kControls) special_[byte] = true;
   special_[static_cast<uint8_t>(format_.delimiter)] = true;
@@ -44,7 +45,7 @@ void CopyEncoder::append_row(std::string& out, const Batch& batch, size_t row) {
       continue;
     }
     value_.clear();
-    append_text(value_, batch.columns[i].type, datum);
+    append_text(value_, batch.columns[i].type, datum, time_zone_);
     if (format_.kind == CopyFormat::Kind::Csv) {
       append_csv(out, value_, i < force_quote_.size() && force_quote_[i], batch.columns.size() == 1);
     } else {

@@ -13,7 +13,7 @@ namespace freshet {
 /// COPY's text and CSV formats, outbound. Each call appends one record with its newline.
 class CopyEncoder {
  public:
-  explicit CopyEncoder(CopyFormat format);
+  explicit CopyEncoder(CopyFormat format, std::string time_zone = "UTC");
 
   void append_header(std::string& out, const Schema& fields);
   void append_row(std::string& out, const Batch& batch, size_t row);
@@ -23,6 +23,7 @@ class CopyEncoder {
   void append_csv(std::string& out, std::string_view text, bool force_quote, bool alone) const;
 
   CopyFormat format_;
+  std::string time_zone_;
   std::array<bool, 256> special_{};  ///< The bytes that need a backslash in text, or quotes in CSV.
   std::vector<bool> force_quote_;    ///< By column, up to the last that is forced.
   std::string value_;

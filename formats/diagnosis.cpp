@@ -140,7 +140,7 @@ CopyFailure Diagnosis::of_record(size_t record) const {
   for (const std::optional<std::string_view>& text : texts) {
     const Field& field = fields[row.size()];
     try {
-      row.push_back(text ? parse_value(field.type, *text) : Value(field.type));
+      row.push_back(text ? parse_value(field.type, *text, time_zone) : Value(field.type));
     } catch (const Error& error) {
       CopyFailure failure = failure_in(*this, record, error);
       if (failure.error.hint.empty()) failure.error.hint = value_hint(text.value_or(""), field.type, format);

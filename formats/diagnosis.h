@@ -16,6 +16,7 @@ struct Diagnosis {
   const CopyFormat& format;
   const RecordIndex& index;
   bool starts_data = false;
+  std::string_view time_zone;
 
   std::optional<CopyFailure> of_header() const;
 

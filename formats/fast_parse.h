@@ -103,9 +103,11 @@ class FastTimestamp {
  public:
   using Datum = int64_t;
 
-  explicit FastTimestamp(Type type)
+  /// Outside UTC, an instant with no offset is left to parse_datum.
+  explicit FastTimestamp(Type type, bool in_utc = true)
       : max_decimals_(type.precision >= 0 && type.precision < 6 ? type.precision : 6),
-        zoned_(type.id == TypeId::TimestampTz) {}
+        zoned_(type.id == TypeId::TimestampTz),
+        in_utc_(in_utc) {}
 
   [[gnu::always_inline]] bool operator()(const char* text, size_t size, int64_t* datum) {
     using namespace fast_parse;
@@ -141,14 +143,17 @@ class FastTimestamp {
   }
 
   /// Shortens `size` by the zone, and gives its offset in seconds.
-  [[gnu::always_inline]] static int64_t take_zone(const char* text, size_t& size, uint64_t& bad) {
+  [[gnu::always_inline]] int64_t take_zone(const char* text, size_t& size, uint64_t& bad) const {
     if (size > kSecondsEnd && text[size - 1] == 'Z') {
       --size;
       return 0;
     }
     const size_t length = text[size - 3] == ':' ? 6 : 3;
     const char* zone = text + size - length;
-    if (size - length < kSecondsEnd || (*zone != '+' && *zone != '-')) return 0;
+    if (size - length < kSecondsEnd || (*zone != '+' && *zone != '-')) {
+      bad |= in_utc_ ? 0 : 1;
+      return 0;
+    }
     size -= length;
     int64_t minutes = int64_t{fast_parse::two_digits(zone + 1, 15, bad)} * 60;
     if (length == 6) minutes += fast_parse::two_digits(zone + 4, 59, bad);
@@ -157,6 +162,7 @@ class FastTimestamp {
 
   size_t max_decimals_;
   bool zoned_;
+  bool in_utc_;
   uint64_t minute_text_[2] = {fast_parse::load("1970-01-"), fast_parse::load("01 00:00")};
   int64_t minute_ = 0;  ///< In seconds.
 };

@@ -112,6 +112,7 @@ void add_integer(Registry& registry) {
   registry.add<unary_plus<T>>("+");
   registry.add<negate_integer<T>>("-");
   registry.add<abs_integer<T>>("abs");
+  registry.add<abs_integer<T>>("@");
 }
 
 template <class T>
@@ -121,6 +122,7 @@ void add_float(Registry& registry) {
   registry.add<unary_plus<T>>("+");
   registry.add<negate_float<T>>("-");
   registry.add<abs_float<T>>("abs");
+  registry.add<abs_float<T>>("@");
 }
 
 }  // namespace

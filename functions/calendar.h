@@ -69,6 +69,14 @@ constexpr CivilDate to_civil(int64_t days) {
 /// 0 for a Monday.
 constexpr int64_t days_since_monday(int64_t days) { return floor_mod(days + 3, 7); }
 
+/// A week belongs to the ISO year of its Thursday.
+constexpr int64_t iso_year_of(int64_t days) { return to_civil(days + 3 - days_since_monday(days)).year; }
+
+constexpr int64_t start_of_iso_year(int64_t year) {
+  const int64_t in_first_week = to_days({year, 1, 4});
+  return in_first_week - days_since_monday(in_first_week);
+}
+
 struct Date {
   static constexpr int32_t kInfinity = std::numeric_limits<int32_t>::max();
   static constexpr int32_t kMinusInfinity = std::numeric_limits<int32_t>::min();

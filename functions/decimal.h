@@ -29,6 +29,9 @@ constexpr bool fits_decimal(Int128 digits) {
 /// Fails unless every digit fits.
 Result<Decimal> narrow(CallContext& context, const WideDecimal& value);
 
+/// Rounds away as many decimals as it must. Fails only if the whole part does not fit.
+Result<Decimal> narrow_rounding(CallContext& context, const WideDecimal& value);
+
 enum class Rounding : uint8_t { HalfAwayFromZero, TowardZero, Down, Up };
 
 /// The value with `scale` decimals, at most 76. A negative scale rounds to tens, hundreds and so on, and gives scale 0.

@@ -11,6 +11,8 @@ Decimal decimal_negate(Decimal value) { return {-value.digits(), value.scale()};
 Decimal decimal_abs(Decimal value) { return value.digits() < 0 ? decimal_negate(value) : value; }
 Decimal decimal_sign(Decimal value) { return {compare(value.digits(), Int128{0}), 0}; }
 int32_t decimal_scale(Decimal value) { return value.scale(); }
+Decimal decimal_trim_scale(Decimal value) { return value.trimmed(); }
+int32_t decimal_min_scale(Decimal value) { return value.trimmed().scale(); }
 
 Result<Decimal> decimal_plus(CallContext& context, Decimal a, Decimal b) {
   Int128 sum = 0;
@@ -63,6 +65,9 @@ void register_decimal_functions(Registry& registry) {
   registry.add<decimal_abs>("abs");
   registry.add<decimal_sign>("sign");
   registry.add<decimal_scale>("scale");
+  registry.add<decimal_trim_scale>("trim_scale");
+  registry.add<decimal_min_scale>("min_scale");
+  registry.add<decimal_abs>("@");
   registry.add<round_to_scale<Rounding::HalfAwayFromZero>>("round");
   registry.add<round_to_whole<Rounding::HalfAwayFromZero>>("round");
   registry.add<round_to_scale<Rounding::TowardZero>>("trunc");

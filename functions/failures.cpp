@@ -7,6 +7,8 @@ namespace {
 
 constexpr size_t kMaxQuotedCharacters = 200;
 
+}  // namespace
+
 Error range_error(TypeId type) {
   switch (type) {
     case TypeId::Float32:
@@ -29,8 +31,6 @@ Error range_error(TypeId type) {
       return {sqlstate::kNumericValueOutOfRange, Type(type).name() + " out of range"};
   }
 }
-
-}  // namespace
 
 void set_error(CallContext& context, sqlstate::Code code, std::string_view message) noexcept {
   context.fail({code, std::string(message)});

@@ -9,6 +9,8 @@
 
 namespace freshet::functions {
 
+[[gnu::cold]] Error range_error(TypeId type);
+
 [[gnu::cold]] void set_error(CallContext& context, sqlstate::Code code, std::string_view message) noexcept;
 [[gnu::cold]] void set_range_error(CallContext& context, TypeId type) noexcept;
 

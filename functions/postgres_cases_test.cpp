@@ -17,10 +17,11 @@ std::vector<std::string> split(const std::string& text, char separator) {
 }
 
 struct Case {
-  explicit Case(const std::vector<std::string>& fields)
-      : kind(fields.at(0)),
+  Case(const std::vector<std::string>& fields, std::string zone)
+      : zone(std::move(zone)),
+        kind(fields.at(0)),
         name(fields.at(1)),
-        result(find_type(fields.at(3)).value()),
+        result(fields.at(3) == "_text" ? array_of(TypeId::Text) : find_type(fields[3]).value()),
         expected(fields.at(4)),
         arguments(fields.begin() + 5, fields.end()) {
     for (const std::string& type : split(fields[2], ',')) {
@@ -28,6 +29,7 @@ struct Case {
     }
   }
 
+  std::string zone;
   std::string kind;
   std::string name;  ///< For a cast its context, and for input the type's modifier.
   std::vector<TypeId> parameters;
@@ -41,14 +43,14 @@ std::string answer_input(const Case& test) {
   const std::vector<std::string> modifier = split(test.name, ',');
   if (!test.name.empty()) type.precision = std::stoi(modifier[0]);
   if (modifier.size() == 2) type.scale = std::stoi(modifier[1]);
-  return read(type, test.arguments[0]);
+  return read(type, test.arguments[0], test.zone);
 }
 
 std::string answer_cast(const Case& test) {
   const Cast* cast = find_cast(test.parameters[0], test.result);
   if (cast == nullptr || cast->function->result != test.result) return "no such cast";
   if ("iae"[static_cast<int>(cast->context)] != test.name[0]) return "another context";
-  return call(*cast->function, test.arguments);
+  return call(*cast->function, test.arguments, test.zone);
 }
 
 /// Twins must both give the answer.
@@ -69,17 +71,24 @@ std::string answer(const Case& test) {
   if (test.kind == "cast") return answer_cast(test);
   if (test.kind == "aggregate") return answer_aggregate(test);
   const ScalarFunction* function = find_function(test.name, test.parameters);
-  return function == nullptr || function->result != test.result ? "no such function" : call(*function, test.arguments);
+  return function == nullptr || function->result != test.result ? "no such function"
+                                                                : call(*function, test.arguments, test.zone);
 }
 
 TEST(PostgresCases, GetTheSameAnswers) {
   const char* other = std::getenv("FRESHET_FUNCTION_CASES");
   std::ifstream file(other != nullptr ? other : FRESHET_RECORDED_CASES);
   size_t count = 0;
+  std::string zone;
   for (std::string line; std::getline(file, line); ++count) {
-    const Case test(split(line, '\t'));
+    const std::vector<std::string> fields = split(line, '\t');
+    if (fields[0] == "zone") {
+      zone = fields.at(1);
+      continue;
+    }
+    const Case test(fields, zone);
     const std::string actual = answer(test);
-    EXPECT_TRUE(actual == test.expected) << line << "\tgave " << actual;
+    EXPECT_TRUE(actual == test.expected) << line << "\tgave " << actual << " in " << zone;
   }
   EXPECT_GT(count, 0U);
 }

@@ -32,7 +32,10 @@ TEST(Registry, HotFunctionsHaveExportedSymbols) {
   };
   for (const char* name : {"=", "<", "+", "-", "*", "/", "%", "not", "$window_start", "$window_end", "$window_time"}) {
     ASSERT_FALSE(find_functions(name).empty()) << name;
-    for (const ScalarFunction* function : find_functions(name)) EXPECT_TRUE(exported(function->call)) << name;
+    for (const ScalarFunction* function : find_functions(name)) {
+      const auto is_cold = [](TypeId id) { return id == TypeId::Time || Type(id).layout() == Layout::Composite; };
+      EXPECT_TRUE(exported(function->call) || std::ranges::any_of(function->parameters, is_cold)) << name;
+    }
   }
   EXPECT_TRUE(exported(find_cast(Int32, Int64)->function->call));
   for (const char* name : {"count", "sum", "avg", "bool_and"}) {
@@ -109,7 +112,29 @@ TEST(Limits, AreErrors) {
   EXPECT_EQ(read(TypeId::Timestamp, "294246-12-31 23:59:59.999999"), "=294246-12-31 23:59:59.999999");
   EXPECT_EQ(read(TypeId::Timestamp, "294247-01-01"), "!22008");
   EXPECT_EQ(read(TypeId::Timestamp, "now"), "!0A000");
-  EXPECT_EQ(read(TypeId::TimestampTz, "2024-01-01 10:00 Europe/Paris"), "!0A000");
+}
+
+TEST(Zones, AreOnlyThoseOfTheDatabase) {
+  const auto in_zone = [](const std::string& name) {
+    return call("timezone", {Text, TypeId::Timestamp}, {name, "2024-01-01"});
+  };
+  EXPECT_EQ(in_zone("asia/TOKYO"), "=2023-12-31 15:00:00+00");
+  for (const char* name :
+       {"/usr/share/zoneinfo/Asia/Tokyo", "Asia/../Asia/Tokyo", "./UTC", "localtime", "right/UTC", "Asia"}) {
+    EXPECT_EQ(in_zone(name), "!22023") << name;
+  }
+  EXPECT_EQ(in_zone("CET-1CEST,M3.5.0,M10.5.0/3"), "!0A000");
+}
+
+TEST(Regex, TakesLinearTimeOrRefuses) {
+  EXPECT_EQ(call("~", {Text, Text}, {std::string(1 << 16, 'a'), "^(a*)*b$"}), "=f");
+  for (const char* pattern : {R"((a)\1)", "a(?=b)", "(?<!a)b", R"(\ma)", "(?b)a"}) {
+    EXPECT_EQ(call("~", {Text, Text}, {"a", pattern}), "!0A000") << pattern;
+  }
+  for (const std::string& pattern :
+       {std::string(20'000, '('), std::string(40'000, 'a'), std::string("((a{255}){255}){255}")}) {
+    EXPECT_EQ(call("~", {Text, Text}, {"a", pattern}), "!2201B");
+  }
 }
 
 TEST(Like, TakesLinearTimeOrRefuses) {

@@ -10,22 +10,28 @@
 
 namespace freshet::functions {
 
-inline std::string answer_of(TypeId type, const auto& compute) {
+inline std::string answer_of(TypeId type, const auto& compute, std::string_view zone = "UTC") {
   Arena arena;
   CallContext context{.arena = &arena};
   Decimal room;
   const Outcome outcome = compute(context, &room);
   if (outcome == Outcome::Failed) return "!" + context.error.value().code;
-  return outcome == Outcome::Null ? "null" : "=" + to_text(Value::copy_of(type, &room));
+  if (outcome == Outcome::Null) return "null";
+  std::string answer = "=";
+  append_text(answer, type, &room, zone);
+  return answer;
 }
 
-inline std::string call(const ScalarFunction& function, const std::vector<std::string>& texts) {
+inline std::string call(const ScalarFunction& function, const std::vector<std::string>& texts,
+                        std::string_view zone = "UTC") {
   std::vector<Value> values;
-  for (size_t i = 0; i < texts.size(); ++i) values.push_back(parse_value(function.parameters.at(i), texts[i]));
+  for (size_t i = 0; i < texts.size(); ++i) values.push_back(parse_value(function.parameters.at(i), texts[i], zone));
+  if (function.zoned) values.push_back(parse_value(TypeId::Text, zone));
   std::vector<const void*> datums;
   for (const Value& value : values) datums.push_back(value.data());
-  return answer_of(function.result,
-                   [&](CallContext& context, void* room) { return function.call(context, room, datums.data()); });
+  return answer_of(
+      function.result, [&](CallContext& context, void* room) { return function.call(context, room, datums.data()); },
+      zone);
 }
 
 inline std::string call(std::string_view name, const std::vector<TypeId>& types,
@@ -34,8 +40,9 @@ inline std::string call(std::string_view name, const std::vector<TypeId>& types,
   return function == nullptr ? "no such function" : call(*function, texts);
 }
 
-inline std::string read(Type type, std::string_view text) {
-  return answer_of(type.id, [&](CallContext& context, void* room) { return parse_datum(context, type, text, room); });
+inline std::string read(Type type, std::string_view text, std::string_view zone = "UTC") {
+  return answer_of(
+      type.id, [&](CallContext& context, void* room) { return parse_datum(context, type, text, room, zone); }, zone);
 }
 
 class Aggregation {

@@ -2,7 +2,9 @@
 
 // What text functions share. All text is valid UTF-8.
 
+#include <algorithm>
 #include <cstring>
+#include <string>
 #include <string_view>
 
 #include "common/utf8.h"
@@ -13,7 +15,13 @@ namespace freshet::functions {
 /// Room for `size` bytes in the context's arena. Fails past String::kMaxSize.
 Result<char*> allocate_text(CallContext& context, size_t size);
 
+/// A copy of `text` in the context's arena.
+Result<std::string_view> copy_text(CallContext& context, std::string_view text);
+
 Result<std::string_view> concatenate(CallContext& context, std::string_view a, std::string_view b);
+
+/// Throws 54000 if `out` would pass String::kMaxSize.
+void append_within_limit(std::string& out, std::string_view text);
 
 /// An assignment to VARCHAR(length), which may cut off only spaces.
 Result<std::string_view> fit_text(CallContext& context, std::string_view text, int32_t length);
@@ -42,7 +50,15 @@ inline uint32_t code_point_of(std::string_view character) {
   return code;
 }
 
-enum class LetterCase : uint8_t { Lower, Upper };
+/// Writes up to four bytes, and returns their end.
+char* encode_character(char* out, uint32_t code);
+
+inline bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return static_cast<uint8_t>(c) < 0x80; });
+}
+
+/// Title is upper case at the start of each run of letters and digits, and lower case elsewhere.
+enum class LetterCase : uint8_t { Lower, Upper, Title };
 
 /// Maps one character to one, as the C.UTF-8 locale does.
 Result<std::string_view> change_case(CallContext& context, std::string_view text, LetterCase letter_case);

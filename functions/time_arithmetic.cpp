@@ -1,4 +1,4 @@
-// Operators on dates, timestamps and intervals. The time zone is UTC, so every day has 24 hours.
+// Operators on dates, timestamps and intervals.
 
 #include <cmath>
 
@@ -7,7 +7,6 @@
 
 namespace freshet::functions {
 
-/// Keeps the day of the month, or takes the last day of a shorter month.
 [[gnu::noinline]] Result<Timestamp> add_months(CallContext& context, Timestamp time, int64_t months) {
   const CivilDate date = to_civil(time.day());
   const int64_t index = date.year * 12 + date.month - 1 + months;
@@ -24,6 +23,25 @@ Result<Timestamp> shift_timestamp(CallContext& context, Timestamp time, Interval
       interval.months == 0 ? time : add_months(context, time, Sign * int64_t{interval.months});
   if (moved.failed()) return moved;
   return make_timestamp(context, moved.value.micros + Sign * (Int128{interval.days} * kMicrosPerDay + interval.micros));
+}
+
+template <int Sign>
+Result<TimestampTz> shift_instant(CallContext& context, TimestampTz time, Interval interval, std::string_view zone) {
+  if (time.is_finite() && (interval.months != 0 || interval.days != 0) && zone != "UTC") {
+    const Result<TimestampTz> moved =
+        shift_in_zone(context, time, Sign * int64_t{interval.months}, Sign * int64_t{interval.days}, zone);
+    if (moved.failed()) return moved;
+    time = moved.value;
+    interval = {.micros = interval.micros};
+  }
+  const Result<Timestamp> moved = shift_timestamp<Sign>(context, time, interval);
+  if (moved.failed()) return Outcome::Failed;
+  return TimestampTz{moved.value};
+}
+
+Result<TimestampTz> interval_plus_instant(CallContext& context, Interval interval, TimestampTz time,
+                                          std::string_view zone) {
+  return shift_instant<1>(context, time, interval, zone);
 }
 
 template <int Sign>
@@ -100,9 +118,12 @@ auto commuted(CallContext& context, A a, B b) {
 }
 
 void register_time_arithmetic(Registry& registry) {
-  registry.add<shift_timestamp<1>>("+").monotone_in(0).also_with_time_zone();
-  registry.add<shift_timestamp<-1>>("-").monotone_in(0).also_with_time_zone();
-  registry.add<commuted<shift_timestamp<1>, Interval, Timestamp>>("+").monotone_in(1).also_with_time_zone();
+  registry.add<shift_timestamp<1>>("+").monotone_in(0);
+  registry.add<shift_timestamp<-1>>("-").monotone_in(0);
+  registry.add<commuted<shift_timestamp<1>, Interval, Timestamp>>("+").monotone_in(1);
+  registry.add<shift_instant<1>>("+").zoned().monotone_in(0);
+  registry.add<shift_instant<-1>>("-").zoned().monotone_in(0);
+  registry.add<interval_plus_instant>("+").zoned().monotone_in(1);
   registry.add<timestamp_difference>("-").also_with_time_zone();
   registry.add<shift_midnight<1>>("+");
   registry.add<shift_midnight<-1>>("-");

@@ -8,22 +8,6 @@ namespace freshet::functions {
 /// PostgreSQL counts from 2000, and its rounding shows it.
 inline constexpr int64_t kMicrosTo2000 = to_days({2000, 1, 1}) * kMicrosPerDay;
 
-TimestampTz with_time_zone(Timestamp time) { return {time}; }
-Timestamp without_time_zone(TimestampTz time) { return {time.micros}; }
-
-template <class T>
-Date date_of(T time) {
-  if (!time.is_finite()) return {time.micros > 0 ? Date::kInfinity : Date::kMinusInfinity};
-  return {static_cast<int32_t>(time.day())};
-}
-
-inline Result<TimestampTz> zoned(Result<Timestamp> time) {
-  if (time.failed()) return Outcome::Failed;
-  return TimestampTz{time.value};
-}
-
-Result<TimestampTz> zoned_midnight_of(CallContext& context, Date date) { return zoned(midnight_of(context, date)); }
-
 Result<Timestamp> fit_timestamp(CallContext& context, Timestamp time, int32_t precision) {
   if (!time.is_finite() || precision < 0 || precision >= 6) return time;
   const auto unit = static_cast<int64_t>(power_of_ten(6 - precision));
@@ -36,16 +20,14 @@ Result<TimestampTz> from_unix_time(CallContext& context, double seconds) {
   if (std::isinf(seconds)) return TimestampTz{{seconds > 0 ? kTimeInfinity : kTimeMinusInfinity}};
   const double micros = std::rint((seconds - static_cast<double>(kMicrosTo2000) / 1e6) * 1e6);
   if (!float_fits<int64_t>(micros)) return out_of_range(context, TypeId::Timestamp);
-  return zoned(make_timestamp(context, Int128{static_cast<int64_t>(micros)} + kMicrosTo2000));
+  const Result<Timestamp> time = make_timestamp(context, Int128{static_cast<int64_t>(micros)} + kMicrosTo2000);
+  if (time.failed()) return Outcome::Failed;
+  return TimestampTz{time.value};
 }
 
 void register_time_casts(Registry& registry) {
-  registry.add_cast<with_time_zone>(CastContext::Implicit).monotone_in(0);
-  registry.add_cast<without_time_zone>(CastContext::Assignment).monotone_in(0);
   registry.add_cast<midnight_of>(CastContext::Implicit).monotone_in(0);
-  registry.add_cast<zoned_midnight_of>(CastContext::Implicit).monotone_in(0);
-  registry.add_cast<date_of<Timestamp>>(CastContext::Assignment).monotone_in(0);
-  registry.add_cast<date_of<TimestampTz>>(CastContext::Assignment).monotone_in(0);
+  registry.add_cast<date_of>(CastContext::Assignment).monotone_in(0);
   registry.add<fit_timestamp>("$fit").monotone_in(0).also_with_time_zone();
   registry.add<from_unix_time>("to_timestamp");
 }

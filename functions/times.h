@@ -28,6 +28,18 @@ inline Result<Timestamp> midnight_of(CallContext& context, Date date) {
   return Timestamp{date.days * kMicrosPerDay};
 }
 
+inline Date date_of(Timestamp time) {
+  if (!time.is_finite()) return {time.micros > 0 ? Date::kInfinity : Date::kMinusInfinity};
+  return {static_cast<int32_t>(time.day())};
+}
+
+/// Keeps the day of the month, or takes the last day of a shorter month.
+Result<Timestamp> add_months(CallContext& context, Timestamp time, int64_t months);
+
+/// Moves a finite instant by months and then by days on the clocks of a zone.
+Result<TimestampTz> shift_in_zone(CallContext& context, TimestampTz time, int64_t months, int64_t days,
+                                  std::string_view zone);
+
 /// Rounds to `precision` decimals of a second.
 Result<Timestamp> fit_timestamp(CallContext& context, Timestamp time, int32_t precision);
 

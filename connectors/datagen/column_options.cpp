@@ -93,6 +93,7 @@ Int128 whole_of(const Setting& setting, const Value& value, int scale) {
 
 Value default_max(Type type) {
   if (type.id == TypeId::Interval) return parse_value(type, "1 hour");
+  if (type.id == TypeId::Time) return Value::of(type, kMicrosPerDay - resolution(type));
   if (type.id == TypeId::Numeric && type.precision >= 0 && type.precision - type.scale <= 3) {
     return Value::of(type, Decimal(power_of_ten(type.precision) - 1, type.scale));
   }
@@ -103,7 +104,7 @@ Generator range(uint64_t key, Type type, const Setting& min, const Setting& max)
   if (is_time(type) && !(min.text && max.text)) {
     throw bad_option(min.text ? min.name : max.name, fmt::format("needs \"{}\" too", min.text ? max.name : min.name));
   }
-  const Value least = parse(min, type, min.text.value_or("0"));
+  const Value least = parse(min, type, min.text.value_or(type.id == TypeId::Time ? "00:00" : "0"));
   const Value greatest = max.text ? parse(max, type, *max.text) : default_max(type);
   const auto in_order = [&](auto low, auto high) {
     if (low <= high) return;
@@ -127,8 +128,8 @@ Generator range(uint64_t key, Type type, const Setting& min, const Setting& max)
 
 Generator configure_column(const Field& field, bool is_event_time, uint64_t seed, ConnectorOptions& options) {
   const Type type = field.type;
-  const bool is_text = type.layout() == Layout::String;
-  const bool is_ordered = !is_text && type.id != TypeId::Bool;
+  const bool is_text = type.id == TypeId::Text || type.id == TypeId::Varchar;
+  const bool is_ordered = !holds_bytes(type.layout()) && type.id != TypeId::Bool;
 
   std::string chosen;
   const auto take = [&](std::string_view suffix, bool fits, std::string_view partner = {}) {
@@ -158,6 +159,11 @@ Generator configure_column(const Field& field, bool is_event_time, uint64_t seed
     const int64_t longest = type.precision >= 0 ? std::min<int64_t>(type.precision, kMaxLength) : kMaxLength;
     return letters(
         key, length.text ? integer_option(length.name, *length.text, 0, longest) : std::min(kDefaultLength, longest));
+  }
+  if (type.id == TypeId::Uuid) return uuids(key);
+  if (holds_bytes(type.layout())) {
+    throw unsupported(fmt::format("generating random values of type {}", type.name()),
+                      fmt::format("List the values to pick from in the option \"{}\".", values.name));
   }
   if (type.id == TypeId::Bool) return whole_range(key, 0, 1, 0);
   if (is_time(type) && chosen.empty()) return clock_time();

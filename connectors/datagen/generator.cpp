@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <type_traits>
 
 namespace freshet::datagen {
@@ -32,8 +33,8 @@ int64_t divide_down(int64_t value, int64_t divisor) { return value / divisor - (
 }  // namespace
 
 int64_t resolution(Type type) {
-  const bool timestamp = type.id == TypeId::Timestamp || type.id == TypeId::TimestampTz;
-  return timestamp && type.precision >= 0 && type.precision < 6 ? static_cast<int64_t>(power_of_ten(6 - type.precision))
+  const bool has_clock = type.id == TypeId::Time || type.id == TypeId::Timestamp || type.id == TypeId::TimestampTz;
+  return has_clock && type.precision >= 0 && type.precision < 6 ? static_cast<int64_t>(power_of_ten(6 - type.precision))
                                                                 : 1;
 }
 
@@ -80,6 +81,21 @@ Generator letters(uint64_t key, size_t length) {
     }
   };
   return {fill, length};
+}
+
+Generator uuids(uint64_t key) {
+  constexpr size_t kSize = 16;
+  const auto fill = [key](const Column& column, const Rows& rows) {
+    for (size_t i = 0; i < rows.times.size(); ++i) {
+      char* const bytes = rows.arena.allocate(kSize);
+      const uint64_t halves[] = {random(key, 2 * (rows.first + i)), random(key, 2 * (rows.first + i) + 1)};
+      std::memcpy(bytes, halves, kSize);
+      bytes[6] = static_cast<char>((bytes[6] & 0x0f) | 0x40);  // Version 4.
+      bytes[8] = static_cast<char>((bytes[8] & 0x3f) | 0x80);  // The standard variant.
+      column.as<String>()[i] = String({bytes, kSize});
+    }
+  };
+  return {fill, kSize};
 }
 
 Generator float_range(uint64_t key, double least, double greatest) {

@@ -38,6 +38,7 @@ Generator clock_time();
 Generator sequence(Type type, int64_t first);
 Generator one_of(uint64_t key, std::vector<Value> values);
 Generator letters(uint64_t key, size_t length);
+Generator uuids(uint64_t key);
 Generator float_range(uint64_t key, double least, double greatest);
 
 /// For types whose values are whole numbers of something: days, microseconds, or the units of a NUMERIC of `scale`.

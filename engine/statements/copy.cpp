@@ -15,7 +15,7 @@ class CopyLoader {
   CopyLoader(Execution& execution, const planned::CopyFrom& copy)
       : execution_(execution),
         target_(*copy.target),
-        decoder_(target_.name, copy.fields, copy.format),
+        decoder_(target_.name, copy.fields, copy.format, execution.client.time_zone),
         completer_(execution.engine.compiler, target_, copy.fields, copy.completion),
         writer_(execution, copy.target),
         slots_(2 * execution.engine.pool.size() + 2) {}
@@ -111,7 +111,7 @@ uint64_t run_copy_from(Execution& execution, const planned::CopyFrom& copy) {
 }
 
 uint64_t run_copy_to(Execution& execution, const planned::CopyTo& copy) {
-  CopyEncoder encoder(copy.format);
+  CopyEncoder encoder(copy.format, execution.client.time_zone);
   Client& client = execution.client;
   std::string record;
   client.begin_copy_out(copy.rows.schema.size());

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "functions/time/zone.h"
+
 namespace freshet {
 namespace {
 
@@ -16,6 +18,7 @@ struct Definition {
   enum class Kind : uint8_t {
     Fixed,
     Text,
+    Zone,
     OneOf,      ///< The choices are all that PostgreSQL has.
     Supported,  ///< PostgreSQL has more than the choices.
   };
@@ -55,11 +58,7 @@ const std::vector<Definition>& definitions() {
        "Whether a commit waits for the disk.",
        OneOf,
        {on, off, {"local"}, {"remote_write"}, {"remote_apply"}}},
-      {"TimeZone",
-       "The zone in which times are shown.",
-       Supported,
-       {{"UTC", {"gmt", "etc/utc", "etc/gmt", "0"}}},
-       true},
+      {"TimeZone", "The zone in which times are read and shown.", Zone, {{"UTC"}}, true},
       {"transaction_isolation", "The isolation of this transaction.", Fixed, isolations},
       {"transaction_read_only", "Whether this transaction is read-only.", Fixed, {off, on}},
   };
@@ -87,6 +86,7 @@ size_t index_of(std::string_view name) {
 
 std::string checked_value(const Definition& definition, std::string_view value) {
   if (definition.kind == Definition::Kind::Text) return std::string(value);
+  if (definition.kind == Definition::Kind::Zone) return functions::time_zone_setting(value);
   const std::string wanted = simplified(value);
   std::string available;
   for (const Choice& choice : definition.choices) {
@@ -142,6 +142,11 @@ std::vector<Settings::Item> Settings::all() const {
   items.reserve(definitions().size());
   for (size_t i = 0; i < definitions().size(); ++i) items.push_back(item(i));
   return items;
+}
+
+std::string_view Settings::time_zone() const {
+  static const size_t kIndex = index_of("TimeZone");
+  return item(kIndex).value;
 }
 
 bool Settings::shows(Notice::Severity severity) const {

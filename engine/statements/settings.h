@@ -37,6 +37,7 @@ class Settings {
   std::vector<Item> all() const;
 
   bool is_on(std::string_view name) const { return get(name).value != "off"; }
+  std::string_view time_zone() const;
   bool shows(Notice::Severity severity) const;
 
  private:

@@ -8,27 +8,27 @@
 namespace freshet {
 namespace {
 
-/// Bounds the search among plans that differ only in literals which are no parameters.
+/// Bounds the search among plans that differ only in their zone, or in literals which are no parameters.
 constexpr size_t kMaxPlansOfOneShape = 16;
 
 }  // namespace
 
-PlanPtr StatementCache::find(const Fingerprint& text, uint64_t catalog_version) {
+PlanPtr StatementCache::find(const Fingerprint& text, uint64_t catalog_version, std::string_view time_zone) {
   const std::scoped_lock lock(mutex_);
   if (catalog_version != catalog_version_) return nullptr;
   const auto matches = [&](const auto& fixed) { return text.literals[fixed.first].text == fixed.second; };
   for (auto [found, end] = by_shape_.equal_range(text.shape); found != end; ++found) {
-    if (!std::ranges::all_of(found->second->fixed_literals, matches)) continue;
+    if (found->second->time_zone != time_zone || !std::ranges::all_of(found->second->fixed_literals, matches)) continue;
     items_.splice(items_.begin(), items_, found->second);
     return items_.front().plan;
   }
   return nullptr;
 }
 
-void StatementCache::add(const Fingerprint& text, uint64_t catalog_version, PlanPtr plan) {
+void StatementCache::add(const Fingerprint& text, uint64_t catalog_version, std::string_view time_zone, PlanPtr plan) {
   std::vector<bool> lifted(text.literals.size());
   for (const planned::Parameter& parameter : plan->parameters) lifted[parameter.literal] = true;
-  Item item{.shape = text.shape, .plan = std::move(plan)};
+  Item item{.shape = text.shape, .time_zone = std::string(time_zone), .plan = std::move(plan)};
   for (uint32_t i = 0; i < lifted.size(); ++i) {
     if (!lifted[i]) item.fixed_literals.emplace_back(i, text.literals[i].text);
   }
@@ -52,13 +52,14 @@ void StatementCache::erase(Items::iterator item) {
   items_.erase(item);
 }
 
-std::vector<Value> parameter_values(const planned::Statement& plan, const Fingerprint& text) {
+std::vector<Value> parameter_values(const planned::Statement& plan, const Fingerprint& text,
+                                    std::string_view time_zone) {
   std::vector<Value> values;
   values.reserve(plan.parameters.size());
   for (const planned::Parameter& parameter : plan.parameters) {
     const Fingerprint::Literal& literal = text.literals[parameter.literal];
     try {
-      values.push_back(parse_value(parameter.type, literal.text));
+      values.push_back(parse_value(parameter.type, literal.text, time_zone));
     } catch (Error& error) {
       throw std::move(error).at(literal.position);
     }

@@ -21,13 +21,14 @@ class StatementCache {
   static constexpr size_t kMaxPlans = 1024;
 
   /// Null if there is none.
-  PlanPtr find(const Fingerprint& text, uint64_t catalog_version);
+  PlanPtr find(const Fingerprint& text, uint64_t catalog_version, std::string_view time_zone);
 
-  void add(const Fingerprint& text, uint64_t catalog_version, PlanPtr plan);
+  void add(const Fingerprint& text, uint64_t catalog_version, std::string_view time_zone, PlanPtr plan);
 
  private:
   struct Item {
     std::string shape;
+    std::string time_zone;
     std::vector<std::pair<uint32_t, std::string>> fixed_literals;  // Those that are part of the plan, by ordinal.
     PlanPtr plan;
   };
@@ -42,6 +43,7 @@ class StatementCache {
 };
 
 /// The values of a plan's parameters in a text. Throws an Error with the position of a literal that does not fit.
-std::vector<Value> parameter_values(const planned::Statement& plan, const Fingerprint& text);
+std::vector<Value> parameter_values(const planned::Statement& plan, const Fingerprint& text,
+                                    std::string_view time_zone);
 
 }  // namespace freshet

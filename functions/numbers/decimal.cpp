@@ -64,6 +64,17 @@ Result<Decimal> narrow(CallContext& context, const WideDecimal& value) {
   return Decimal(static_cast<Int128>(value.digits), value.scale);
 }
 
+Result<Decimal> narrow_rounding(CallContext& context, const WideDecimal& value) {
+  if (value.scale <= Decimal::kMaxScale && has_at_most(Decimal::kMaxDigits, value.digits))
+    return narrow(context, value);
+  const int whole_digits = value.digits == 0 ? 0 : std::max(decimal_exponent(value) + 1, 0);
+  WideDecimal rounded = rescale(value, std::max(Decimal::kMaxDigits - whole_digits, 0), Rounding::HalfAwayFromZero);
+  if (rounded.scale > 0 && !has_at_most(Decimal::kMaxDigits, rounded.digits)) {
+    rounded = rescale(rounded, rounded.scale - 1, Rounding::TowardZero);  // Nines have carried into a new digit.
+  }
+  return narrow(context, rounded);
+}
+
 WideDecimal rescale(const WideDecimal& value, int scale, Rounding rounding) {
   if (scale >= value.scale) return {shifted(value.digits, scale - value.scale), scale};
   scale = std::max(scale, value.scale - kWideDigits);
@@ -82,11 +93,12 @@ int group_exponent(const WideDecimal& value) {
 
 Result<Decimal> add_decimals(CallContext& context, const Decimal& a, const Decimal& b) {
   const int scale = std::max(a.scale(), b.scale());
-  return narrow(context, {shifted(a.digits(), scale - a.scale()) + shifted(b.digits(), scale - b.scale()), scale});
+  return narrow_rounding(context,
+                         {shifted(a.digits(), scale - a.scale()) + shifted(b.digits(), scale - b.scale()), scale});
 }
 
 Result<Decimal> multiply_decimals(CallContext& context, const Decimal& a, const Decimal& b) {
-  return narrow(context, {WideInt{a.digits()} * b.digits(), a.scale() + b.scale()});
+  return narrow_rounding(context, {WideInt{a.digits()} * b.digits(), a.scale() + b.scale()});
 }
 
 Result<Decimal> decimal_remainder(CallContext& context, const Decimal& a, const Decimal& b) {

@@ -10,6 +10,7 @@ double float_round(double value) { return std::rint(value); }
 double float_trunc(double value) { return std::trunc(value); }
 double float_ceil(double value) { return std::ceil(value); }
 double float_floor(double value) { return std::floor(value); }
+double float_cbrt(double value) { return std::cbrt(value); }
 double float_sign(double value) { return value > 0 ? 1 : value < 0 ? -1 : 0; }
 
 /// For a result that is truly neither zero nor infinite.
@@ -54,6 +55,9 @@ void register_float_functions(Registry& registry) {
   registry.add<float_floor>("floor");
   registry.add<float_sign>("sign");
   registry.add<float_sqrt>("sqrt");
+  registry.add<float_sqrt>("|/");
+  registry.add<float_cbrt>("cbrt");
+  registry.add<float_cbrt>("||/");
   registry.add<float_exp>("exp");
   registry.add<float_ln>("ln");
   registry.add<float_log10>("log");

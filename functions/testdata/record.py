@@ -7,11 +7,13 @@ the PG* variables; its database needs the locale C.UTF-8. Overloads, result type
 cast contexts come from PostgreSQL's catalog.
 
 A line has tab-separated fields: kind, name, parameter types, result type, the answer
-(`=text`, `null` or `!SQLSTATE`), then the arguments.
+(`=text`, `null` or `!SQLSTATE`), then the arguments. A line with `zone` and a name sets
+the time zone for those that follow.
 """
 
 import decimal
 import itertools
+import math
 import random
 import struct
 import subprocess
@@ -19,6 +21,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from arguments import CHANGES, CHOICES, IN_ZONES, WRITTEN_TIMES, ZONE_NAMES, ZONES
 from values import (
     EDGES,
     LIKE_ESCAPES,
@@ -26,26 +29,23 @@ from values import (
     MODIFIED,
     SPELLINGS,
     SUMMANDS,
-    UNITS,
 )
 
-OPERATORS = "= <> < <= > >= + - * / % ^ ||".split()
+OPERATORS = "= <> < <= > >= + - * / % ^ || & | # ~ << >> @ |/ ||/ ^@".split()
 FUNCTIONS = """abs round trunc ceil ceiling floor sign mod power sqrt exp ln log log10
 scale lower upper length octet_length substring substr left right btrim ltrim rtrim
-position strpos replace split_part starts_with repeat reverse lpad rpad date_trunc
-date_bin extract date_part to_timestamp""".split()
-INEXACT = "/ ^ power sqrt exp ln log log10 avg".split()
+position strpos replace split_part starts_with reverse date_bin to_timestamp sin cos tan
+cot asin acos atan atan2 sinh cosh tanh asinh acosh atanh degrees radians cbrt div gcd
+lcm trim_scale min_scale translate overlay ascii to_hex bit_length justify_hours
+justify_days justify_interval isfinite""".split()
+ROUNDED = "+ - * / ^ power sqrt exp ln log log10 avg".split()
 MAX_DIGITS = 38
-# Regular expressions, formats and zone names.
-ABSENT = {
-    "substring text,text",
-    "substring text,text,text",
-    "to_timestamp text,text",
-    "date_trunc text,timestamptz,text",
-}
+Edges = dict[str, list[str]]
+TIMES = {"date", "timestamp", "timestamptz"}
+# These depend on the clock, or have cases of their own.
+LEFT_OUT = {"age timestamp", "age timestamptz", "to_timestamp text,text"}
 
 PRELUDE = """
-set timezone = 'UTC';
 create function pg_temp.answer(expression text) returns text language plpgsql as $$
 declare result text;
 begin
@@ -102,38 +102,65 @@ def call_sql(kind: str, name: str, result: str, terms: list[str]) -> str:
     return f'"{name}"({", ".join(terms)})'
 
 
-def argument_lists(name: str, types: list[str]) -> list[tuple[str, ...]]:
-    choices = [EDGES[type_name] for type_name in types]
-    if name in ("date_trunc", "extract", "date_part"):
-        choices[0] = UNITS
-    if name in ("repeat", "lpad", "rpad"):
-        choices[1] = ["-1", "0", "1", "3", "20"]
-    lists = list(itertools.product(*choices))
+def argument_lists(
+    name: str, types: list[str], edges: Edges, count: int, rng: random.Random
+) -> list[tuple[str, ...]]:
+    chosen = CHOICES.get(f"{name} {','.join(types)}", CHOICES.get(name, []))
+    choices = [c or edges[t] for t, c in zip(types, chosen + [None] * len(types))]
+    if math.prod(map(len, choices)) <= count:
+        lists = list(itertools.product(*choices))
+    else:
+        lists = [tuple(map(rng.choice, choices)) for _ in range(count)]
     # PostgreSQL overlooks that a type has no time zone if the value is infinite.
     return [a for a in lists if not (a[0].startswith("timezone") and "inf" in a[1])]
 
 
-def catalog_cases(keep: int, rng: random.Random) -> Iterator[Case]:
+def call_case(
+    kind: str, name: str, parameters: str, result: str, arguments: Sequence[str]
+) -> Case:
+    terms = [f"{quote(a)}::{t}" for a, t in zip(arguments, parameters.split(","))]
+    sql = call_sql(kind, name, result, terms)
+    return Case(kind, name, parameters, result, arguments, sql)
+
+
+def catalog_cases(keep: int, rng: random.Random, edges: Edges) -> Iterator[Case]:
+    names = {*OPERATORS, *FUNCTIONS, *(key.split()[0] for key in CHOICES)}
     for line in psql(CATALOG):
         kind, name, parameters, result = line.split("\t")
         types = parameters.split(",")
-        if not {*types, result} <= EDGES.keys() or f"{name} {parameters}" in ABSENT:
+        if not {*types} <= edges.keys() or result not in [*edges, "_text"]:
             continue
-        if result == "bool" and "date" in types and len(set(types)) > 1:
+        if f"{name} {parameters}" in LEFT_OUT:
             continue
+        if result == "bool" and len(TIMES.intersection(types)) > 1:
+            continue  # These compare through a cast.
         if kind == "aggregate" and name in ("sum", "avg", "bool_and", "bool_or"):
             for _ in range(min(4 * keep, 300)):
                 values = rng.choices(SUMMANDS[parameters], k=rng.randrange(4))
                 array = f"array[{', '.join(map(quote, values))}]::{parameters}[]"
                 sql = f"(select {name}(x) from unnest({array}) x)"
                 yield Case(kind, name, parameters, result, values, sql)
-        elif kind == "cast" or name in OPERATORS + FUNCTIONS:
-            lists = argument_lists(name, types)
-            count = keep if result == "bool" or kind == "cast" else 4 * keep
-            for arguments in rng.sample(lists, min(count, len(lists))):
-                terms = [f"{quote(a)}::{t}" for a, t in zip(arguments, types)]
-                sql = call_sql(kind, name, result, terms)
-                yield Case(kind, name, parameters, result, arguments, sql)
+        elif kind == "cast" or name in names:
+            plain = kind == "cast" or (result == "bool" and "~" not in name)
+            count = keep if plain else 16 * keep if name == "to_char" else 4 * keep
+            for arguments in argument_lists(name, types, edges, count, rng):
+                yield call_case(kind, name, parameters, result, arguments)
+
+
+def pattern_cases() -> Iterator[Case]:
+    for arguments in WRITTEN_TIMES:
+        yield call_case("function", "to_date", "text,text", "date", arguments)
+        yield call_case(
+            "function", "to_timestamp", "text,text", "timestamptz", arguments
+        )
+
+
+def zone_cases(keep: int, rng: random.Random) -> Iterator[Case]:
+    """What may depend on the zone in force."""
+    for case in catalog_cases(max(keep // 2, 1), rng, EDGES | IN_ZONES):
+        if "timestamptz" in case.parameters + case.result and case.result != "bool":
+            yield case
+    yield from (input_case("timestamptz", text) for text in CHANGES)
 
 
 def input_case(type_name: str, text: str, modifier: str = "") -> Case:
@@ -149,6 +176,8 @@ def input_cases(keep: int, rng: random.Random) -> Iterator[Case]:
         yield from (input_case(type_name, text) for text in texts)
     for (type_name, modifier), texts in MODIFIED.items():
         yield from (input_case(type_name, text, modifier) for text in texts)
+    for name in ZONE_NAMES[:-3]:
+        yield input_case("timestamptz", f"2024-11-03 01:30 {name}")
     for _ in range(10 * keep):
         yield input_case("float8", repr(struct.unpack("d", rng.randbytes(8))[0]))
         yield input_case("float4", repr(struct.unpack("f", rng.randbytes(4))[0]))
@@ -182,7 +211,7 @@ def within_limits(case: Case, answer: str) -> str | None:
     if len(whole) + len(fraction) <= MAX_DIGITS:
         return answer
     if len(whole) > MAX_DIGITS or not (
-        case.name in INEXACT or "float" in case.parameters
+        case.name in ROUNDED or "float" in case.parameters
     ):
         return "!22003"
     if fraction[MAX_DIGITS - len(whole) :].rstrip("0") == "5":
@@ -193,14 +222,22 @@ def within_limits(case: Case, answer: str) -> str | None:
     return within_limits(case, f"={rounded:f}")
 
 
-def main() -> None:
-    keep, rng = int(sys.argv[1]), random.Random(1)
-    cases = [*catalog_cases(keep, rng), *input_cases(keep, rng), *like_cases(keep, rng)]
-    answers = psql("".join(f"select pg_temp.answer({quote(c.sql)});\n" for c in cases))
+def record(zone: str, cases: list[Case]) -> None:
+    print(f"zone\t{zone}")
+    queries = "".join(f"select pg_temp.answer({quote(c.sql)});\n" for c in cases)
+    answers = psql(f"set timezone = {quote(zone)};\n{queries}")
     for case, answer in zip(cases, answers, strict=True):
         head = [case.kind, case.name, case.parameters, case.result]
         if expected := within_limits(case, answer):
             print("\t".join([*head, expected, *case.arguments]))
+
+
+def main() -> None:
+    keep, rng = int(sys.argv[1]), random.Random(1)
+    cases = [*catalog_cases(keep, rng, EDGES), *input_cases(keep, rng)]
+    record("UTC", [*cases, *like_cases(keep, rng), *pattern_cases()])
+    for zone in ZONES:
+        record(zone, list(zone_cases(keep, rng)))
 
 
 if __name__ == "__main__":

@@ -43,6 +43,7 @@ EDGES = {
 9223372036854775807 us"""
     ),
 }
+EDGES["time"] = split("00:00|00:00:00.000001|04:05:06.75|12:00|23:59:59.5|24:00")
 EDGES["timestamptz"] = EDGES["timestamp"]
 EDGES["varchar"] = EDGES["text"]
 
@@ -103,6 +104,11 @@ SPELLINGS = {
     "float8": split(FRACTIONS),
     "numeric": split(FRACTIONS),
     "date": split(TIMES),
+    "time": split(
+        """|04:05|4:5:6|04:05:06.789|040506|0405|T04:05|04:05 PM|12:00 am|13:00 pm|24:00
+24:00:01|23:59:60|25:00|04:60|04:05:06-08|04:05 PST|2024-01-02 03:04:05|2024-01-02
+2024-01-02 03:04 Europe/Paris|allballs|noon|4|10:11.5|23:59:59.9999999"""
+    ),
     "timestamp": split(TIMES),
     "timestamptz": split(TIMES),
     "interval": split(
@@ -130,6 +136,7 @@ MODIFIED = {
     ("numeric", "2,-2"): split("149|150|9949|9950"),
     ("numeric", "38,0"): split("0.5|99999999999999999999999999999999999999.5"),
     ("varchar", "3"): split("abc|abcd|abc   |éé€|éé€x"),
+    ("time", "0"): EDGES["time"],
     ("timestamp", "0"): EDGES["timestamp"],
     ("timestamptz", "1"): EDGES["timestamp"],
 }

@@ -84,6 +84,7 @@ void register_text_building(Registry& registry) {
   registry.add<concatenate>("||");
   registry.add<with_case<LetterCase::Lower>>("lower");
   registry.add<with_case<LetterCase::Upper>>("upper");
+  registry.add<with_case<LetterCase::Title>>("initcap");
   registry.add<repeat>("repeat");
   registry.add<reverse>("reverse");
   registry.add<replace>("replace");

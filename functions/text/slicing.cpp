@@ -13,6 +13,7 @@ using Text = std::string_view;
 
 int32_t length(Text text) { return static_cast<int32_t>(count_characters(text)); }
 int32_t octet_length(Text text) { return static_cast<int32_t>(text.size()); }
+int32_t bit_length(Text text) { return 8 * octet_length(text); }
 bool starts_with(Text text, Text prefix) { return text.starts_with(prefix); }
 
 int32_t position(Text text, Text wanted) {
@@ -33,6 +34,17 @@ Result<Text> substring(CallContext& context, Text text, int32_t start, int32_t c
   return substring_from(take(text, int64_t{start} - 1 + count), start);
 }
 
+Result<Text> overlay(CallContext& context, Text text, Text replacement, int32_t start, int32_t count) {
+  if (start <= 0) return fail(context, sqlstate::kSubstringError, "negative substring length not allowed");
+  if (!fits<int32_t>(int64_t{start} + count)) return out_of_range(context, TypeId::Int32);
+  const Result<Text> head = concatenate(context, take(text, start - 1), replacement);
+  return head.failed() ? head : concatenate(context, head.value, substring_from(text, start + count));
+}
+
+Result<Text> overlay_in_place(CallContext& context, Text text, Text replacement, int32_t start) {
+  return overlay(context, text, replacement, start, length(replacement));
+}
+
 /// A negative `field` counts from the end.
 Result<Text> split_part(CallContext& context, Text text, Text separator, int32_t field) {
   if (field == 0) return fail(context, sqlstate::kInvalidParameterValue, "field position must not be zero");
@@ -45,6 +57,18 @@ Result<Text> split_part(CallContext& context, Text text, Text separator, int32_t
     text.remove_prefix(at + separator.size());
   }
   return text.substr(0, find_text(text, separator));
+}
+
+/// A field that equals `null_text`, if there is one, is NULL.
+template <class... NullText>
+Generator<std::optional<Text>> string_to_table(Text text, Text separator, NullText... null_text) {
+  return [=, more = !text.empty()](CallContext&) mutable -> NextRow<std::optional<Text>> {
+    if (!more) return std::nullopt;
+    const Text field = separator.empty() ? text : text.substr(0, find_text(text, separator));
+    more = field.size() < text.size();
+    if (more) text.remove_prefix(field.size() + separator.size());
+    return std::tuple(((field == null_text) || ...) ? std::nullopt : std::optional(field));
+  };
 }
 
 Text last_character(Text text) {
@@ -96,12 +120,20 @@ void register_text_slicing(Registry& registry) {
   registry.add<length>("length");
   registry.add<octet_length>("octet_length");
   registry.add<starts_with>("starts_with");
+  registry.add<starts_with>("^@");
+  registry.add<bit_length>("bit_length");
+  registry.add<overlay>("overlay");
+  registry.add<overlay_in_place>("overlay");
   registry.add<position>("strpos");
   registry.add<left>("left");
   registry.add<right>("right");
   registry.add<substring>("substring");
   registry.add<substring_from>("substring");
+  registry.add<substring>("substr");
+  registry.add<substring_from>("substr");
   registry.add<split_part>("split_part");
+  registry.add_set_function<string_to_table<>>("string_to_table");
+  registry.add_set_function<string_to_table<Text>>("string_to_table");
   registry.add<trim<true, true>>("btrim");
   registry.add<trim_blanks<true, true>>("btrim");
   registry.add<trim<true, false>>("ltrim");
@@ -113,7 +145,6 @@ void register_text_slicing(Registry& registry) {
   registry.alias("char_length", "length");
   registry.alias("character_length", "length");
   registry.alias("position", "strpos");
-  registry.alias("substr", "substring");
   registry.alias("trim", "btrim");
 }
 

@@ -16,10 +16,26 @@ Result<char*> allocate_text(CallContext& context, size_t size) {
   }
 }
 
+Result<std::string_view> copy_text(CallContext& context, std::string_view text) {
+  return concatenate(context, text, {});
+}
+
 Result<std::string_view> concatenate(CallContext& context, std::string_view a, std::string_view b) {
   const auto [room, outcome] = allocate_text(context, a.size() + b.size());
   if (outcome == Outcome::Failed) return outcome;
   return std::string_view(room, std::ranges::copy(b, std::ranges::copy(a, room).out).out);
+}
+
+void append_within_limit(std::string& out, std::string_view text) {
+  if (out.size() + text.size() > String::kMaxSize) throw range_error(TypeId::Text);
+  out += text;
+}
+
+char* encode_character(char* out, uint32_t code) {
+  const size_t size = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+  for (size_t i = size - 1; i > 0; --i, code >>= 6) out[i] = static_cast<char>(0x80 | (code & 0x3f));
+  out[0] = static_cast<char>(size == 1 ? code : 0xff00U >> size | code);
+  return out + size;
 }
 
 Result<std::string_view> fit_text(CallContext& context, std::string_view text, int32_t length) {

@@ -3,6 +3,7 @@
 #include "functions/builtins.h"
 #include "functions/decimal.h"
 #include "functions/time/unit.h"
+#include "functions/time/zone.h"
 #include "functions/times.h"
 
 namespace freshet::functions {
@@ -57,10 +58,22 @@ Result<Decimal> field_of(CallContext&, TimeUnit unit, Date date) { return Decima
 Result<Decimal> field_of(CallContext& context, TimeUnit unit, Timestamp time) {
   if (unit <= Hour) return clock_field(unit, time.time_of_day());
   if (unit == Epoch) return Decimal(time.micros, 6);
-  if (is_zone_field(unit)) return Decimal();
   const Decimal whole(calendar_field(unit, time.day()), 0);
   if (unit != Julian) return whole;
   return add_decimals(context, whole, divide_decimals(context, {time.time_of_day(), 0}, {kMicrosPerDay, 0}).value);
+}
+
+Result<Decimal> field_of(CallContext& context, TimeUnit unit, TimestampTz time, std::string_view zone_name) {
+  if (unit == Epoch) return Decimal(time.micros, 6);
+  const auto [zone, outcome] = zone_in_force(context, zone_name);
+  if (outcome == Outcome::Failed) return outcome;
+  if (!is_zone_field(unit)) return field_of(context, unit, zone.local(time));
+  const int64_t seconds = zone.offset_at(time.micros) / kMicrosPerSecond;
+  return Decimal(unit == ZoneHour ? seconds / 3600 : unit == ZoneMinute ? seconds / 60 % 60 : seconds, 0);
+}
+
+Result<Decimal> field_of(CallContext&, TimeUnit unit, Time time) {
+  return unit == Epoch ? Decimal(time.micros, 6) : clock_field(unit, time.micros);
 }
 
 Result<Decimal> field_of(CallContext&, TimeUnit unit, Interval interval) {
@@ -78,6 +91,7 @@ Result<TimeUnit> find_field(CallContext& context, std::string_view name, TypeId 
   if (!unit) return unit_not_recognized(context, name, type);
   const bool lacking = (is_zone_field(*unit) && type != TypeId::TimestampTz) ||
                        (type == TypeId::Date && unit <= Hour) ||
+                       (type == TypeId::Time && unit > Hour && unit != Epoch) ||
                        (type == TypeId::Interval && (unit == Week || (unit > ZoneMinute && unit != Epoch)));
   if (lacking) return unit_not_supported(context, name, type);
   return *unit;
@@ -86,27 +100,29 @@ Result<TimeUnit> find_field(CallContext& context, std::string_view name, TypeId 
 /// Such a field of an infinite time is infinite. The others are NULL.
 bool grows_with_time(TimeUnit unit) { return (unit >= Year && unit <= Millennium) || unit >= IsoYear; }
 
-template <class T>
-NullableResult<Decimal> extract(CallContext& context, std::string_view name, T value) {
+template <class T, class... ZoneName>
+NullableResult<Decimal> extract(CallContext& context, std::string_view name, T value, ZoneName... zone) {
   const auto [unit, outcome] = find_field(context, name, kTypeOf<T>);
   if (outcome == Outcome::Failed) return outcome;
-  if constexpr (!std::is_same_v<T, Interval>) {
+  if constexpr (requires { value.is_finite(); }) {
     if (!value.is_finite()) return grows_with_time(unit) ? numeric_not_finite(context) : Outcome::Null;
   }
-  return field_of(context, unit, value);
+  return field_of(context, unit, value, zone...);
 }
 
-template <class T>
-NullableResult<double> date_part(CallContext& context, std::string_view name, T value) {
+template <class T, class... ZoneName>
+NullableResult<double> date_part(CallContext& context, std::string_view name, T value, ZoneName... zone) {
   const auto [unit, outcome] = find_field(context, name, kTypeOf<T>);
   if (outcome == Outcome::Failed) return outcome;
-  if constexpr (!std::is_same_v<T, Interval>) {
+  if constexpr (requires { value.is_finite(); }) {
     if (!value.is_finite()) {
       if (!grows_with_time(unit)) return Outcome::Null;
       return (value.micros > 0 ? 1 : -1) * std::numeric_limits<double>::infinity();
     }
   }
-  return decimal_to_float<double>(field_of(context, unit, value).value);
+  const Result<Decimal> field = field_of(context, unit, value, zone...);
+  if (field.failed()) return Outcome::Failed;
+  return decimal_to_float<double>(field.value);
 }
 
 NullableResult<double> date_part_of_date(CallContext& context, std::string_view name, Date date) {
@@ -119,11 +135,13 @@ NullableResult<double> date_part_of_date(CallContext& context, std::string_view 
 void register_extraction(Registry& registry) {
   registry.add<extract<Date>>("extract");
   registry.add<extract<Timestamp>>("extract");
-  registry.add<extract<TimestampTz>>("extract");
+  registry.add<extract<TimestampTz, std::string_view>>("extract").zoned();
+  registry.add<extract<Time>>("extract");
   registry.add<extract<Interval>>("extract");
   registry.add<date_part_of_date>("date_part");
   registry.add<date_part<Timestamp>>("date_part");
-  registry.add<date_part<TimestampTz>>("date_part");
+  registry.add<date_part<TimestampTz, std::string_view>>("date_part").zoned();
+  registry.add<date_part<Time>>("date_part");
   registry.add<date_part<Interval>>("date_part");
 }
 

@@ -1,5 +1,6 @@
 #include "functions/builtins.h"
 #include "functions/time/unit.h"
+#include "functions/time/zone.h"
 #include "functions/times.h"
 
 namespace freshet::functions {
@@ -23,19 +24,30 @@ Result<TimeUnit> find_length(CallContext& context, std::string_view name, TypeId
   return *unit;
 }
 
-template <class T>
-Result<T> truncate_timestamp(CallContext& context, std::string_view name, T time) {
+int64_t start_of(TimeUnit unit, Timestamp time) {
+  if (unit <= TimeUnit::Day) return time.micros - floor_mod(time.micros, micros_in(unit));
+  const int64_t day = time.day();
+  return (unit == TimeUnit::Week ? day - days_since_monday(day) : first_day_of(unit, day)) * kMicrosPerDay;
+}
+
+Result<Timestamp> truncate_timestamp(CallContext& context, std::string_view name, Timestamp time) {
   if (!time.is_finite()) return time;
-  const auto [unit, outcome] = find_length(context, name, kTypeOf<T>);
+  const auto [unit, outcome] = find_length(context, name, TypeId::Timestamp);
+  return outcome == Outcome::Failed ? outcome : make_timestamp(context, start_of(unit, time));
+}
+
+/// A unit below a day keeps the instant's offset, so an hour that the clocks repeat is two periods.
+template <auto FindZone>
+Result<TimestampTz> truncate_instant(CallContext& context, std::string_view name, TimestampTz time,
+                                     std::string_view zone_name) {
+  if (!time.is_finite()) return time;
+  const Result<Zone> zone = FindZone(context, zone_name);
+  if (zone.failed()) return Outcome::Failed;
+  const auto [unit, outcome] = find_length(context, name, TypeId::TimestampTz);
   if (outcome == Outcome::Failed) return outcome;
-  if (unit <= TimeUnit::Day) {
-    time.micros -= floor_mod(time.micros, micros_in(unit));
-  } else {
-    const int64_t day = time.day();
-    time.micros = (unit == TimeUnit::Week ? day - days_since_monday(day) : first_day_of(unit, day)) * kMicrosPerDay;
-  }
-  if (!Timestamp::in_range(time.micros)) return out_of_range(context, TypeId::Timestamp);
-  return time;
+  const Timestamp local = zone.value.local(time);
+  return (unit < TimeUnit::Day ? Zone(local.micros - time.micros) : zone.value)
+      .instant(context, {start_of(unit, local)});
 }
 
 Result<Interval> truncate_interval(CallContext& context, std::string_view name, Interval interval) {
@@ -49,8 +61,9 @@ Result<Interval> truncate_interval(CallContext& context, std::string_view name, 
 }  // namespace
 
 void register_truncation(Registry& registry) {
-  registry.add<truncate_timestamp<Timestamp>>("date_trunc").monotone_in(1);
-  registry.add<truncate_timestamp<TimestampTz>>("date_trunc").monotone_in(1);
+  registry.add<truncate_timestamp>("date_trunc").monotone_in(1);
+  registry.add<truncate_instant<zone_in_force>>("date_trunc").zoned().monotone_in(1);
+  registry.add<truncate_instant<zone_named>>("date_trunc").monotone_in(1);
   registry.add<truncate_interval>("date_trunc");
 }
 

@@ -7,6 +7,12 @@
 
 namespace freshet::functions {
 
+inline constexpr std::string_view kMonthNames[] = {"january",   "february", "march",    "april",
+                                                   "may",       "june",     "july",     "august",
+                                                   "september", "october",  "november", "december"};
+inline constexpr std::string_view kDayNames[] = {"monday", "tuesday",  "wednesday", "thursday",
+                                                 "friday", "saturday", "sunday"};
+
 /// From 1 for January.
 std::optional<int> find_month(std::string_view word);
 

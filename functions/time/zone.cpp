@@ -17,7 +17,7 @@ namespace freshet::functions {
 namespace {
 
 constexpr size_t kMaxNameSize = 255;
-constexpr int64_t kMaxOffsetHours = 167;
+constexpr int64_t kMaxOffsetHours = kMaxZoneOffset / kMicrosPerHour;
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);

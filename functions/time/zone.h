@@ -1,6 +1,6 @@
 #pragma once
 
-// Time zones. Instants and local times are microseconds since 1970-01-01, finite and within a day of the range of
+// Time zones. Instants and local times are microseconds since 1970-01-01, finite and within a week of the range of
 // timestamps. Offsets are microseconds ahead of UTC.
 
 #include <optional>
@@ -15,6 +15,9 @@ class time_zone;
 }
 
 namespace freshet::functions {
+
+/// Far enough from the ends of int64_t that adding it to a timestamp cannot overflow.
+inline constexpr int64_t kMaxZoneOffset = 168 * kMicrosPerHour - kMicrosPerSecond;
 
 /// A zone of the tz database, or a fixed offset. It is cheap to copy, and UTC by default.
 class Zone {

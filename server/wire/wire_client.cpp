@@ -7,7 +7,7 @@ namespace freshet::wire {
 void WireClient::describe(const Schema& columns) { writer_.row_description(columns); }
 
 void WireClient::rows(const Batch& batch) {
-  for (size_t row = 0; row < batch.size; ++row) writer_.data_row(batch, row);
+  for (size_t row = 0; row < batch.size; ++row) writer_.data_row(batch, row, time_zone);
 }
 
 void WireClient::complete(std::string_view tag) {

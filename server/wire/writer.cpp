@@ -40,51 +40,58 @@ void put_string(std::string& out, std::string_view text) {
 
 struct PostgresType {
   int oid;
+  int array_oid;
   int size;
   int modifier = kNone;
 };
 
-PostgresType postgres_type(Type type) {
+PostgresType element_type(Type type) {
   constexpr int kHeader = 4;  // The modifiers of PostgreSQL's variable-length types count its length word.
   const bool modified = type.precision != Type::kUnconstrained;
-  switch (type.id) {
+  switch (element_of(type.id)) {
     case TypeId::Bool:
-      return {16, 1};
+      return {16, 1000, 1};
     case TypeId::Int16:
-      return {21, 2};
+      return {21, 1005, 2};
     case TypeId::Int32:
-      return {23, 4};
+      return {23, 1007, 4};
     case TypeId::Int64:
-      return {20, 8};
+      return {20, 1016, 8};
     case TypeId::Float32:
-      return {700, 4};
+      return {700, 1021, 4};
     case TypeId::Float64:
-      return {701, 8};
+      return {701, 1022, 8};
     case TypeId::Numeric:
-      return {1700, kNone, modified ? (type.precision << 16 | (type.scale & 0x7ff)) + kHeader : kNone};
+      return {1700, 1231, kNone, modified ? (type.precision << 16 | (type.scale & 0x7ff)) + kHeader : kNone};
     case TypeId::Varchar:
-      return {1043, kNone, modified ? type.precision + kHeader : kNone};
+      return {1043, 1015, kNone, modified ? type.precision + kHeader : kNone};
     case TypeId::Date:
-      return {1082, 4};
+      return {1082, 1182, 4};
     case TypeId::Timestamp:
-      return {1114, 8, modified ? type.precision : kNone};
+      return {1114, 1115, 8, modified ? type.precision : kNone};
     case TypeId::TimestampTz:
-      return {1184, 8, modified ? type.precision : kNone};
+      return {1184, 1185, 8, modified ? type.precision : kNone};
     case TypeId::Interval:
-      return {1186, 16};
+      return {1186, 1187, 16};
     case TypeId::Time:
-      return {1083, 8, modified ? type.precision : kNone};
+      return {1083, 1183, 8, modified ? type.precision : kNone};
     case TypeId::Bytea:
-      return {17, kNone};
+      return {17, 1001, kNone};
     case TypeId::Uuid:
-      return {2950, 16};
+      return {2950, 2951, 16};
     case TypeId::Jsonb:
-      return {3802, kNone};
+      return {3802, 3807, kNone};
     case TypeId::Unknown:
     case TypeId::Text:
       break;
   }
-  return {25, kNone};
+  return {25, 1009, kNone};
+}
+
+PostgresType postgres_type(Type type) {
+  const PostgresType element = element_type(type);
+  return is_array(type.id) ? PostgresType{.oid = element.array_oid, .size = kNone, .modifier = element.modifier}
+                           : element;
 }
 
 }  // namespace
@@ -167,7 +174,7 @@ void Writer::row_description(const Schema& columns) {
   });
 }
 
-void Writer::data_row(const Batch& batch, size_t row) {
+void Writer::data_row(const Batch& batch, size_t row, std::string_view time_zone) {
   message('D', [&] {
     put_int16(out_, static_cast<int>(batch.columns.size()));
     for (const Column& column : batch.columns) {
@@ -175,7 +182,7 @@ void Writer::data_row(const Batch& batch, size_t row) {
       const void* datum = column.at(row);
       if (datum == nullptr) continue;
       const size_t start = out_.size();
-      append_text(out_, column.type, datum);
+      append_text(out_, column.type, datum, time_zone);
       patch_int32(out_, start - sizeof(uint32_t), out_.size() - start);
       if (out_.size() > kMaxMessageBytes) throw Error(sqlstate::kProgramLimitExceeded, "result row exceeds 1 GB");
     }

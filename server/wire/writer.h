@@ -25,7 +25,7 @@ class Writer {
   void ready_for_query(char transaction_status);
 
   void row_description(const Schema& columns);
-  void data_row(const Batch& batch, size_t row);
+  void data_row(const Batch& batch, size_t row, std::string_view time_zone);
   void command_complete(std::string_view tag);
   void empty_query();
 
