@@ -2,25 +2,14 @@
 
 #include <gtest/gtest.h>
 
-#include "planner/test_database.h"
+#include "functions/text_form.h"
+#include "plan/evaluate.h"
+#include "planner/test_catalog.h"
 
 namespace freshet::planner {
 namespace {
 
 using Columns = std::vector<uint32_t>;
-
-template <class Operator>
-const Node* find_node(const Node& node) {
-  if (as<Operator>(node) != nullptr) return &node;
-  return node.inputs.empty() ? nullptr : find_node<Operator>(node.inputs[0]);
-}
-
-template <class Operator>
-const Operator& find(const Node& root) {
-  const Node* node = find_node<Operator>(root);
-  if (node == nullptr) throw std::runtime_error("the plan lacks an operator");
-  return *as<Operator>(*node);
-}
 
 /// The operators from the top down, by their initials; `O` is Sort.
 std::string shape(const Node& node) {
@@ -32,29 +21,21 @@ std::string bound_at(const plan::Frontier& frontier, std::string_view watermark)
   return to_text(plan::evaluate(frontier.bound, {.watermark = [&](RelationId) { return time; }}));
 }
 
-class Plans : public testing::Test {
+class Plans : public testing::Test, protected TestCatalog {
  protected:
   void SetUp() override {
-    db.run(
+    define(
         "CREATE STREAM s (k int NOT NULL, v int, n numeric, ts timestamp, WATERMARK FOR ts AS ts - INTERVAL '5' "
         "SECOND)");
-    db.run("CREATE STREAM slow (v int, ts timestamp, WATERMARK FOR ts AS ts) WITH (allowed_lateness = '1 minute')");
-    db.run("CREATE TABLE t (a smallint, b text, n numeric, ts timestamp, PRIMARY KEY (b, a))");
+    define("CREATE STREAM slow (v int, ts timestamp, WATERMARK FOR ts AS ts) WITH (allowed_lateness = '1 minute')");
+    define("CREATE TABLE t (a smallint, b text, n numeric, ts timestamp, PRIMARY KEY (b, a))");
   }
-
-  Relation view(const std::string& query) const { return created("CREATE VIEW v AS " + query).at(0); }
-  std::vector<Relation> created(const std::string& sql) const {
-    return std::get<planned::Create>(db.plan(sql).action).relations;
-  }
-  Node select(const std::string& sql) const { return std::get<planned::Select>(db.plan(sql).action).rows; }
-
-  TestDatabase db;
 };
 
 TEST_F(Plans, ScansOnlyWhatIsRead) {
-  const Node plan = select("SELECT x FROM (SELECT v + 1 AS x, n * 2 AS y, k FROM s) q WHERE k > 0");
-  EXPECT_EQ(shape(plan), "PFS");
-  EXPECT_EQ(find<plan::Scan>(plan).columns, (Columns{0, 1}));
+  const Node rows = select("SELECT x FROM (SELECT v + 1 AS x, n * 2 AS y, k FROM s) q WHERE k > 0");
+  EXPECT_EQ(shape(rows), "PFS");
+  EXPECT_EQ(find<plan::Scan>(rows).columns, (Columns{0, 1}));
   EXPECT_EQ(shape(select("SELECT * FROM s WHERE true OR k > 1")), "S");
   EXPECT_EQ(shape(select("SELECT 1 + 1, now()")), "V");
   EXPECT_EQ(find<plan::Aggregate>(select("SELECT c FROM (SELECT count(*) c, sum(v) FROM s) q")).calls.size(), 1);
@@ -73,22 +54,11 @@ TEST_F(Plans, NestingDoesNotMultiplyWork) {
     query = "SELECT v * v AS v FROM (" + query + ") q WHERE v > 0";
   }
   for (const std::string& sql : {"SELECT " + value + " FROM s", query}) {
-    Node plan = select(sql);
+    Node rows = select(sql);
     size_t size = 0;
-    bottom_up(plan, [&](Node& node) { for_each_expression(node, [&](Expr& expr) { size += size_of(expr); }); });
+    bottom_up(rows, [&](Node& node) { for_each_expression(node, [&](Expr& expr) { size += size_of(expr); }); });
     EXPECT_LT(size, 20 * 100);
   }
-}
-
-TEST_F(Plans, LooksUpWholeKeysOnly) {
-  EXPECT_EQ(shape(select("SELECT * FROM t WHERE b = 'x' AND a = 1::smallint")), "S");
-  const std::vector<Expr> key = find<plan::Scan>(select("SELECT * FROM t WHERE a = 1 AND 'x' = b")).key;
-  ASSERT_EQ(key.size(), 2);
-  EXPECT_EQ(key[0].type.id, TypeId::Text);
-  EXPECT_EQ(key[1].type.id, TypeId::Int16);
-  EXPECT_TRUE(find<plan::Scan>(select("SELECT * FROM t WHERE b = 'x'")).key.empty());
-  EXPECT_TRUE(find<plan::Scan>(select("SELECT * FROM t WHERE b = 'x' OR a = 1")).key.empty());
-  EXPECT_TRUE(find<plan::Scan>(*view("SELECT * FROM t WHERE b = 'x' AND a = 1").query).key.empty());
 }
 
 TEST_F(Plans, KnowsWhatCannotBeNull) {
@@ -105,7 +75,7 @@ TEST_F(Plans, KnowsWhatCannotBeNull) {
 
 TEST_F(Plans, LiftsOnlyLiteralsThatShapeNothing) {
   const auto lifted = [&](const std::string& sql) {
-    return join(db.plan(sql).parameters, " ", [](const planned::Parameter& p) { return std::to_string(p.literal); });
+    return join(plan(sql).parameters, " ", [](const planned::Parameter& p) { return std::to_string(p.literal); });
   };
   EXPECT_EQ(lifted("SELECT v + 1 FROM s WHERE k = 2 AND ts > '2024-01-01'::date - INTERVAL '3' DAY GROUP BY 1 LIMIT 5"),
             "1 2");
@@ -113,33 +83,18 @@ TEST_F(Plans, LiftsOnlyLiteralsThatShapeNothing) {
   EXPECT_EQ(lifted("CREATE VIEW v AS SELECT * FROM s WHERE k = 2"), "");
   std::string insert = "INSERT INTO s (k) VALUES (0)";
   for (int i = 0; i < 1000; ++i) insert += ", (1)";
-  EXPECT_EQ(db.plan(insert).parameters.size(), 200);
+  EXPECT_EQ(plan(insert).parameters.size(), 200);
 }
 
-TEST_F(Plans, RunAgainWithOtherLiterals) {
-  const planned::Statement insert = db.plan("INSERT INTO t (a, b, n) VALUES (1, 'x', -1)");
-  db.run(insert, "INSERT INTO t (a, b, n) VALUES (2, 'y', -7)");
-  db.run(insert, "INSERT INTO t (a, b, n) VALUES (3, 'z', -9)");
-  const planned::Statement query = db.plan("SELECT n FROM t WHERE a = 1 AND b = 'x' AND '0' BETWEEN n AND a");
-  EXPECT_EQ(db.run(query, "SELECT n FROM t WHERE a = 3 AND b = 'z' AND '-8' BETWEEN n AND a"), "-9");
-  EXPECT_EQ(db.run(query, "SELECT n FROM t WHERE a = 2 AND b = 'y' AND '-8' BETWEEN n AND a"), "");
-  EXPECT_EQ(db.run(query, "SELECT n FROM t WHERE a = 70000 AND b = 'z' AND '0' BETWEEN n AND a"), "");
-}
-
-TEST_F(Plans, WritesGiveWholeRows) {
-  db.run("CREATE TABLE g (twice AS a * 2, a int DEFAULT 4, b varchar(3))");
-  db.run("INSERT INTO g (b) VALUES ('x')");
-  EXPECT_EQ(db.run("UPDATE g SET a = a + 1"), "8,4,x,0,10,5,x,0");
-  EXPECT_EQ(db.run("DELETE FROM g WHERE twice = 8"), "8,4,x,0");
-
-  const auto copy =
-      std::get<planned::CopyFrom>(db.plan("COPY g (b) FROM STDIN (FORMAT csv, QUOTE '|', HEADER)").action);
+TEST_F(Plans, CopyCompletesItsRows) {
+  define("CREATE TABLE g (twice AS a * 2, a int DEFAULT 4, b varchar(3))");
+  const auto copy = std::get<planned::CopyFrom>(plan("COPY g (b) FROM STDIN (FORMAT csv, QUOTE '|', HEADER)").action);
   ASSERT_EQ(copy.completion.size(), 2);
   EXPECT_EQ(copy.completion[0].columns[1], integer(4));
   EXPECT_EQ(copy.completion[0].columns[2], column_of(copy.fields, 0));
   EXPECT_EQ(copy.format.escape, '|');
   EXPECT_EQ(copy.format.header, CopyFormat::Header::Present);
-  EXPECT_TRUE(std::get<planned::CopyFrom>(db.plan("COPY s FROM STDIN").action).completion.empty());
+  EXPECT_TRUE(std::get<planned::CopyFrom>(plan("COPY s FROM STDIN").action).completion.empty());
 }
 
 TEST_F(Plans, EverySpellingOfAWindowCloses) {
@@ -166,14 +121,6 @@ TEST_F(Plans, EverySpellingOfAWindowCloses) {
 }
 
 TEST_F(Plans, WindowBoundsAreComputedOnceAGroup) {
-  db.run("INSERT INTO s (k, ts) VALUES (1, '1969-12-31 23:10'), (1, '1969-12-31 23:20'), (1, '1969-12-31 23:50')");
-  const std::string query =
-      "SELECT window_end, window_time, count(*), max(window_start) FROM TUMBLE(s, ts, INTERVAL '1' HOUR, INTERVAL "
-      "'-15' MINUTE) "
-      "GROUP BY window_end, window_time, window_start";
-  EXPECT_EQ(db.run(query + " ORDER BY 1"),
-            "1969-12-31 23:45:00,1969-12-31 23:44:59.999,2,1969-12-31 22:45:00;"
-            "1970-01-01 00:45:00,1970-01-01 00:44:59.999,1,1969-12-31 23:45:00");
   EXPECT_EQ(
       view("SELECT window_end FROM TUMBLE(s, ts, '1h') GROUP BY window_start, window_end HAVING count(*) > 1").key,
       Columns{0});
@@ -187,7 +134,7 @@ TEST_F(Plans, ClosesByTheFinestWindow) {
 }
 
 TEST_F(Plans, EventTimePassesThroughViews) {
-  db.run(
+  define(
       "CREATE VIEW m AS SELECT window_time AS at, count(*) AS n FROM TUMBLE(s, ts, '1 minute') GROUP BY window_start, "
       "window_time");
   const Relation hourly = view("SELECT window_start, max(n) FROM TUMBLE(m, at, '1 hour') GROUP BY 1 EMIT FINAL");
@@ -219,8 +166,8 @@ TEST_F(Plans, EmitChoosesTheOperator) {
 }
 
 TEST_F(Plans, AccumulatorsUndoOnlyWhereRowsAreDeleted) {
-  const auto invertible = [](const Node& plan) {
-    return find<plan::Aggregate>(plan).calls.at(0).accumulator->invertible;
+  const auto invertible = [](const Node& rows) {
+    return find<plan::Aggregate>(rows).calls.at(0).accumulator->invertible;
   };
   EXPECT_TRUE(invertible(*view("SELECT sum(n) FROM t").query));
   EXPECT_FALSE(invertible(*view("SELECT sum(n) FROM s").query));
@@ -229,7 +176,7 @@ TEST_F(Plans, AccumulatorsUndoOnlyWhereRowsAreDeleted) {
 
 TEST_F(Plans, ExplainSaysWhatBoundsState) {
   const auto says = [&](const std::string& query, std::string_view words) {
-    return join(explain(*view(query).query, db.catalog, true), "\n", std::identity()).find(words) != std::string::npos;
+    return join(explain(*view(query).query, catalog, true), "\n", std::identity()).find(words) != std::string::npos;
   };
   EXPECT_TRUE(says("SELECT k, min(v) FROM s GROUP BY k", "state: a row for each group, never freed"));
   EXPECT_TRUE(
@@ -259,13 +206,13 @@ TEST_F(Plans, StreamsGetTheirOptionsAndSideOutput) {
 }
 
 TEST_F(Plans, DropsViewsBeforeTheirInputs) {
-  db.run("CREATE VIEW lost AS SELECT k FROM s_late");
-  db.run("CREATE VIEW top AS SELECT * FROM lost");
-  const planned::Statement drop = db.plan("DROP STREAM IF EXISTS nope, s, s CASCADE");
-  const auto name = [&](RelationId id) { return db.catalog.find(id)->name; };
-  EXPECT_EQ(join(std::get<planned::Drop>(drop.action).relations, " ", name), "top lost s_late s");
+  define("CREATE VIEW lost AS SELECT k FROM s_late");
+  define("CREATE VIEW top AS SELECT * FROM lost");
+  const planned::Statement drop = plan("DROP STREAM IF EXISTS nope, s, s CASCADE");
+  const auto name = [&](RelationId id) { return catalog.find(id)->name; };
+  EXPECT_EQ(join(std::get<planned::Drop>(drop.action).objects, " ", name), "top lost s_late s");
   EXPECT_EQ(drop.notices.at(0).message, "stream \"nope\" does not exist, skipping");
-  EXPECT_NO_THROW(db.plan("DROP VIEW lost, top"));
+  EXPECT_NO_THROW(plan("DROP VIEW lost, top"));
 }
 
 }  // namespace

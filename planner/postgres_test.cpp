@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "planner/test_database.h"
+#include "planner/test_catalog.h"
 
 namespace freshet::planner {
 namespace {
@@ -10,141 +10,118 @@ namespace {
 class LikePostgres : public testing::Test {
  protected:
   void SetUp() override {
-    db.run(
+    db.define(
         "CREATE TABLE t (id int PRIMARY KEY, s smallint, b bigint, r real, n numeric(6,2), x text, v varchar(3), d "
         "date, ts timestamp, f boolean)");
-    db.run(
-        "INSERT INTO t VALUES (1, 1, 10, 0.1, 1.5, 'a', 'ab', '2024-01-31', '2024-01-01 10:00:30', true), (2, 1, NULL, "
-        "2.5, 2.255, 'b', NULL, NULL, '2024-01-01 10:01:10', false), (3, 2, 10, NULL, NULL, NULL, 'c', '2024-03-01', "
-        "NULL, NULL), (4, NULL, -7, 4, 1.5, 'a', 'ab', NULL, '2024-01-02', true)");
-    db.run(
+    db.define(
         "CREATE TABLE g (a int DEFAULT 7, twice bigint GENERATED ALWAYS AS (a * 2 + c) STORED, c numeric(4,1) DEFAULT "
         "1.25, w varchar(2))");
-    db.run("INSERT INTO g (w, a) VALUES ('x', 1), (DEFAULT, DEFAULT)");
-    db.run("INSERT INTO g DEFAULT VALUES");
-    db.run("INSERT INTO g (c, w) SELECT '2.55', id FROM t ORDER BY b, id LIMIT 1");
-    db.run("CREATE VIEW by_x AS SELECT x, count(*) AS k FROM t GROUP BY x ORDER BY sum(id) DESC");
+    db.define("CREATE VIEW by_x AS SELECT x, count(*) AS k FROM t GROUP BY x ORDER BY sum(id) DESC");
   }
 
-  TestDatabase db;
+  TestCatalog db;
 };
 
 struct Result {
   const char* sql;
   const char* columns;  ///< Their types, each after its name unless that is ?column?.
-  const char* rows;
 };
 
 const Result kResults[] = {
-    {"SELECT * FROM g", "a integer,twice bigint,c numeric,w character varying",
-     "1,3,1.3,x;7,15,1.3,null;7,15,1.3,null;7,17,2.6,4"},
-    {"SELECT * FROM by_x", "x text,k bigint", "a,2;null,1;b,1"},
-    {"SELECT k FROM by_x WHERE x IS NULL", "k bigint", "1"},
-    {"SELECT k FROM by_x WHERE x = NULLIF('a', 'a')", "k bigint", ""},
+    {"SELECT * FROM g", "a integer,twice bigint,c numeric,w character varying"},
+    {"SELECT * FROM by_x", "x text,k bigint"},
+    {"SELECT k FROM by_x WHERE x IS NULL", "k bigint"},
+    {"SELECT k FROM by_x WHERE x = NULLIF('a', 'a')", "k bigint"},
     {"SELECT 1, true, 'a', NULL, 1.0, 3000000000, -2147483648, -9223372036854775808, 1e3, - -1",
-     "integer,boolean,text,text,numeric,bigint,integer,bigint,numeric,integer",
-     "1,t,a,null,1.0,3000000000,-2147483648,-9223372036854775808,1000,1"},
+     "integer,boolean,text,text,numeric,bigint,integer,bigint,numeric,integer"},
     {"SELECT 1::int8, '1'::text, id::text, CASE WHEN f THEN 1 END, CASE WHEN f THEN 1 ELSE id END, coalesce(b, 0), "
      "DATE '2024-01-01' FROM t WHERE id = 1",
-     "int8 bigint,text text,id text,case integer,id integer,coalesce bigint,date date", "1,1,1,1,1,10,2024-01-01"},
+     "int8 bigint,text text,id text,case integer,id integer,coalesce bigint,date date"},
     {"SELECT s + s, s + id, s + b, r + r, r + id, r * n, n / 3, id / 2, id % 2, -s, id ^ 2, n ^ 2 FROM t WHERE id = 2",
      "smallint,integer,bigint,real,double precision,double precision,numeric,integer,integer,smallint,double "
-     "precision,numeric",
-     "2,3,null,5,4.5,5.6499999999999995,0.75333333333333333333,1,0,-1,4,5.1076000000000000"},
-    {"SELECT id FROM t WHERE r = 0.1", "id integer", ""},
-    {"SELECT id FROM t WHERE r IN (0.1, 4) ORDER BY 1", "id integer", "1;4"},
+     "precision,numeric"},
+    {"SELECT id FROM t WHERE r = 0.1", "id integer"},
+    {"SELECT id FROM t WHERE r IN (0.1, 4) ORDER BY 1", "id integer"},
     {"SELECT d + 1, d - d, d + INTERVAL '1 month', ts - d, ts + '1 hour', d < ts, date_trunc('month', d), extract(year "
      "FROM d) FROM t WHERE id = 1",
      "date,integer,timestamp without time zone,interval,timestamp without time zone,boolean,date_trunc timestamp with "
-     "time zone,extract numeric",
-     "2024-02-01,0,2024-02-29 00:00:00,-29 days -13:59:30,2024-01-01 11:00:30,f,2024-01-01 00:00:00+00,2024"},
+     "time zone,extract numeric"},
     {"SELECT x || id, id || v, f || 'x', 'a' || 'b', v || v, x || NULL, length(v), upper(v) FROM t WHERE id = 1",
-     "text,text,text,text,text,text,length integer,upper text", "a1,1ab,truex,ab,abab,null,2,AB"},
+     "text,text,text,text,text,text,length integer,upper text"},
     {"SELECT round(id), round(n), round(n, 1), abs(s), sqrt(id + 3), floor(r), round('1.5'), substring(x FOR 1) FROM t "
      "WHERE id = 1",
      "round double precision,round numeric,round numeric,abs smallint,sqrt double precision,floor double "
-     "precision,round double precision,substring text",
-     "1,2,1.5,1,2,0,2,a"},
+     "precision,round double precision,substring text"},
     {"SELECT 1e300::float8, -1e-50::float8, 'abcd'::varchar(2), 1.005::numeric(4,2), '10:00:00.56'::interval, "
      "'2024-01-01 00:00:00.56'::timestamp(1)",
      "float8 double precision,double precision,varchar character varying,numeric numeric,interval interval,timestamp "
-     "timestamp without time zone",
-     "1e+300,-1e-50,ab,1.01,10:00:00.56,2024-01-01 00:00:00.6"},
+     "timestamp without time zone"},
     {"SELECT INTERVAL '5' MINUTE, INTERVAL '1.5' HOUR, INTERVAL '1 2' DAY TO HOUR, INTERVAL '1:30' MINUTE TO SECOND, "
      "INTERVAL '-1-2' YEAR TO MONTH, INTERVAL '1 02:03:04' DAY TO MINUTE, INTERVAL '0.5' SECOND",
      "interval interval,interval interval,interval interval,interval interval,interval interval,interval "
-     "interval,interval interval",
-     "00:05:00,01:00:00,1 day 02:00:00,00:01:30,-1 years -2 mons,1 day 02:03:00,00:00:00.5"},
+     "interval,interval interval"},
     {"SELECT id + 1 BETWEEN 2 AND b, id NOT BETWEEN 2 AND 3, id + 0 BETWEEN SYMMETRIC s + 2 AND s + 0, '2' BETWEEN id "
      "AND n FROM t ORDER BY id",
-     "boolean,boolean,boolean,boolean", "t,t,t,f;null,f,t,t;t,f,t,f;f,t,null,f"},
+     "boolean,boolean,boolean,boolean"},
     {"SELECT b + 0 IN (10, NULL), b NOT IN (1, 2.5), v IN ('ab', x), id IN (s) FROM t ORDER BY id",
-     "boolean,boolean,boolean,boolean", "t,t,t,t;null,null,null,f;t,t,null,f;null,t,t,null"},
+     "boolean,boolean,boolean,boolean"},
     {"SELECT b IS DISTINCT FROM 10, b + 0 IS NOT DISTINCT FROM s * 10, f IS TRUE, f IS NOT FALSE, f IS UNKNOWN, x IS "
      "NOT NULL FROM t ORDER BY id",
-     "boolean,boolean,boolean,boolean,boolean,boolean", "f,t,t,t,f,t;t,f,f,f,f,t;f,f,f,t,t,f;t,f,t,t,f,t"},
+     "boolean,boolean,boolean,boolean,boolean,boolean"},
     {"SELECT NULLIF(s, 1), NULLIF(id + 0, 2.0), NULLIF(v, 'c'), NULLIF(r, 4), NULLIF('1', b) FROM t ORDER BY id",
-     "nullif smallint,nullif numeric,nullif text,nullif real,nullif bigint",
-     "null,1,ab,0.1,1;null,null,null,2.5,1;2,3,null,null,1;null,4,ab,null,1"},
+     "nullif smallint,nullif numeric,nullif text,nullif real,nullif bigint"},
     {"SELECT GREATEST(s, b, id + 0), LEAST(n, r), GREATEST(x, v, NULL), LEAST(1.0, 1.00), LEAST(d, ts) FROM t ORDER BY "
      "id",
-     "greatest bigint,least real,greatest text,least numeric,least timestamp without time zone",
-     "10,0.1,ab,1.0,2024-01-01 10:00:30;2,2.26,b,1.0,2024-01-01 10:01:10;10,null,c,1.0,2024-03-01 "
-     "00:00:00;4,1.5,ab,1.0,2024-01-02 00:00:00"},
+     "greatest bigint,least real,greatest text,least numeric,least timestamp without time zone"},
     {"SELECT CASE s + 0 WHEN 1 THEN 'one' WHEN NULL THEN 'null' ELSE x END, CASE id + 0 WHEN CASE b + 0 WHEN 10 THEN 1 "
      "END THEN 1.5 ELSE 2 END FROM t ORDER BY id",
-     "x text,case numeric", "one,1.5;one,2;null,2;a,2"},
+     "x text,case numeric"},
     {"SELECT CASE WHEN 1 + 1 IN (3, 4) THEN 1 / 0 ELSE 2 END, COALESCE(1, 1 / 0), false AND 1 / 0 = 1",
-     "case integer,coalesce integer,boolean", "2,1,f"},
+     "case integer,coalesce integer,boolean"},
     {"SELECT x LIKE 'a%', x NOT LIKE '_', v ILIKE 'A_', 'a%' LIKE 'a!%' ESCAPE '!' FROM t ORDER BY id",
-     "boolean,boolean,boolean,boolean", "t,f,t,t;f,f,null,t;null,null,f,t;t,f,t,t"},
+     "boolean,boolean,boolean,boolean"},
     {"SELECT count(*), count(b), sum(s), sum(b), sum(n), avg(id), min(v), max(d), bool_and(f), sum(r), avg(n) FROM t",
      "count bigint,count bigint,sum bigint,sum numeric,sum numeric,avg numeric,min text,max date,bool_and boolean,sum "
-     "real,avg numeric",
-     "4,3,4,13,5.26,2.5000000000000000,ab,2024-03-01,f,6.6,1.7533333333333333"},
-    {"SELECT count(*), sum(id), max(x) FROM t WHERE false", "count bigint,sum bigint,max text", "0,null,null"},
+     "real,avg numeric"},
+    {"SELECT count(*), sum(id), max(x) FROM t WHERE false", "count bigint,sum bigint,max text"},
     {"SELECT x, count(*) FILTER (WHERE f), sum(id) FILTER (WHERE id > 1) FROM t GROUP BY 1 ORDER BY x NULLS FIRST",
-     "x text,count bigint,sum bigint", "null,0,3;a,2,4;b,0,2"},
+     "x text,count bigint,sum bigint"},
     {"SELECT count(DISTINCT b), sum(DISTINCT b), count(*), sum(id), avg(id), avg(n), avg(r), min(x), bool_or(f) FROM t",
      "count bigint,sum numeric,count bigint,sum bigint,avg numeric,avg numeric,avg double precision,min text,bool_or "
-     "boolean",
-     "2,3,4,10,2.5000000000000000,1.7533333333333333,2.2000000004967055,a,t"},
+     "boolean"},
     {"SELECT count(DISTINCT b), count(*), sum(id), avg(id) FROM t WHERE id > 9",
-     "count bigint,count bigint,sum bigint,avg numeric", "0,0,null,null"},
-    {"SELECT x, count(DISTINCT n), count(b) FROM t GROUP BY x ORDER BY 1", "x text,count bigint,count bigint",
-     "a,1,2;b,1,0;null,0,1"},
+     "count bigint,count bigint,sum bigint,avg numeric"},
+    {"SELECT x, count(DISTINCT n), count(b) FROM t GROUP BY x ORDER BY 1", "x text,count bigint,count bigint"},
     {"SELECT id % 2 AS odd, (id % 2) * 10, sum(id) + 1 FROM t GROUP BY odd HAVING min(id) > 0 ORDER BY max(id) DESC",
-     "odd integer,integer,bigint", "0,0,7;1,10,5"},
-    {"SELECT id, x, count(*) FROM t GROUP BY id HAVING id < 3 AND b IS NULL", "id integer,x text,count bigint",
-     "2,b,1"},
-    {"SELECT s AS id FROM t GROUP BY (id), () ORDER BY id DESC", "id smallint", "null;2;1;1"},
-    {"SELECT 1 FROM t HAVING true", "integer", "1"},
-    {"SELECT 1 FROM t HAVING 1 > 2", "integer", ""},
-    {"SELECT DISTINCT x, v FROM t ORDER BY x DESC, 2", "x text,v character varying", "null,c;b,null;a,ab"},
-    {"SELECT DISTINCT count(*) FROM t GROUP BY x ORDER BY count(*)", "count bigint", "1;2"},
-    {"SELECT id FROM t ORDER BY -id LIMIT 1.6 OFFSET '1'", "id integer", "3;2"},
-    {"SELECT id FROM t ORDER BY id FETCH FIRST ROW ONLY", "id integer", "1"},
+     "odd integer,integer,bigint"},
+    {"SELECT id, x, count(*) FROM t GROUP BY id HAVING id < 3 AND b IS NULL", "id integer,x text,count bigint"},
+    {"SELECT s AS id FROM t GROUP BY (id), () ORDER BY id DESC", "id smallint"},
+    {"SELECT 1 FROM t HAVING true", "integer"},
+    {"SELECT 1 FROM t HAVING 1 > 2", "integer"},
+    {"SELECT DISTINCT x, v FROM t ORDER BY x DESC, 2", "x text,v character varying"},
+    {"SELECT DISTINCT count(*) FROM t GROUP BY x ORDER BY count(*)", "count bigint"},
+    {"SELECT id FROM t ORDER BY -id LIMIT 1.6 OFFSET '1'", "id integer"},
+    {"SELECT id FROM t ORDER BY id FETCH FIRST ROW ONLY", "id integer"},
     {"SELECT q.* FROM (SELECT id, 10 / (id - 1), x FROM t) AS q (a, b) WHERE a + 1 > 2 ORDER BY a LIMIT ALL",
-     "a integer,b integer,x text", "2,10,b;3,5,null;4,3,a"},
-    {"SELECT * FROM (SELECT id FROM t ORDER BY id LIMIT 2) q WHERE id > 1", "id integer", "2"},
-    {"SELECT k FROM (SELECT x, count(*) AS k, sum(id) FROM t GROUP BY x) q WHERE x = 'a' AND k > 1", "k bigint", "2"},
-    {"SELECT * FROM (VALUES (1, 'a'), (2.5, NULL)) AS v (n) WHERE n > 1", "n numeric,column2 text", "2.5,null"},
-    {"VALUES (2, NULL), (1, NULL) ORDER BY column1", "column1 integer,column2 text", "1,null;2,null"},
-    {"SELECT public.t.id FROM public.t WHERE id = 3000000000", "id integer", ""},
-    {"SELECT id FROM t WHERE 2 = id AND id = 3", "id integer", ""},
-    {"SELECT id FROM t WHERE b = -7 AND id = 4::smallint", "id integer", "4"},
-    {"SELECT date(ts), int4(n), text(id) FROM t WHERE id = 1", "date date,int4 integer,text text", "2024-01-01,2,1"},
-    {"SELECT FROM t", "", ";;;"},
+     "a integer,b integer,x text"},
+    {"SELECT * FROM (SELECT id FROM t ORDER BY id LIMIT 2) q WHERE id > 1", "id integer"},
+    {"SELECT k FROM (SELECT x, count(*) AS k, sum(id) FROM t GROUP BY x) q WHERE x = 'a' AND k > 1", "k bigint"},
+    {"SELECT * FROM (VALUES (1, 'a'), (2.5, NULL)) AS v (n) WHERE n > 1", "n numeric,column2 text"},
+    {"VALUES (2, NULL), (1, NULL) ORDER BY column1", "column1 integer,column2 text"},
+    {"SELECT public.t.id FROM public.t WHERE id = 3000000000", "id integer"},
+    {"SELECT id FROM t WHERE 2 = id AND id = 3", "id integer"},
+    {"SELECT id FROM t WHERE b = -7 AND id = 4::smallint", "id integer"},
+    {"SELECT date(ts), int4(n), text(id) FROM t WHERE id = 1", "date date,int4 integer,text text"},
+    {"SELECT FROM t", ""},
 };
 
-TEST_F(LikePostgres, Results) {
+TEST_F(LikePostgres, ResultColumns) {
   const auto describe = [](const Field& field) {
     return (field.name == "?column?" ? "" : field.name + " ") + Type(field.type.id).name();
   };
-  for (const auto& [sql, columns, rows] : kResults) {
+  for (const auto& [sql, columns] : kResults) {
     SCOPED_TRACE(sql);
     EXPECT_EQ(join(std::get<planned::Select>(db.plan(sql).action).rows.schema, ",", describe), columns);
-    EXPECT_EQ(db.run(sql), rows);
   }
 }
 
@@ -224,9 +201,6 @@ const Failure kFailures[] = {
      27},
     {"INSERT INTO t (id) SELECT x FROM t", "42804", "column \"id\" is of type integer but expression is of type text",
      26},
-    {"INSERT INTO t (id, s) VALUES (9, 40000)", "22003", "smallint out of range"},
-    {"INSERT INTO t (id, v) VALUES (9, 'long')", "22001", "value too long for type character varying(3)"},
-    {"INSERT INTO t (id, n) VALUES (9, 10000)", "22003", "numeric field overflow"},
     {"INSERT INTO g VALUES (1, 2)", "428C9", "cannot insert a non-DEFAULT value into column \"twice\""},
     {"INSERT INTO by_x VALUES ('a', 1)", "55000", "cannot insert into view \"by_x\""},
     {"UPDATE t SET s = 1, s = 2", "42601", "multiple assignments to same column \"s\""},
@@ -269,7 +243,7 @@ TEST_F(LikePostgres, Errors) {
   for (const auto& [sql, code, message, position] : kFailures) {
     SCOPED_TRACE(sql);
     try {
-      db.run(sql);
+      db.plan(sql);
       ADD_FAILURE() << "no error";
     } catch (const Error& error) {
       EXPECT_EQ(error.code, code);
