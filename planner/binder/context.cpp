@@ -8,6 +8,14 @@ std::string full_name(const ast::QualifiedName& name) {
   return name.schema.empty() ? name.name : name.schema + "." + name.name;
 }
 
+void Context::count_sources(size_t more, std::optional<size_t> position) {
+  if ((sources += more) <= kMaxSources) return;
+  Error error(sqlstate::kStatementTooComplex, "statement has too many joins and subqueries");
+  error.hint = fmt::format("The limit is {} joins, subqueries and common tables in all.", kMaxSources);
+  error.position = position;
+  throw error;
+}
+
 RelationPtr Context::find_relation(const ast::QualifiedName& name) const {
   return catalog.find(name.schema.empty() ? kPublicSchema : name.schema, name.name);
 }

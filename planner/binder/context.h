@@ -2,7 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <deque>
+#include <optional>
 #include <string_view>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "catalog/catalog.h"
@@ -10,8 +14,21 @@
 #include "planner/algebra/nodes.h"
 #include "planner/binder/definitions.h"
 #include "planner/binder/lifted_literals.h"
+#include "planner/subqueries/subquery.h"
 
 namespace freshet::planner {
+
+class CommonTables;
+class Enclosure;
+
+/// The most joins, subqueries and common tables in a statement.
+inline constexpr size_t kMaxSources = 1000;
+
+/// What the query at hand can name besides its own FROM and the catalog. Each leads on to those further out.
+struct Surroundings {
+  Enclosure* enclosure = nullptr;
+  CommonTables* common_tables = nullptr;
+};
 
 /// What all parts of the binder share while they work on one statement.
 struct Context {
@@ -24,6 +41,15 @@ struct Context {
   std::vector<Notice> notices;
   uint32_t next_plan_id = 0;  ///< For With and Recursive nodes.
   std::string_view user = "freshet";
+
+  Surroundings surroundings;
+  std::deque<Subquery> subqueries;
+  std::unordered_map<std::string, uint32_t> subquery_numbers;  ///< By stored form, so that equal ones are one.
+  std::vector<std::pair<uint32_t, Node>> common_rows;  ///< The With id and the plan of each uncorrelated common table.
+  size_t sources = 0;
+
+  /// Throws 54001 beyond kMaxSources.
+  void count_sources(size_t more, std::optional<size_t> position = std::nullopt);
 
   /// Null if there is none.
   RelationPtr find_relation(const ast::QualifiedName& name) const;

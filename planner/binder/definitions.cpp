@@ -29,10 +29,13 @@ Expansion::Expansion(Context& context, RelationId id, std::string_view definitio
   all.note_use(id);
   ++all.depth_;
   outer_literals_ = std::exchange(context.literals, {});
+  outer_enclosure_ = std::exchange(context.surroundings.enclosure, nullptr);
+  outer_common_tables_ = std::exchange(context.surroundings.common_tables, nullptr);
 }
 
 Expansion::~Expansion() {
   context_.literals = std::move(outer_literals_);
+  context_.surroundings = {outer_enclosure_, outer_common_tables_};
   --context_.definitions.depth_;
 }
 

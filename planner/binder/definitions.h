@@ -17,6 +17,8 @@ struct Statement;
 
 namespace freshet::planner {
 
+class CommonTables;
+class Enclosure;
 struct Context;
 
 /// What one statement has used of the catalog.
@@ -44,7 +46,8 @@ class Definitions {
   uintptr_t outermost_frame_ = 0;
 };
 
-/// The time during which a stored definition is bound. Its literals are not the statement's, so none is lifted.
+/// The time during which a stored definition is bound. Its literals are not the statement's, so none is lifted,
+/// and it cannot name the statement's columns or common tables.
 class Expansion {
  public:
   /// Throws 54001 beyond the limits.
@@ -59,6 +62,8 @@ class Expansion {
   Context& context_;
   std::shared_ptr<const ast::Statement> statement_;
   LiftedLiterals outer_literals_;
+  Enclosure* outer_enclosure_ = nullptr;
+  CommonTables* outer_common_tables_ = nullptr;
 };
 
 /// The rows of a NamedQuery that is read at `position`.

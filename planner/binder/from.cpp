@@ -1,59 +1,26 @@
 #include "planner/binder/from.h"
 
+#include <algorithm>
+
+#include "planner/algebra/shapes.h"
+#include "planner/binder/common_tables.h"
+#include "planner/binder/enclosure.h"
+#include "planner/binder/function_table.h"
+#include "planner/binder/joins.h"
 #include "planner/binder/query.h"
 #include "planner/binder/windows.h"
 
 namespace freshet::planner {
 namespace {
 
-Source bind_item(Context& context, const ast::FromItem& item);
-
-Error no_joins(size_t position) {
-  return unsupported("a join", "A query reads one relation or subquery.").at(position);
-}
-
 Source computed_source(Node rows, std::string name) {
   Scope scope = Scope::of(std::move(name), rows.schema, rows.schema.size());
   return {std::move(rows), std::move(scope)};
 }
 
-struct ItemBinder {
-  Context& context;
-  size_t position;
-
-  Source operator()(const ast::TableRef& table) const {
-    if (table.as_of) throw unsupported("FOR SYSTEM_TIME AS OF", "Leave it out to read the current rows.").at(position);
-    const RelationPtr relation = context.relation(table.name);
-    if (relation->kind == RelationKind::System && context.lifetime == Lifetime::Maintained) {
-      throw unsupported("a system relation in a view", "Read it with a plain SELECT.").at(position);
-    }
-    if (relation->kind == RelationKind::NamedQuery) {
-      return computed_source(bind_named_query(context, *relation, position), relation->name);
-    }
-    context.definitions.note_use(relation->id);
-    return relation_source(relation, relation->name);
-  }
-
-  Source operator()(const ast::DerivedTable& table) const {
-    if (table.lateral)
-      throw unsupported("LATERAL", "Leave it out: there is no other FROM item to refer to.").at(position);
-    return computed_source(bind_query(context, *table.query).finish(context), "");
-  }
-
-  Source operator()(const ast::WindowTable& table) const {
-    Source input = bind_item(context, *table.input);
-    std::string name = input.scope.ranges[0].name;
-    return computed_source(bind_window_table(context, std::move(input), table, position), std::move(name));
-  }
-
-  Source operator()(const ast::FunctionTable&) const {
-    throw unsupported("a function in FROM", "FROM takes a relation, a subquery, VALUES or TUMBLE.").at(position);
-  }
-
-  Source operator()(const ast::Join&) const { throw no_joins(position); }
-};
-
 void apply_alias(Scope& scope, const ast::Alias& alias) {
+  // The alias of a join hides the names inside it.
+  if (scope.ranges.size() > 1) scope.ranges = {{.columns = scope.expand({}, alias.name.position)}};
   Range& range = scope.ranges[0];
   if (alias.columns.size() > range.columns.size()) {
     throw error_at(alias.name.position, sqlstate::kInvalidColumnReference,
@@ -64,18 +31,102 @@ void apply_alias(Scope& scope, const ast::Alias& alias) {
   for (size_t i = 0; i < alias.columns.size(); ++i) scope.row[range.columns[i]].name = alias.columns[i].text;
 }
 
-Source bind_item(Context& context, const ast::FromItem& item) {
-  Source source = std::visit(ItemBinder{context, item.position}, item.node);
-  if (item.alias) apply_alias(source.scope, *item.alias);
-  return source;
-}
+/// Binds one FROM clause. The right side of each join is bound as a subquery of the left side, in case it has a LATERAL
+/// part that reads it.
+class FromBinder {
+ public:
+  explicit FromBinder(Context& context) : context_(context) {}
+
+  Source bind(const ast::FromItem& item) {
+    Source source = std::visit([&](const auto& node) { return bind_node(node, item); }, item.node);
+    if (item.alias) apply_alias(source.scope, *item.alias);
+    return source;
+  }
+
+  Source join_with(Source left, const ast::FromItem& item, const ast::Join& syntax, size_t position) {
+    std::vector<Expr> arguments;
+    Source right = bind_beside(left.scope, item, arguments);
+    if (std::ranges::none_of(arguments, reads_columns)) {
+      replace_outer_values(right.rows, [&](const Expr& value) { return arguments[value.index]; });
+      arguments.clear();
+    }
+    return bind_join(context_, syntax, std::move(left), std::move(right), std::move(arguments), position);
+  }
+
+ private:
+  Source bind_beside(const Scope& left, const ast::FromItem& item, std::vector<Expr>& arguments) {
+    ExpressionBinder binder(context_, left, {.name = "FROM clause of their own query level"});
+    Enclosure enclosure(binder);
+    enclosure.hidden = true;
+    left_sides_.push_back(&enclosure);
+    Source right = bind(item);
+    left_sides_.pop_back();
+    arguments = enclosure.take_arguments();
+    return right;
+  }
+
+  Node laterally(const auto& bind_rows) {
+    for (Enclosure* side : left_sides_) side->hidden = false;
+    Node rows = bind_rows();
+    for (Enclosure* side : left_sides_) side->hidden = true;
+    return rows;
+  }
+
+  Source bind_node(const ast::TableRef& table, const ast::FromItem& item) {
+    const size_t position = item.position;
+    if (table.as_of) throw unsupported("FOR SYSTEM_TIME AS OF", "Leave it out to read the current rows.").at(position);
+    if (std::optional<Node> rows = CommonTables::read(context_, table.name)) {
+      return computed_source(std::move(*rows), table.name.name);
+    }
+    const RelationPtr relation = context_.relation(table.name);
+    if (relation->kind == RelationKind::System && context_.lifetime == Lifetime::Maintained) {
+      throw unsupported("a system relation in a view", "Read it with a plain SELECT.").at(position);
+    }
+    if (relation->kind == RelationKind::NamedQuery) {
+      return computed_source(bind_named_query(context_, *relation, position), relation->name);
+    }
+    context_.definitions.note_use(relation->id);
+    return relation_source(relation, relation->name);
+  }
+
+  Source bind_node(const ast::DerivedTable& table, const ast::FromItem& /*item*/) {
+    const auto bind_rows = [&] { return bind_query(context_, *table.query).finish(context_); };
+    return computed_source(table.lateral ? laterally(bind_rows) : bind_rows(), "");
+  }
+
+  Source bind_node(const ast::WindowTable& table, const ast::FromItem& item) {
+    Source input = bind(*table.input);
+    std::string name = input.scope.ranges[0].name;
+    return computed_source(bind_window_table(context_, std::move(input), table, item.position), std::move(name));
+  }
+
+  Source bind_node(const ast::FunctionTable& table, const ast::FromItem& item) {
+    const std::string name = item.alias ? item.alias->name.text : column_name(table.call);
+    return computed_source(laterally([&] { return bind_function_table(context_, table, name); }), name);
+  }
+
+  Source bind_node(const ast::Join& join, const ast::FromItem& item) {
+    context_.count_sources(1, item.position);
+    return join_with(bind(*join.left), *join.right, join, item.position);
+  }
+
+  Context& context_;
+  std::vector<Enclosure*> left_sides_;
+};
 
 }  // namespace
 
 Source bind_from(Context& context, std::span<const ast::FromItem> items) {
-  if (items.empty()) return {.rows = values(std::vector<std::vector<Expr>>(1), {})};
-  if (items.size() > 1) throw no_joins(items[1].position);
-  return bind_item(context, items[0]);
+  if (items.empty()) return {.rows = unit_row()};
+  return bind_from(context, FromBinder(context).bind(items[0]), items.subspan(1));
+}
+
+Source bind_from(Context& context, Source first, std::span<const ast::FromItem> items) {
+  for (const ast::FromItem& item : items) {
+    context.count_sources(1, item.position);
+    first = FromBinder(context).join_with(std::move(first), item, {.kind = ast::Join::Kind::Cross}, item.position);
+  }
+  return first;
 }
 
 Source relation_source(const RelationPtr& relation, std::string name) {

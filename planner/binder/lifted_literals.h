@@ -17,7 +17,9 @@ class LiftedLiterals {
   static constexpr size_t kMaxLifted = 200;
 
   void enable() { room_ = kMaxLifted; }
-  bool has_room() const { return room_ > 0; }
+  bool has_room() const { return room_ > 0 && !paused; }
+
+  bool paused = false;  ///< While a subquery is bound that may be compared with another.
 
   /// `type` is the literal's own: Unknown for a string.
   Expr lift(const ast::Literal& literal, Type type);

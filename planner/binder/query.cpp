@@ -1,6 +1,9 @@
 #include "planner/binder/query.h"
 
+#include "planner/algebra/shapes.h"
+#include "planner/binder/common_tables.h"
 #include "planner/binder/from.h"
+#include "planner/binder/set_operations.h"
 #include "planner/expressions/expression_binder.h"
 #include "planner/optimizer/fold.h"
 
@@ -24,19 +27,20 @@ Source bind_values(Context& context, const ast::Values& syntax) {
   return {values(std::move(rows), schema), Scope::of("*VALUES*", schema, schema.size())};
 }
 
+bool needs_rows(const std::optional<Expr>& count) {
+  return count && (has_kind(*count, Expr::Kind::Subquery) || has_kind(*count, Expr::Kind::Outer));
+}
+
 std::optional<Expr> bind_row_count(Context& context, const Scope& scope, const ast::ExprPtr& syntax,
                                    std::string_view clause, sqlstate::Code if_negative) {
   if (!syntax) return std::nullopt;
   const size_t position = start_of(*syntax);
-  if (context.lifetime == Lifetime::Maintained) {
-    throw unsupported(fmt::format("{} in a view", clause), "Put it in the SELECT that reads the view.").at(position);
-  }
   Expr count =
       coerce_argument(context, ExpressionBinder(context, scope, {.name = clause}).bind(*syntax), TypeId::Int64, clause);
   if (reads_columns(count)) {
     throw error_at(position, sqlstate::kInvalidColumnReference, "argument of {} must not contain variables", clause);
   }
-  fold_constants(count);
+  if (!needs_rows(count)) fold_constants(count);
   if (count.kind != Expr::Kind::Constant) return count;
   if (count.value.is_null()) return std::nullopt;
   if (count.value.as<int64_t>() < 0) throw error_at(position, if_negative, "{} must not be negative", clause);
@@ -53,25 +57,31 @@ void check_row_lengths(const ast::Values& syntax) {
   }
 }
 
-void refuse_with(const ast::With& with) {
-  if (!with.tables.empty()) throw unsupported("WITH", "Use a subquery in FROM, or a view.").at(with.position);
+void bind_limits(Context& context, const Scope& scope, const ast::Query& query, BoundQuery& bound) {
+  plan::Sort& sort = bound.sort;
+  sort.offset = bind_row_count(context, scope, query.offset, "OFFSET", sqlstate::kInvalidRowCountInOffset);
+  sort.limit = bind_row_count(context, scope, query.limit, "LIMIT", sqlstate::kInvalidRowCountInLimit);
+  if (query.with_ties && query.order_by.empty()) {
+    throw error_at(query.position, sqlstate::kSyntaxError, "WITH TIES cannot be specified without ORDER BY clause");
+  }
+  if (context.lifetime == Lifetime::Once && !query.with_ties && !needs_rows(sort.limit) && !needs_rows(sort.offset)) return;
+  bound.rows = limit_rows(std::move(bound.rows), {}, sort, query.with_ties);
+  sort.limit = sort.offset = std::nullopt;
 }
 
 Node BoundQuery::finish(const Context& context) && {
   const bool sorts = !sort.keys.empty() || sort.limit || sort.offset;
   if (sorts && context.lifetime == Lifetime::Once) rows = on_top(std::move(rows), std::move(sort));
-  if (rows.schema.size() == visible_columns()) return std::move(rows);
-  std::vector<Expr> columns = columns_of(rows.schema);
-  columns.resize(visible_columns());
-  return project(std::move(rows), std::move(columns));
+  return first_columns(std::move(rows), visible_columns());
 }
 
 BoundQuery bind_query(Context& context, const ast::Query& query, std::span<const TypeId> wanted) {
-  refuse_with(query.with);
-  if (std::holds_alternative<ast::SetOperation>(query.body)) {
-    throw unsupported("UNION, INTERSECT or EXCEPT", "Run the queries one by one.").at(query.position);
+  const CommonTables tables(context, query.with);
+  if (const auto* operation = std::get_if<ast::SetOperation>(&query.body)) {
+    Operand left = bind_operand(context, *operation->left);
+    Operand right = bind_operand(context, *operation->right);
+    return order_result(context, combine(context, *operation, std::move(left), std::move(right)), query);
   }
-  if (query.with_ties) throw unsupported("WITH TIES", "Use FETCH FIRST ... ROWS ONLY or LIMIT.").at(query.position);
 
   const ast::Select everything{.items = {{.expr = {.node = ast::Star{}, .position = query.position}}}};
   const auto* select = std::get_if<ast::Select>(&query.body);
@@ -79,14 +89,10 @@ BoundQuery bind_query(Context& context, const ast::Query& query, std::span<const
       select != nullptr ? bind_from(context, select->from) : bind_values(context, std::get<ast::Values>(query.body));
   if (select != nullptr) bind_where(context, source, select->where);
 
-  std::optional<Expr> offset =
-      bind_row_count(context, source.scope, query.offset, "OFFSET", sqlstate::kInvalidRowCountInOffset);
-  std::optional<Expr> limit =
-      bind_row_count(context, source.scope, query.limit, "LIMIT", sqlstate::kInvalidRowCountInLimit);
+  const Scope scope = query.limit || query.offset ? source.scope : Scope();
   BoundQuery bound =
       bind_select(context, std::move(source), select != nullptr ? *select : everything, query.order_by, wanted);
-  bound.sort.limit = std::move(limit);
-  bound.sort.offset = std::move(offset);
+  bind_limits(context, scope, query, bound);
   return bound;
 }
 

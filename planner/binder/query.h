@@ -9,7 +9,8 @@
 
 namespace freshet::planner {
 
-/// A query before its ORDER BY and LIMIT are applied, which a view does not do.
+/// A query before its ORDER BY and LIMIT are applied, which a view does not do. A limit that a Sort cannot
+/// apply, as none in a view can, is in `rows` already.
 struct BoundQuery {
   Node rows;                      ///< The result's columns, then any that only ORDER BY needs.
   std::vector<size_t> positions;  ///< Where each of the result's columns is written.
@@ -31,6 +32,7 @@ BoundQuery bind_select(Context& context, Source source, const ast::Select& selec
 /// Throws unless all rows are equally long.
 void check_row_lengths(const ast::Values& syntax);
 
-void refuse_with(const ast::With& with);
+/// Binds the LIMIT and OFFSET of `query`, which may not read `scope`. `bound` must have its order.
+void bind_limits(Context& context, const Scope& scope, const ast::Query& query, BoundQuery& bound);
 
 }  // namespace freshet::planner

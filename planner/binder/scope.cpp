@@ -11,7 +11,7 @@ namespace {
 bool is_named(const Range& range, std::span<const std::string> qualifier) {
   if (range.name != qualifier.back()) return false;
   if (qualifier.size() == 1) return true;
-  return qualifier.size() == 2 && range.relation && range.relation->name == range.name &&
+  return qualifier.size() == 2 && range.is_unaliased() &&
          range.relation->schema_name == qualifier[0];
 }
 
@@ -25,13 +25,18 @@ Error missing_range(const Scope& scope, const std::string& name, size_t position
   return error_at(position, sqlstate::kUndefinedTable, "missing FROM-clause entry for table \"{}\"", name);
 }
 
-/// Every range, if there is no qualifier.
-std::span<const Range> ranges_named(const Scope& scope, std::span<const std::string> qualifier, size_t position) {
-  if (qualifier.empty()) return scope.ranges;
+/// The columns that can be named with a qualifier, or with none.
+std::vector<uint32_t> columns_under(const Scope& scope, std::span<const std::string> qualifier, size_t position) {
+  std::vector<uint32_t> columns;
+  size_t ranges = 0;
   for (const Range& range : scope.ranges) {
-    if (is_named(range, qualifier)) return {&range, 1};
+    if (qualifier.empty() ? range.needs_qualifier : !is_named(range, qualifier)) continue;
+    columns.insert(columns.end(), range.columns.begin(), range.columns.end());
+    ++ranges;
   }
-  throw missing_range(scope, qualifier.back(), position);
+  if (qualifier.empty() || ranges == 1) return columns;
+  if (ranges == 0) throw missing_range(scope, qualifier.back(), position);
+  throw error_at(position, sqlstate::kAmbiguousAlias, "table reference \"{}\" is ambiguous", qualifier.back());
 }
 
 Error missing_column(const Scope& scope, std::span<const std::string> names, size_t position) {
@@ -58,13 +63,10 @@ Scope Scope::of(std::string name, Schema row, size_t visible_columns, RelationPt
 
 uint32_t Scope::resolve(std::span<const std::string> names, size_t position) const {
   std::optional<uint32_t> found;
-  for (const Range& range : ranges_named(*this, names.first(names.size() - 1), position)) {
-    for (const uint32_t column : range.columns) {
-      if (row[column].name != names.back()) continue;
-      if (found)
-        throw error_at(position, sqlstate::kAmbiguousColumn, "column reference \"{}\" is ambiguous", names.back());
-      found = column;
-    }
+  for (const uint32_t column : columns_under(*this, names.first(names.size() - 1), position)) {
+    if (row[column].name != names.back()) continue;
+    if (found) throw error_at(position, sqlstate::kAmbiguousColumn, "column reference \"{}\" is ambiguous", names.back());
+    found = column;
   }
   if (!found) throw missing_column(*this, names, position);
   return *found;
@@ -74,11 +76,7 @@ std::vector<uint32_t> Scope::expand(std::span<const std::string> qualifier, size
   if (qualifier.empty() && ranges.empty()) {
     throw error_at(position, sqlstate::kSyntaxError, "SELECT * with no tables specified is not valid");
   }
-  std::vector<uint32_t> columns;
-  for (const Range& range : ranges_named(*this, qualifier, position)) {
-    columns.insert(columns.end(), range.columns.begin(), range.columns.end());
-  }
-  return columns;
+  return columns_under(*this, qualifier, position);
 }
 
 void Scope::append(Scope other) {
@@ -93,6 +91,14 @@ bool Scope::has_column(std::string_view name) const {
   return std::ranges::any_of(ranges, [&](const Range& range) {
     return std::ranges::any_of(range.columns, [&](uint32_t column) { return row[column].name == name; });
   });
+}
+
+bool Scope::has_range(std::span<const std::string> qualifier) const {
+  return std::ranges::any_of(ranges, [&](const Range& range) { return is_named(range, qualifier); });
+}
+
+bool Scope::claims(std::span<const std::string> names) const {
+  return names.size() == 1 ? has_column(names[0]) : has_range(names.first(names.size() - 1));
 }
 
 const Range& Scope::range_of(uint32_t column) const {

@@ -13,6 +13,9 @@ struct Range {
   std::string name;               ///< Empty if it cannot be named.
   RelationPtr relation;           ///< If its columns are those of a relation, in order and hidden ones too.
   std::vector<uint32_t> columns;  ///< The visible ones, as positions in the scope's row.
+  bool needs_qualifier = false;  ///< It is in a join with USING, whose own range has the columns for bare names and `*`.
+
+  bool is_unaliased() const { return relation && relation->name == name; }
 };
 
 /// The row that the expressions of one query level read, and the names of its parts.
@@ -33,6 +36,10 @@ struct Scope {
   void append(Scope other);
 
   bool has_column(std::string_view name) const;
+  bool has_range(std::span<const std::string> qualifier) const;
+
+  /// Whether a search for `c`, `t.c` or `s.t.c` ends here, rather than in an enclosing query.
+  bool claims(std::span<const std::string> names) const;
 
   /// The range that a visible column belongs to.
   const Range& range_of(uint32_t column) const;

@@ -1,5 +1,6 @@
 #include "planner/expressions/expression_binder.h"
 
+#include "parser/ast_query.h"
 #include "plan/evaluate.h"
 #include "planner/binder/grouping.h"
 
@@ -8,10 +9,7 @@ namespace {
 
 Error refusal(const ast::Default&) { return {sqlstate::kSyntaxError, "DEFAULT is not allowed in this context"}; }
 Error refusal(const ast::Star&) { return unsupported("a whole row as a value", "Name its columns."); }
-Error refusal(const ast::Subquery&) {
-  return unsupported("a subquery in an expression", "A subquery may stand in FROM.");
-}
-Error refusal(const ast::Row&) { return unsupported("a row constructor", "Compare the columns one by one."); }
+Error refusal(const ast::Row&) { return unsupported("a row as a value", "Rows can be compared with rows and subqueries."); }
 Error refusal(const ast::FieldSelect&) {
   return unsupported("selecting a field", "Write table.column, with no brackets.");
 }
@@ -20,10 +18,22 @@ Error refusal(const ast::GroupingSet&) {
   return unsupported("GROUPING SETS, ROLLUP or CUBE", "Write one query for each grouping.");
 }
 
+std::string name_of_subquery(const ast::Subquery& node) {
+  if (node.kind == ast::Subquery::Kind::Exists) return "exists";
+  if (node.kind == ast::Subquery::Kind::Array) return "array";
+  const ast::Query* query = node.query.get();
+  while (const auto* operation = std::get_if<ast::SetOperation>(&query->body)) query = operation->left.get();
+  const auto* select = std::get_if<ast::Select>(&query->body);
+  if (select == nullptr) return "column1";
+  if (select->items.empty()) return "?column?";
+  return select->items[0].alias ? select->items[0].alias->text : column_name(select->items[0].expr);
+}
+
 /// A name from a column or a function, which beats one from a type or from CASE.
 std::optional<std::string> own_name(const ast::Expr& syntax) {
   if (const auto* column = syntax.as<ast::ColumnRef>()) return column->names.back();
   if (const auto* function = syntax.as<ast::Call>()) return function->name.name;
+  if (const auto* query = syntax.as<ast::Subquery>(); query != nullptr && syntax.operands.empty()) return name_of_subquery(*query);
   if (syntax.as<ast::Array>() != nullptr) return "array";
   if (syntax.as<ast::Cast>() != nullptr || syntax.as<ast::Subscript>() != nullptr) return own_name(syntax.operands[0]);
   const auto* choice = syntax.as<ast::Case>();
@@ -33,6 +43,12 @@ std::optional<std::string> own_name(const ast::Expr& syntax) {
 }  // namespace
 
 Typed ExpressionBinder::bind(const ast::Expr& syntax) {
+  std::optional<Expr> special = bind_in_outer_query(syntax);
+  if (!special) special = bind_row_predicate(syntax);
+  if (const auto* function = syntax.as<ast::Call>(); function != nullptr && is_set_function(*function)) {
+    special = bind_set_function(*function, syntax);
+  }
+  if (special) return {std::move(*special), start_of(syntax)};
   const auto dispatch = [&](const auto& node) -> Expr {
     if constexpr (requires { refusal(node); }) {
       throw refusal(node).at(syntax.position);

@@ -21,6 +21,12 @@ struct Clause {
   bool allows_set_functions = false;  ///< Only where the expression goes straight into a Project.
 };
 
+/// A set-returning function and its converted arguments.
+struct SetCall {
+  const SetFunction* function = nullptr;
+  std::vector<Expr> arguments;
+};
+
 /// Turns the syntax of expressions into typed expressions over the row of a scope. Each group of constructs has a file
 /// of its own.
 class ExpressionBinder {
@@ -72,7 +78,24 @@ class ExpressionBinder {
   Expr bind_node(const ast::Is& node, const ast::Expr& syntax);
   Expr bind_node(const ast::Between& node, const ast::Expr& syntax);
   Expr bind_node(const ast::InList& node, const ast::Expr& syntax);
-  Expr bind_distinct_from(const ast::Expr& syntax);
+  Expr distinct_from(std::vector<Typed> operands, size_t position);
+
+  // row_comparisons.cpp
+  std::optional<Expr> bind_row_predicate(const ast::Expr& syntax);
+  std::vector<Typed> bind_row(const ast::Expr& syntax);  ///< The fields of a row or of a scalar subquery.
+  Expr compare_rows(std::string_view name, std::vector<Typed> left, std::vector<Typed> right, size_t position);
+
+  // subqueries.cpp
+  Expr bind_node(const ast::Subquery& node, const ast::Expr& syntax);
+  std::vector<Typed> bind_scalar_subquery(const ast::Subquery& node, size_t position);
+  std::vector<std::pair<Expr, std::string>> bind_star(const ast::Star& star, size_t position);
+  size_t distance_to(const ast::ColumnRef& column) const;  ///< How many queries out it is found.
+  /// A column of an enclosing query, or an aggregate of such columns alone, is a value of that query.
+  std::optional<Expr> bind_in_outer_query(const ast::Expr& syntax);
+
+  // set_functions.cpp
+  Expr bind_set_function(const ast::Call& node, const ast::Expr& syntax);
+  SetCall bind_set_call(const ast::Call& node, std::span<const ast::Expr> operands, size_t position);
 
   // conditionals.cpp
   Expr bind_node(const ast::Case& node, const ast::Expr& syntax);
@@ -108,6 +131,7 @@ size_t start_of(const ast::Expr& syntax);
 std::string column_name(const ast::Expr& syntax);
 
 bool is_aggregate(std::string_view name);
+bool is_set_function(const ast::Call& node);
 
 /// The 42883 or 42725 error for a call that `matches` overloads fit equally well.
 Error no_single_function(std::string_view name, std::span<const Typed> arguments, size_t matches, size_t position);

@@ -31,14 +31,14 @@ Expr ExpressionBinder::bind_node(const ast::Is& node, const ast::Expr& syntax) {
       test = is_null(truth("UNKNOWN"));
       break;
     case ast::Is::Kind::DistinctFrom:
-      test = bind_distinct_from(syntax);
+      test = distinct_from(bind_all(syntax.operands), syntax.position);
       break;
   }
   return node.negated ? negate(std::move(test)) : std::move(test);
 }
 
-Expr ExpressionBinder::bind_distinct_from(const ast::Expr& syntax) {
-  Expr equal = apply_operator("=", bind_all(syntax.operands), syntax.position);
+Expr ExpressionBinder::distinct_from(std::vector<Typed> operands, size_t position) {
+  Expr equal = apply_operator("=", std::move(operands), position);
   SharedValues sides(std::move(equal.arguments));
   equal.arguments = {sides[0], sides[1]};
   Expr both_null = compound(And, TypeId::Bool, list_of(is_null(sides[0]), is_null(sides[1])));

@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "planner/binder/common_tables.h"
 #include "planner/binder/query.h"
 #include "planner/expressions/expression_binder.h"
 #include "planner/statements/relations.h"
@@ -104,7 +105,7 @@ class RowBinder {
 };
 
 Node plan_rows(Context& context, const ast::Insert& syntax, const Relation& target) {
-  refuse_with(syntax.with);
+  const CommonTables tables(context, syntax.with);
   return plan_once(context, with_generated(target, RowBinder(context, syntax, target).bind()));
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "planner/binder/common_tables.h"
 #include "planner/binder/from.h"
 #include "planner/binder/query.h"
 #include "planner/statements/relations.h"
@@ -74,7 +75,7 @@ std::optional<planned::OnConflict> plan_on_conflict(Context& context, const ast:
   if (rule.arbiters.empty()) return std::nullopt;  // With no key, nothing conflicts.
   if (clause.assignments.empty()) return rule;
 
-  refuse_with(syntax.with);
+  const CommonTables tables(context, syntax.with);
   const Scope scope = conflict_scope(syntax, target);
   Source pairs{given_rows(scope.row), scope};
   bind_where(context, pairs, clause.where);

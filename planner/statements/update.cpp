@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planner/binder/common_tables.h"
 #include "planner/binder/from.h"
 #include "planner/binder/query.h"
 #include "planner/expressions/expression_binder.h"
@@ -65,7 +66,7 @@ Planned plan_change(Context& context, const auto& syntax, Write write, const aut
   const Relation& target = *change.target;
   Scope scope;
   {
-    refuse_with(syntax.with);
+    const CommonTables tables(context, syntax.with);
     if (!syntax.from.empty()) throw unsupported("a join", "Use the table's own columns.").at(syntax.from[0].position);
     Source source = relation_source(change.target, syntax.alias ? syntax.alias->text : target.name);
     bind_where(context, source, syntax.where);

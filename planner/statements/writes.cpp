@@ -1,3 +1,4 @@
+#include "planner/binder/common_tables.h"
 #include "planner/statements/writes.h"
 
 #include <array>
@@ -89,7 +90,7 @@ planned::Sequel plan_sequel(Context& context, Schema given, Node rows) {
 std::optional<planned::Sequel> plan_returning(Context& context, const ast::With& with, const Scope& scope,
                                               std::span<const ast::SelectItem> items) {
   if (items.empty()) return std::nullopt;
-  refuse_with(with);
+  const CommonTables tables(context, with);
   ExpressionBinder binder(context, scope, {.name = "RETURNING", .lifts_literals = true});
   SelectList list = bind_select_list(context, binder, scope, items, {});
   std::vector<Expr> columns;

@@ -8,4 +8,7 @@ namespace freshet::planner {
 /// become Expand nodes, and the common tables that it reads become part of it.
 Node unnest(Context& context, Node root);
 
+/// The first part of that, for a plan that reads no outer value.
+Node join_subqueries(Context& context, Node root);
+
 }  // namespace freshet::planner
