@@ -43,8 +43,9 @@ Expr array_subquery(Context& context, Inner inner, size_t position) {
   std::vector<Typed> element = {{column_of(rows.schema, 0), position}};
   if (is_array(element[0].type())) throw unsupported("an array of arrays", "Use jsonb_agg.").at(position);
   const Collector* collector = choose_overload(find_collectors("array_agg"), "array_agg", element, position);
-  rows = aggregate(std::move(rows), 0,
-                   {{.kind = plan::AggregateCall::Kind::Collect, .collector = {collector}, .collected = {0}, .order = sort.keys}});
+  rows = aggregate(
+      std::move(rows), 0,
+      {{.kind = plan::AggregateCall::Kind::Collect, .collector = {collector}, .collected = {0}, .order = sort.keys}});
   Expr empty = coerce(context, {Expr::constant(Value::text("{}", TypeId::Unknown))}, collector->result);
   return coalesce(scalar_subquery(context, std::move(rows), std::move(inner.arguments)), std::move(empty));
 }
@@ -61,7 +62,8 @@ std::string_view opposite_of(std::string_view name) {
 Expr bind_quantified(ExpressionBinder& binder, const ast::Subquery& node, const ast::Expr& syntax) {
   Context& context = binder.context();
   const ast::Expr& subject = syntax.operands[0];
-  std::vector<Typed> left = subject.as<ast::Row>() != nullptr ? binder.bind_row(subject) : list_of(binder.bind(subject));
+  std::vector<Typed> left =
+      subject.as<ast::Row>() != nullptr ? binder.bind_row(subject) : list_of(binder.bind(subject));
   Inner inner = bind_inner(binder, node);
   Node rows = std::move(inner.query).finish(context);
   if (rows.schema.size() != left.size()) {
@@ -97,18 +99,39 @@ Expr bind_quantified(ExpressionBinder& binder, const ast::Subquery& node, const 
   return node.kind == Kind::All ? negate(std::move(any)) : std::move(any);
 }
 
-/// Finds the nearest query, 0 being that of `binder`, whose columns an expression names outside subqueries.
-void find_nearest_level(const ExpressionBinder& binder, const ast::Expr& syntax, std::optional<size_t>& nearest) {
-  if (const auto* column = syntax.as<ast::ColumnRef>()) {
-    const size_t distance = binder.distance_to(*column);
-    nearest = std::min(nearest.value_or(distance), distance);
+/// What the arguments of an aggregate name, outside their subqueries.
+struct Reach {
+  std::optional<size_t> nearest;  ///< The distance to the nearest query that has one of the columns.
+  std::vector<const ast::Expr*> subqueries;
+
+  void add(const ExpressionBinder& binder, const ast::Expr& syntax) {
+    if (const auto* column = syntax.as<ast::ColumnRef>()) {
+      const size_t distance = binder.distance_to(*column);
+      nearest = std::min(nearest.value_or(distance), distance);
+    }
+    if (syntax.as<ast::Subquery>() != nullptr) subqueries.push_back(&syntax);
+    for (const ast::Expr& operand : syntax.operands) add(binder, operand);
+    if (const auto* function = syntax.as<ast::Call>()) {
+      for (const ast::SortKey& key : function->order_by) add(binder, key.expr);
+      if (function->filter) add(binder, *function->filter);
+    }
   }
-  if (syntax.as<ast::Subquery>() != nullptr) nearest = 0;
-  for (const ast::Expr& operand : syntax.operands) find_nearest_level(binder, operand, nearest);
-  if (const auto* function = syntax.as<ast::Call>()) {
-    for (const ast::SortKey& key : function->order_by) find_nearest_level(binder, key.expr, nearest);
-    if (function->filter) find_nearest_level(binder, *function->filter, nearest);
+};
+
+/// Only binding shows which queries the subqueries in an aggregate read.
+void check_aggregate_is_local(const ExpressionBinder& binder, const Reach& reach, size_t position) {
+  bool reads_outside = reach.nearest.has_value();
+  for (const ast::Expr* syntax : reach.subqueries) {
+    binder.context().count_sources(1, position);
+    const auto& node = *syntax->as<ast::Subquery>();
+    ExpressionBinder trial(binder.context(), binder.scope(), {.name = "an aggregate"});
+    const std::vector<Expr> arguments = bind_inner(trial, node).arguments;
+    if (std::ranges::any_of(arguments, reads_columns)) return;
+    reads_outside |= !arguments.empty();
   }
+  if (!reads_outside) return;
+  throw unsupported("a subquery in an aggregate of an enclosing query", "Compute the aggregate in a subquery in FROM.")
+      .at(position);
 }
 
 }  // namespace
@@ -148,13 +171,15 @@ size_t ExpressionBinder::distance_to(const ast::ColumnRef& column) const {
 std::optional<Expr> ExpressionBinder::bind_in_outer_query(const ast::Expr& syntax) {
   if (context_.surroundings.enclosure == nullptr) return std::nullopt;
   const auto* function = syntax.as<ast::Call>();
-  const bool is_of_group =
-      function != nullptr && !function->over && (is_aggregate(function->name.name) || function->name.name == "grouping");
+  const bool is_of_group = function != nullptr && !function->over &&
+                           (is_aggregate(function->name.name) || function->name.name == "grouping");
   if (!is_of_group && syntax.as<ast::ColumnRef>() == nullptr) return std::nullopt;
-  std::optional<size_t> distance;
-  find_nearest_level(*this, syntax, distance);
-  if (distance.value_or(0) == 0) return std::nullopt;
-  return context_.surroundings.enclosure->bind_outside(syntax, *distance);
+  Reach reach;
+  reach.add(*this, syntax);
+  if (reach.nearest == 0) return std::nullopt;
+  if (!reach.subqueries.empty()) check_aggregate_is_local(*this, reach, syntax.position);
+  if (!reach.nearest || !reach.subqueries.empty()) return std::nullopt;
+  return context_.surroundings.enclosure->bind_outside(syntax, *reach.nearest);
 }
 
 std::vector<std::pair<Expr, std::string>> ExpressionBinder::bind_star(const ast::Star& star, size_t position) {
