@@ -20,9 +20,10 @@ size_t find_key(const ArrayView& elements, std::string_view key, size_t from = 0
 
 std::optional<int32_t> position_from(const Array& array, const void* wanted, std::optional<int32_t> start) {
   const ArrayView elements(array);
-  if (elements.size() == 0) return std::nullopt;
+  const std::string key = element_key(elements.element_type(), wanted);
+  if (elements.size() == 0 || (wanted == nullptr && find_key(elements, key) == elements.size())) return std::nullopt;
   if (!start) throw Error(sqlstate::kNullValueNotAllowed, "initial position must not be null");
-  const size_t found = find_key(elements, element_key(elements.element_type(), wanted), std::max(*start, 1) - 1);
+  const size_t found = find_key(elements, key, std::max(*start, 1) - 1);
   return found < elements.size() ? std::optional(static_cast<int32_t>(found + 1)) : std::nullopt;
 }
 

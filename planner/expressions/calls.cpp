@@ -26,11 +26,18 @@ void refuse_missing_function(const std::string& name, size_t position) {
 }
 
 /// The value of CURRENT_USER and its kin.
-std::optional<std::string_view> session_fact(const Context& context, std::string_view name) {
-  if (name == "current_user" || name == "current_role" || name == "session_user" || name == "user") return context.user;
+std::optional<std::string_view> session_fact(const ExpressionBinder& binder, std::string_view name, size_t position) {
   if (name == "current_catalog" || name == "current_database") return "freshet";
   if (name == "current_schema") return "public";
-  return std::nullopt;
+  if (name != "current_user" && name != "current_role" && name != "session_user" && name != "user") return std::nullopt;
+  // A stored expression would keep the name of whoever made it.
+  constexpr std::string_view kStored[] = {"DEFAULT expressions", "column generation expressions", "check constraints"};
+  if (binder.context().lifetime == Lifetime::Maintained || std::ranges::count(kStored, binder.clause().name) > 0) {
+    throw unsupported(fmt::format("{} in the definition of a relation", name),
+                      "Use it in the statement that reads or writes.")
+        .at(position);
+  }
+  return binder.context().user;
 }
 
 void refuse_aggregate_syntax(const ast::Call& node) {
@@ -129,7 +136,7 @@ std::optional<Expr> ExpressionBinder::bind_special_form(std::string_view name, c
     Typed path{bind_array(std::span(syntax.operands).subspan(1), TypeId::Text, syntax.position), syntax.position};
     return apply_operator(name.ends_with("text") ? "#>>" : "#>", std::move(document), std::move(path), syntax.position);
   }
-  if (const std::optional<std::string_view> fact = session_fact(context_, name); fact && count == 0) {
+  if (const std::optional<std::string_view> fact = session_fact(*this, name, syntax.position); fact && count == 0) {
     return Expr::constant(Value::text(*fact));
   }
   if (is_group_window_function(name)) return bind_group_window_bound(context_, *this, syntax);
