@@ -37,6 +37,8 @@ TEST_F(Protocol, ReportsSettingsAtFirstAndOnChange) {
   }
   query("SET application_name = 'rules'");
   EXPECT_STREQ(PQparameterStatus(client_->handle(), "application_name"), "rules");
+  query("SET TIME ZONE 'asia/tokyo'");
+  EXPECT_STREQ(PQparameterStatus(client_->handle(), "TimeZone"), "Asia/Tokyo");
 }
 
 TEST_F(Protocol, AppliesStartupOptions) {
@@ -47,6 +49,12 @@ TEST_F(Protocol, AppliesStartupOptions) {
   EXPECT_TRUE(raw.body('D').ends_with(int32(3) + "off"));
   raw.query("SHOW application_name");
   EXPECT_TRUE(raw.body('D').ends_with(int32(3) + "a b"));
+
+  RawClient abroad(server_.port());
+  abroad.send(login_packet(terminated("TimeZone") + terminated("Asia/Tokyo")));
+  abroad.read_until('Z');
+  abroad.query("SELECT to_timestamp(0)");
+  EXPECT_TRUE(abroad.body('D').ends_with("1970-01-01 09:00:00+09"));
 
   RawClient refused(server_.port());
   refused.send(login_packet(terminated("no_such_setting") + terminated("1")));

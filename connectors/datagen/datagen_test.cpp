@@ -112,6 +112,17 @@ TEST(Datagen, SequencesListsAndLengths) {
   for (const std::string& text : distinct({TypeId::Varchar, 3}, {})) EXPECT_EQ(text.size(), 3);
 }
 
+TEST(Datagen, MakesTimesAndUuidsButNoDocuments) {
+  EXPECT_EQ(distinct({TypeId::Time, 0}, {{"v.min", "23:59:58"}}), (TextSet{"23:59:58", "23:59:59"}));
+  const TextSet uuids = distinct(TypeId::Uuid, {{"rows", "100"}});
+  EXPECT_EQ(uuids.size(), 100);
+  for (const std::string& uuid : uuids) EXPECT_EQ(uuid.substr(13, 2), "-4");
+  EXPECT_EQ(distinct(TypeId::Jsonb, {{"v.values", "[1], true"}}), (TextSet{"[1]", "true"}));
+  for (const TypeId type : {TypeId::Jsonb, TypeId::Bytea, array_of(TypeId::Int32)}) {
+    EXPECT_TRUE(error_of(type, {}).starts_with("0A000"));
+  }
+}
+
 TEST(Datagen, WrongOptionsFailAtOpen) {
   const std::pair<std::vector<Option>, std::string> cases[] = {
       {{{"connector", "kafka"}}, R"(0A000 connector "kafka" is not supported)"},

@@ -92,7 +92,7 @@ std::string fill_places(Digits number, const NumberPattern& pattern) {
     number.whole.assign(pattern.whole_digits, '#');
     number.decimals.assign(number.decimals.size(), '#');
   }
-  const bool has_point = pattern.decimals > 0 && (overflows || !number.decimals.empty());
+  const bool has_point = pattern.has_point && (overflows || !number.decimals.empty());
   while (pattern.compact && std::ssize(number.decimals) > pattern.kept_decimals && number.decimals.back() == '0') {
     number.decimals.pop_back();
   }
