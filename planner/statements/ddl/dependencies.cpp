@@ -1,4 +1,4 @@
-#include "planner/statements/dependencies.h"
+#include "planner/statements/ddl/dependencies.h"
 
 #include <algorithm>
 #include <map>

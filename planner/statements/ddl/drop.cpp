@@ -1,6 +1,6 @@
 #include <set>
 
-#include "planner/statements/dependencies.h"
+#include "planner/statements/ddl/dependencies.h"
 #include "planner/statements/relations.h"
 #include "planner/statements/statements.h"
 

@@ -5,7 +5,7 @@
 #include "planner/expressions/expression_binder.h"
 #include "planner/statements/relations.h"
 #include "planner/statements/statements.h"
-#include "planner/statements/writes.h"
+#include "planner/statements/writes/writes.h"
 
 namespace freshet::planner {
 namespace {
@@ -23,7 +23,7 @@ class RowBinder {
   /// Every visible column of the target, with the generated ones still to compute.
   Node bind() && {
     Node rows = bind_given();
-    std::vector<Expr> columns = with_defaults(target_, rows.schema, given_);
+    std::vector<Expr> columns = with_defaults(context_, target_, rows.schema, given_);
     return project(std::move(rows), std::move(columns));
   }
 
@@ -77,7 +77,7 @@ class RowBinder {
       std::vector<Expr>& row = rows.emplace_back();
       row.reserve(items.size());
       for (size_t i = 0; i < items.size(); ++i) {
-        row.push_back(items[i].as<ast::Default>() != nullptr ? default_of(target_, given_[i])
+        row.push_back(items[i].as<ast::Default>() != nullptr ? default_of(context_, target_, given_[i])
                                                              : value_for(given_[i], binder.bind(items[i])));
       }
     }

@@ -1,10 +1,10 @@
-#include "planner/binder/common_tables.h"
-#include "planner/statements/writes.h"
+#include "planner/statements/writes/writes.h"
 
 #include <array>
 
-#include "planner/binder/query.h"
+#include "planner/binder/common_tables.h"
 #include "planner/binder/select_list.h"
+#include "planner/expressions/overloads.h"
 #include "planner/optimizer/optimizer.h"
 #include "planner/subqueries/unnest.h"
 
@@ -47,13 +47,19 @@ RelationPtr write_target(const Context& context, const ast::QualifiedName& name,
   return target;
 }
 
-Expr default_of(const Relation& target, uint32_t column) {
-  return target.rules[column].default_value.value_or(null_of(target.columns[column].type));
+Expr default_of(const Context& context, const Relation& target, uint32_t column) {
+  Expr value = target.rules[column].default_value.value_or(null_of(target.columns[column].type));
+  plan::walk(value, [&](Expr& part) {
+    if (part.kind != Expr::Kind::Call || !part.function->zoned || is_variadic(part.function->parameters)) return;
+    part.arguments.back() = time_zone_of(context);
+  });
+  return value;
 }
 
-std::vector<Expr> with_defaults(const Relation& target, const Schema& rows, std::span<const uint32_t> given) {
+std::vector<Expr> with_defaults(const Context& context, const Relation& target, const Schema& rows,
+                                std::span<const uint32_t> given) {
   std::vector<Expr> row;
-  for (uint32_t i = 0; i < target.visible_columns; ++i) row.push_back(default_of(target, i));
+  for (uint32_t i = 0; i < target.visible_columns; ++i) row.push_back(default_of(context, target, i));
   for (size_t i = 0; i < given.size(); ++i) row[given[i]] = column_of(rows, i);
   return row;
 }

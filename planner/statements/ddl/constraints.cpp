@@ -1,4 +1,4 @@
-#include "planner/statements/constraints.h"
+#include "planner/statements/ddl/constraints.h"
 
 #include <algorithm>
 #include <set>

@@ -1,10 +1,10 @@
 #include "planner/binder/query.h"
 #include "planner/expressions/expression_binder.h"
 #include "planner/optimizer/fold.h"
-#include "planner/statements/copy_options.h"
 #include "planner/statements/relations.h"
 #include "planner/statements/statements.h"
-#include "planner/statements/writes.h"
+#include "planner/statements/writes/copy_options.h"
+#include "planner/statements/writes/writes.h"
 
 namespace freshet::planner {
 namespace {
@@ -66,7 +66,7 @@ planned::CopyFrom plan_copy_from(Context& context, const ast::Copy& syntax) {
     input = std::move(output);
     copy.completion.push_back({std::move(row)});
   };
-  add_stage(with_defaults(target, input, given));
+  add_stage(with_defaults(context, target, input, given));
   std::vector<Expr> row = columns_of(input);
   compute_generated(target, row);
   add_stage(std::move(row));

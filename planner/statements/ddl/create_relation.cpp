@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "planner/expressions/expression_binder.h"
-#include "planner/statements/columns.h"
+#include "planner/statements/ddl/columns.h"
 #include "planner/statements/options.h"
 #include "planner/statements/relations.h"
 #include "planner/statements/statements.h"

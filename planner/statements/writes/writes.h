@@ -13,11 +13,12 @@ enum class Write : uint8_t { Insert, Copy, Update, Delete, Truncate };
 /// The relation, if it takes that kind of write.
 RelationPtr write_target(const Context& context, const ast::QualifiedName& name, Write write);
 
-/// A column's DEFAULT, or else NULL.
-Expr default_of(const Relation& target, uint32_t column);
+/// A column's DEFAULT, in the time zone of the writer, or else NULL.
+Expr default_of(const Context& context, const Relation& target, uint32_t column);
 
 /// Every visible column of `target`, over rows whose columns are its `given` ones. The rest get their defaults.
-std::vector<Expr> with_defaults(const Relation& target, const Schema& rows, std::span<const uint32_t> given);
+std::vector<Expr> with_defaults(const Context& context, const Relation& target, const Schema& rows,
+                                std::span<const uint32_t> given);
 
 /// Recomputes the generated columns of `row`, which starts with every visible column of `target`.
 void compute_generated(const Relation& target, std::span<Expr> row);

@@ -1,6 +1,6 @@
 // CREATE SCHEMA and DROP SCHEMA.
 
-#include "planner/statements/dependencies.h"
+#include "planner/statements/ddl/dependencies.h"
 #include "planner/statements/statements.h"
 
 namespace freshet::planner {

@@ -3,9 +3,8 @@
 
 #include "planner/binder/common_tables.h"
 #include "planner/binder/from.h"
-#include "planner/binder/query.h"
 #include "planner/statements/relations.h"
-#include "planner/statements/writes.h"
+#include "planner/statements/writes/writes.h"
 
 namespace freshet::planner {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "planner/expressions/expression_binder.h"
-#include "planner/statements/constraints.h"
+#include "planner/statements/ddl/constraints.h"
 #include "planner/statements/relations.h"
 #include "planner/statements/statements.h"
 

@@ -5,7 +5,7 @@
 #include "planner/expressions/expression_binder.h"
 #include "planner/expressions/sql_functions.h"
 #include "planner/expressions/type_names.h"
-#include "planner/statements/dependencies.h"
+#include "planner/statements/ddl/dependencies.h"
 #include "planner/statements/relations.h"
 #include "planner/statements/statements.h"
 

@@ -1,4 +1,4 @@
-#include "planner/statements/copy_options.h"
+#include "planner/statements/writes/copy_options.h"
 
 #include <algorithm>
 #include <numeric>

@@ -4,11 +4,10 @@
 
 #include "planner/binder/common_tables.h"
 #include "planner/binder/from.h"
-#include "planner/binder/query.h"
 #include "planner/expressions/expression_binder.h"
 #include "planner/statements/relations.h"
 #include "planner/statements/statements.h"
-#include "planner/statements/writes.h"
+#include "planner/statements/writes/writes.h"
 
 namespace freshet::planner {
 namespace {
@@ -22,7 +21,7 @@ std::vector<std::optional<Typed>> bind_values(ExpressionBinder& binder, const as
       values.push_back(item.as<ast::Default>() != nullptr ? std::nullopt : std::optional(binder.bind(item)));
     }
   } else if (const auto* query = source.as<ast::Subquery>(); query && query->kind == ast::Subquery::Kind::Scalar) {
-    values.emplace_back(binder.bind(source));
+    for (Typed& value : binder.bind_row(source)) values.emplace_back(std::move(value));
   } else {
     throw unsupported("this source for several columns", "Write SET (a, b) = ROW(x, y), or SET (a, b) = (SELECT ...).")
         .at(start_of(source));
@@ -52,8 +51,8 @@ std::vector<Expr> bind_new_row(Context& context, const Relation& target, const S
                        name.text)
             .with_detail(fmt::format("Column \"{}\" is a generated column.", name.text));
       }
-      row[column] =
-          values[i] ? assign(context, std::move(*values[i]), target.columns[column]) : default_of(target, column);
+      row[column] = values[i] ? assign(context, std::move(*values[i]), target.columns[column])
+                              : default_of(context, target, column);
     }
   }
   return row;
@@ -67,8 +66,8 @@ Planned plan_change(Context& context, const auto& syntax, Write write, const aut
   Scope scope;
   {
     const CommonTables tables(context, syntax.with);
-    if (!syntax.from.empty()) throw unsupported("a join", "Use the table's own columns.").at(syntax.from[0].position);
     Source source = relation_source(change.target, syntax.alias ? syntax.alias->text : target.name);
+    source = bind_from(context, std::move(source), syntax.from);
     bind_where(context, source, syntax.where);
     scope = source.scope;
     const size_t kept = syntax.returning.empty() ? target.columns.size() : scope.row.size();

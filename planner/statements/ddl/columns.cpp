@@ -1,10 +1,10 @@
-#include "planner/statements/columns.h"
+#include "planner/statements/ddl/columns.h"
 
 #include <algorithm>
 
 #include "planner/expressions/expression_binder.h"
 #include "planner/expressions/type_names.h"
-#include "planner/statements/constraints.h"
+#include "planner/statements/ddl/constraints.h"
 #include "planner/statements/relations.h"
 
 namespace freshet::planner {
