@@ -19,9 +19,10 @@ struct Fold {
   Kind kind = Kind::Accumulate;
   std::optional<uint32_t> argument;  ///< A column of the grouped rows.
   plan::Builtin<Accumulator> accumulator;
-  Type type;  ///< Of the result.
+  Type type;              ///< Of the result.
+  bool distinct = false;  ///< Of an accumulator: the operator adds the values, and kernels only give out the result.
 
-  void fields(auto& archive) { archive(kind, argument, accumulator, type); }
+  void fields(auto& archive) { archive(kind, argument, accumulator, type, distinct); }
 };
 
 /// Groups rows by their first columns, which are `keys`.

@@ -81,7 +81,7 @@ void GroupEmitter::add(Ir entry, const Row& row, Ir weight) {
   for (size_t i = 0; i < layout_.folds.size(); ++i) {
     const Fold& fold = grouping_.folds[i];
     const Cell& cell = layout_.folds[i];
-    if (fold.kind == Fold::Kind::Stored) continue;
+    if (fold.kind == Fold::Kind::Stored || fold.distinct) continue;
     const SqlValue argument = fold.argument ? row[*fold.argument] : SqlValue{.datum = entry};
     emit_.if_not_null(argument, [&] {
       if (fold.kind == Fold::Kind::Accumulate) {

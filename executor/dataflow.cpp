@@ -1,34 +1,25 @@
 #include "executor/dataflow.h"
 
-#include <algorithm>
-
 #include "common/overloaded.h"
-#include "executor/operators/aggregate.h"
-#include "executor/operators/hold.h"
-#include "executor/operators/sort.h"
+#include "executor/operators/join/view_join.h"
 #include "executor/operators/transform.h"
-#include "plan/evaluate.h"
+#include "executor/operators/unary.h"
+#include "executor/operators/values.h"
+#include "executor/rows.h"
 
 namespace freshet {
 namespace {
 
-/// The run of filters and projections that ends in a node, which may be empty, and the node that feeds it.
-struct Run {
-  explicit Run(const plan::Node& last) : source(&last) {
-    for (;; source = source->inputs.data()) {
-      if (const auto* filter = std::get_if<plan::Filter>(&source->op)) {
-        stages.emplace_back(*filter);
-      } else if (const auto* project = std::get_if<plan::Project>(&source->op)) {
-        stages.emplace_back(*project);
-      } else {
-        break;
-      }
-    }
-    std::ranges::reverse(stages);
+class FanOut : public Operator {
+ public:
+  explicit FanOut(std::vector<Receiver*> receivers) : receivers_(std::move(receivers)) {}
+
+  void push(Worker& worker, const Batch& batch) override {
+    for (Receiver* receiver : receivers_) receiver->push(worker, batch);
   }
 
-  const plan::Node* source;
-  std::vector<codegen::Stage> stages;
+ private:
+  std::vector<Receiver*> receivers_;
 };
 
 }  // namespace
@@ -38,44 +29,38 @@ Dataflow::Dataflow(FlowContext& context, const plan::Node& root, Receiver& outpu
 }
 
 void Dataflow::build(const plan::Node& node, Receiver& next) {
-  const auto transform = [&] {
-    Run run(node);
-    build(*run.source, add(make_transform(context_, run.source->schema, std::move(run.stages), node.schema, next)));
+  const auto join = [&](const plan::Join&) {
+    BinaryOperator& op = add(make_view_join(context_, node, next));
+    build(node.inputs[0], op);
+    build(node.inputs[1], op.right());
   };
-  const auto aggregate = [&] {
-    if (fuses_input(node)) {
-      Run run(node.inputs[0]);
-      build(*run.source, add(make_aggregate(context_, node, run.source->schema, std::move(run.stages), next)));
-    } else {
-      build(node.inputs[0], add(make_aggregate(context_, node, node.inputs[0].schema, {}, next)));
+  const auto unite = [&](const plan::Union&) {
+    Receiver& op = add(make_rearrange(first_columns(node.schema.size()), node.schema, next));
+    for (const plan::Node& input : node.inputs) build(input, op);
+  };
+  const auto share = [&](const plan::With& with) {
+    build(node.inputs[1], next);
+    if (auto readers = readers_.extract(with.id)) {
+      build(node.inputs[0], add(std::make_unique<FanOut>(std::move(readers.mapped()))));
     }
   };
+  const auto refer = [&](const plan::Reference& reference) {
+    readers_[reference.id].push_back(&add(make_rearrange(reference.columns, node.schema, next)));
+  };
   std::visit(Overloaded{[&](const plan::Scan& scan) { inlets_.push_back({&scan, &next}); },
-                        [&](const plan::Values&) { constants_.emplace_back(&node, &next); },
-                        [&](const plan::Filter&) { transform(); }, [&](const plan::Project&) { transform(); },
-                        [&](const plan::Aggregate&) { aggregate(); },
-                        [&](const plan::Hold&) { build(node.inputs[0], add(make_hold(context_, node, next))); },
-                        [&](const plan::Sort&) { build(node.inputs[0], add(make_sort(context_, node, next))); },
-                        [](const auto&) { throw unsupported("this operator", "Simplify the query."); }},
+                        [&](const plan::Values&) { constants_.emplace_back(&node, &next); }, join, unite, share, refer,
+                        [](const plan::Recursive&) {
+                          throw unsupported("WITH RECURSIVE in a view", "Run the query as a plain SELECT.");
+                        },
+                        [&](const auto&) {
+                          Unary unary = make_unary(context_, node, next);
+                          build(*unary.input, add(std::move(unary.op)));
+                        }},
              node.op);
 }
 
 void Dataflow::push_constants() {
-  const plan::Environment environment{.parameters = context_.parameters, .now = context_.now};
-  Worker& worker = context_.crew.first();
-  for (const auto& [node, receiver] : constants_) {
-    const auto& rows = std::get<plan::Values>(node->op).rows;
-    for (size_t first = 0; first < rows.size() && !receiver->satisfied(); first += Batch::kTargetRows) {
-      const Scratch scratch(worker);
-      const Batch batch = Batch::allocate(node->schema, std::min(Batch::kTargetRows, rows.size() - first), *scratch);
-      for (size_t row = 0; row < batch.size; ++row) {
-        for (size_t i = 0; i < batch.columns.size(); ++i) {
-          batch.columns[i].set(row, plan::evaluate(rows[first + row][i], environment).data(), *scratch);
-        }
-      }
-      receiver->push(worker, batch);
-    }
-  }
+  for (const auto& [node, receiver] : constants_) push_values(context_, *node, *receiver);
 }
 
 void Dataflow::finish(const Step& step) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -7,7 +8,9 @@
 
 namespace freshet {
 
-/// The operators of a plan. The plan, the context and the output outlive it.
+/// The operators of a view's plan. The plan, the context and the output outlive it.
+/// Operators are made, and so add their state, parents first and inputs from left to right, except that the rows of a
+/// With come after their readers.
 class Dataflow {
  public:
   /// Where the rows of a Scan go in.
@@ -23,19 +26,24 @@ class Dataflow {
 
   const std::vector<Inlet>& inlets() const { return inlets_; }
 
-  /// Pushes the rows of VALUES. Called once in the life of a query or view.
+  /// Pushes the rows of VALUES. Called once in the life of a view.
   void push_constants();
 
   void finish(const Step& step);
 
  private:
   void build(const plan::Node& node, Receiver& next);
-  Receiver& add(std::unique_ptr<Operator> op) { return *operators_.emplace_back(std::move(op)); }
+
+  template <class Op>
+  Op& add(std::unique_ptr<Op> op) {
+    return static_cast<Op&>(*operators_.emplace_back(std::move(op)));
+  }
 
   FlowContext& context_;
   std::vector<std::unique_ptr<Operator>> operators_;  // Each before its inputs.
   std::vector<Inlet> inlets_;
   std::vector<std::pair<const plan::Node*, Receiver*>> constants_;
+  std::map<uint32_t, std::vector<Receiver*>> readers_;  // By id, for each With that is being built.
 };
 
 /// Which of a relation's `count` columns the inlets read.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <span>
 
@@ -64,7 +65,17 @@ struct FlowContext {
   std::vector<StateTable*> state;
   std::vector<codegen::KernelPtr> kernels;
 
-  codegen::Kernel& kernel(codegen::Shape shape) { return *kernels.emplace_back(compiler.kernel(std::move(shape))); }
+  /// There is one worker and one step, no weight is negative, and a row that fails throws.
+  bool plain_select = false;
+  /// Throws if the statement is to stop. Loops whose length the input does not bound call it once a batch.
+  std::function<void()> check_cancelled = [] {};
+
+  /// The kernel lives as long as this context.
+  codegen::Kernel& kernel(codegen::Shape shape) {
+    codegen::KernelPtr kernel = compiler.kernel(std::move(shape));
+    if (std::ranges::find(kernels, kernel) == kernels.end()) kernels.push_back(kernel);
+    return *kernel;
+  }
 
   /// Runs a kernel over the first `rows` rows. Those that fail are left out and reported, as `describe` names them.
   template <class Describe>

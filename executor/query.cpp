@@ -1,6 +1,20 @@
+// A plain SELECT runs one node at a time, depth first. An operator is made when its node starts and is finished and
+// freed when its input ends, so a node that runs again starts afresh, and one whose rows no one wants never starts.
+
 #include "executor/query.h"
 
+#include <algorithm>
+#include <unordered_set>
+
+#include "executor/bindings.h"
+#include "executor/operators/join/hash_join.h"
+#include "executor/operators/join/residual.h"
+#include "executor/operators/transform.h"
+#include "executor/operators/unary.h"
+#include "executor/operators/values.h"
+#include "executor/rows.h"
 #include "plan/evaluate.h"
+#include "storage/row_codec.h"
 
 namespace freshet {
 namespace {
@@ -15,37 +29,179 @@ class Output : public Receiver {
   std::function<void(const Batch&)> consume_;
 };
 
-}  // namespace
+/// Passes on the rows of a recursion as they come, and keeps those of the round under way.
+class Rounds : public Receiver {
+ public:
+  Rounds(const plan::Node& node, Receiver& next)
+      : distinct_(std::get<plan::Recursive>(node.op).distinct),
+        columns_(first_columns(node.schema.size())),
+        output_(make_rearrange(columns_, node.schema, next)),
+        round_(std::make_unique<RowBuffer>(node.schema)) {}
 
-void Query::run(const plan::Node& root, RelationSource& source,
-                const std::function<void(const Batch&)>& consume) const {
-  FlowContext context{compiler, crew, parameters, now,
-                      [](Worker&, RowFailure failure) { throw std::move(failure.error); }};
-  Output output(consume);
-  Dataflow dataflow(context, root, output);
-  dataflow.push_constants();
-  for (const Dataflow::Inlet& inlet : dataflow.inlets()) {
-    if (inlet.receiver->satisfied()) continue;
-    const Relation& relation = *source.catalog().find(inlet.scan->relation);
+  void push(Worker& worker, const Batch& batch) override {
+    const Scratch scratch(worker);
+    const Batch rows = distinct_ ? unseen(batch, *scratch) : batch;
+    if (rows.size == 0) return;
+    round_->push(worker, rows);
+    output_->push(worker, rows);
+  }
+
+  bool satisfied() const override { return output_->satisfied(); }
+
+  /// Moves the rows of the round that has ended into `previous`. Returns whether another round is needed.
+  bool advance(std::unique_ptr<RowBuffer>& previous) {
+    previous.swap(round_);
+    round_->clear();
+    return previous->size() > 0 && !satisfied();
+  }
+
+ private:
+  Batch unseen(const Batch& batch, Arena& arena) {
+    std::vector<uint32_t> rows;
+    for (uint32_t row = 0; row < batch.size; ++row) {
+      std::string key;
+      append_ordered(key, batch, row, columns_);
+      if (seen_.insert(std::move(key)).second) rows.push_back(row);
+    }
+    return Batch{batch.size, batch.columns}.pick_rows(rows, arena);
+  }
+
+  bool distinct_;
+  std::vector<uint32_t> columns_;
+  std::unique_ptr<Operator> output_;
+  std::unique_ptr<RowBuffer> round_;
+  std::unordered_set<std::string> seen_;
+};
+
+class Runner {
+ public:
+  Runner(FlowContext& context, RelationSource& source)
+      : context_(context), source_(source), worker_(context.crew.first()) {}
+
+  /// Pushes all rows of `node`, or enough to satisfy `next`.
+  void run(const plan::Node& node, Binding* scope, Receiver& next) {
+    if (!next.satisfied()) std::visit([&](const auto& op) { this->run(op, node, scope, next); }, node.op);
+  }
+
+ private:
+  void run(const plan::Scan& scan, const plan::Node& /*node*/, Binding* /*scope*/, Receiver& next) {
+    const Relation& relation = *source_.catalog().find(scan.relation);
+    const Dataflow::Inlet inlet{&scan, &next};
     RowRequest request{wanted_columns({&inlet, 1}, relation.columns.size())};
-    const plan::Scan& scan = *inlet.scan;
-    const auto value = [&](const plan::Expr& expr) { return plan::evaluate(expr, {parameters, now}); };
+    const auto value = [&](const plan::Expr& expr) {
+      return plan::evaluate(expr, {context_.parameters, context_.now});
+    };
     for (const plan::Expr& part : scan.key) request.key.push_back(value(part));
     request.index = scan.index;
     if (scan.lower) request.lower = {value(scan.lower->value), scan.lower->inclusive};
     if (scan.upper) request.upper = {value(scan.upper->value), scan.upper->inclusive};
-    source.read(relation, request, [&](const Batch& batch) {
-      inlet.push(crew.first(), batch);
-      return !inlet.receiver->satisfied();
+    source_.read(relation, request, [&](const Batch& batch) {
+      inlet.push(worker_, batch);
+      return !next.satisfied();
     });
   }
-  dataflow.finish({.progress = [](RelationId) { return Progress{kTimeInfinity, kTimeInfinity}; }});
+
+  void run(const plan::Values& /*values*/, const plan::Node& node, Binding* /*scope*/, Receiver& next) {
+    push_values(context_, node, next);
+  }
+
+  void run(const plan::Join& /*join*/, const plan::Node& node, Binding* scope, Receiver& next) {
+    Binding::RepeatedJoin once;
+    Binding::RepeatedJoin* repeated = find_repeated_join(scope, node);
+    Binding::RepeatedJoin& how = repeated != nullptr && repeated->keeps_index ? *repeated : once;
+    const auto index = [&]() -> const join::HashIndex& {
+      if (!how.index) {
+        const size_t indexed = join::opposite(how.streamed);
+        how.index = std::make_unique<join::HashIndex>(node, indexed);
+        run(node.inputs[indexed], scope, *how.index);
+        how.index->seal(worker_);
+      }
+      return *how.index;
+    };
+    feed(node.inputs[how.streamed], scope, *make_hash_join(context_, node, how.streamed, index, next), next);
+  }
+
+  void run(const plan::Union& /*all*/, const plan::Node& node, Binding* scope, Receiver& next) {
+    const auto output = make_rearrange(first_columns(node.schema.size()), node.schema, next);
+    for (const plan::Node& input : node.inputs) run(input, scope, *output);
+  }
+
+  void run(const plan::With& with, const plan::Node& node, Binding* scope, Receiver& next) {
+    Binding binding{.node = node, .id = with.id, .outer = scope};
+    binding.read_once = !reads_repeatedly(node.inputs[1], with.id);
+    run(node.inputs[1], &binding, next);
+  }
+
+  void run(const plan::Recursive& recursive, const plan::Node& node, Binding* scope, Receiver& next) {
+    Binding binding{.node = node, .id = recursive.id, .outer = scope, .rows = std::make_unique<RowBuffer>(node.schema)};
+    Rounds rounds(node, next);
+    run(node.inputs[0], scope, rounds);
+    while (rounds.advance(binding.rows)) {
+      context_.check_cancelled();
+      run(node.inputs[1], &binding, rounds);
+    }
+  }
+
+  void run(const plan::Reference& reference, const plan::Node& node, Binding* scope, Receiver& next) {
+    Binding& binding = find_binding(scope, reference.id);
+    const plan::Node& definition = binding.node.inputs[0];
+    const auto output = make_rearrange(reference.columns, node.schema, next);
+    if (binding.read_once) return run(definition, binding.outer, *output);
+    if (!binding.rows) {
+      binding.rows = std::make_unique<RowBuffer>(definition.schema);
+      run(definition, binding.outer, *binding.rows);
+    }
+    const Batch rows = binding.rows->rows();
+    for (size_t first = 0; first < rows.size && !next.satisfied(); first += Batch::kTargetRows) {
+      context_.check_cancelled();
+      output->push(worker_, rows.slice(first, std::min(Batch::kTargetRows, rows.size - first)));
+    }
+  }
+
+  void run(const auto& /*op*/, const plan::Node& node, Binding* scope, Receiver& next) {
+    const Unary unary = make_unary(context_, node, next);
+    feed(*unary.input, scope, *unary.op, next);
+  }
+
+  void feed(const plan::Node& input, Binding* scope, Operator& op, const Receiver& next) {
+    context_.state.clear();  // No checkpoint will ask for it, and a recursion would pile it up.
+    run(input, scope, op);
+    if (!next.satisfied()) op.finish({.progress = [](RelationId) { return Progress{kTimeInfinity, kTimeInfinity}; }});
+  }
+
+  FlowContext& context_;
+  RelationSource& source_;
+  Worker& worker_;
+};
+
+void make_kernels(FlowContext& context, const plan::Node& node) {
+  if (node.inputs.size() == 1 && !std::holds_alternative<plan::Union>(node.op)) {
+    Output nowhere({});
+    const plan::Node& input = *make_unary(context, node, nowhere).input;
+    return make_kernels(context, input);
+  }
+  if (std::holds_alternative<plan::Join>(node.op)) const join::Residual residual(context, node);
+  for (const plan::Node& input : node.inputs) make_kernels(context, input);
+}
+
+}  // namespace
+
+void Query::run(const plan::Node& root, RelationSource& source,
+                const std::function<void(const Batch&)>& consume) const {
+  FlowContext context{.compiler = compiler,
+                      .crew = crew,
+                      .parameters = parameters,
+                      .now = now,
+                      .on_failure = [](Worker&, RowFailure failure) { throw std::move(failure.error); },
+                      .plain_select = true,
+                      .check_cancelled = check_cancelled};
+  Output output(consume);
+  Runner(context, source).run(root, nullptr, output);
 }
 
 std::vector<std::string> Query::print_kernels(const plan::Node& root) const {
-  FlowContext context{compiler, crew, parameters, now};
-  Output output({});
-  const Dataflow dataflow(context, root, output);
+  FlowContext context{.compiler = compiler, .crew = crew, .parameters = parameters, .now = now, .plain_select = true};
+  make_kernels(context, root);
   std::vector<std::string> listings;
   listings.reserve(context.kernels.size());
   for (const codegen::KernelPtr& kernel : context.kernels) listings.push_back(compiler.print(*kernel));

@@ -20,6 +20,7 @@ struct Query {
   Crew& crew;  ///< Of one worker.
   std::span<const Value> parameters;
   int64_t now = 0;
+  std::function<void()> check_cancelled = [] {};  ///< Throws if the statement is to stop.
 
   /// Gives `consume` the result, with positive weights. A row that fails throws.
   void run(const plan::Node& root, RelationSource& source, const std::function<void(const Batch&)>& consume) const;

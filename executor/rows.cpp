@@ -50,6 +50,8 @@ std::string describe_row(const Batch& batch, size_t row) {
   return describe_values(values);
 }
 
+Error too_many_copies() { return {sqlstate::kNumericValueOutOfRange, "the number of copies of a row is out of range"}; }
+
 void repeat_by_weight(const Batch& batch, const std::function<void(const Batch&)>& consume) {
   if (batch.weights == nullptr) {
     consume(batch);

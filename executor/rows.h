@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/batch.h"
+#include "common/error.h"
 
 namespace freshet {
 
@@ -18,6 +19,9 @@ std::span<const uint64_t> hash_rows(const Batch& batch, std::span<const uint32_t
 /// Values in brackets, for messages: "(1, apple, null)". Long ones are cut.
 std::string describe_values(std::span<const Value> values);
 std::string describe_row(const Batch& batch, size_t row);
+
+/// The error for a weight that would overflow.
+Error too_many_copies();
 
 /// Gives `consume` the same rows with no weights, each as many times as its weight, which is positive.
 void repeat_by_weight(const Batch& batch, const std::function<void(const Batch&)>& consume);

@@ -76,10 +76,14 @@ std::optional<std::vector<uint32_t>> as_rearrangement(size_t input_columns, std:
 
 }  // namespace
 
+std::unique_ptr<Operator> make_rearrange(std::vector<uint32_t> columns, const Schema& output, Receiver& next) {
+  return std::make_unique<Rearrange>(std::move(columns), output, next);
+}
+
 std::unique_ptr<Operator> make_transform(FlowContext& context, const Schema& input, std::vector<codegen::Stage> stages,
                                          const Schema& output, Receiver& next) {
   if (auto columns = as_rearrangement(input.size(), stages)) {
-    return std::make_unique<Rearrange>(std::move(*columns), output, next);
+    return make_rearrange(std::move(*columns), output, next);
   }
   return std::make_unique<Transform>(context, input, std::move(stages), output, next);
 }

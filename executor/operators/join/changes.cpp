@@ -1,0 +1,145 @@
+#include "executor/operators/join/changes.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "executor/rows.h"
+#include "storage/bytes.h"
+#include "storage/row_codec.h"
+
+namespace freshet::join {
+namespace {
+
+/// Makes changes of rows, in buffers that it reuses.
+class Encoder {
+ public:
+  explicit Encoder(const Side& side) : side_(side) {}
+
+  Change encode(const Batch& batch, size_t row, Arena& arena) {
+    entry_.clear();
+    append_ordered(entry_, batch, row, side_.keys);
+    entry_ += '\0';
+    const auto key_size = static_cast<uint32_t>(entry_.size());
+    find_edges(batch, row);
+    if (side_.order) append_ordered(entry_, batch, row, {&*side_.order, 1});
+    append_packed(entry_, batch, row);
+
+    char* bytes = arena.allocate(entry_.size() + lower_.size() + upper_.size());
+    std::memcpy(bytes, entry_.data(), entry_.size());
+    std::memcpy(bytes + entry_.size(), lower_.data(), lower_.size());
+    std::memcpy(bytes + entry_.size() + lower_.size(), upper_.data(), upper_.size());
+    return {.head = head_of<uint64_t>(entry_, 0),
+            .weight = batch.weight(row),
+            .bytes = bytes,
+            .size = static_cast<uint32_t>(entry_.size()),
+            .key_size = key_size,
+            .lower_size = static_cast<uint32_t>(lower_.size()),
+            .upper_size = static_cast<uint32_t>(upper_.size())};
+  }
+
+ private:
+  /// The entry is only its key so far.
+  void find_edges(const Batch& batch, size_t row) {
+    lower_ = upper_ = entry_;
+    upper_.back() = '\1';
+    for (const Side::Bound& bound : side_.bounds) {
+      edge_ = entry_;
+      append_ordered(edge_, batch, row, {&bound.column, 1});
+      make_edge(edge_, bound);
+      if (bound.upper ? edge_ < upper_ : edge_ > lower_) edge_.swap(bound.upper ? upper_ : lower_);
+    }
+  }
+
+  const Side& side_;
+  std::string entry_;
+  std::string lower_;
+  std::string upper_;
+  std::string edge_;
+};
+
+void consolidate(std::vector<Change>& changes) {
+  std::ranges::sort(changes, [](const Change& a, const Change& b) {
+    return a.head != b.head ? a.head < b.head : a.entry() < b.entry();
+  });
+  size_t kept = 0;
+  for (const Change& change : changes) {
+    Change* last = kept > 0 ? &changes[kept - 1] : nullptr;
+    if (last == nullptr || last->head != change.head || last->entry() != change.entry()) {
+      changes[kept++] = change;
+    } else if (__builtin_add_overflow(last->weight, change.weight, &last->weight)) {
+      throw too_many_copies();
+    } else if (last->weight == 0) {
+      --kept;
+    }
+  }
+  changes.resize(kept);
+}
+
+}  // namespace
+
+std::string_view row_of(const Side& side, std::string_view entry) {
+  for (const uint32_t column : side.keys) skip_ordered(entry, side.schema[column].type.layout());
+  return row_of(side, entry, 1);
+}
+
+std::string_view row_of(const Side& side, std::string_view entry, size_t key_size) {
+  entry.remove_prefix(key_size);
+  if (side.order) skip_ordered(entry, side.schema[*side.order].type.layout());
+  return entry;
+}
+
+void make_edge(std::string& key_and_value, const Side::Bound& bound) {
+  if (bound.upper != bound.inclusive) return;
+  while (key_and_value.back() == '\xff') key_and_value.pop_back();
+  key_and_value.back() = static_cast<char>(key_and_value.back() + 1);
+}
+
+Exchange::Exchange(const Side& side, size_t workers) : side_(side), senders_(workers) {
+  for (Sender& sender : senders_) sender.outboxes.resize(workers);
+}
+
+std::span<const uint32_t> Exchange::send(const Worker& worker, const Batch& batch, Arena& arena) {
+  Sender& sender = senders_[worker.index()];
+  const auto hashes = hash_rows(batch, side_.keys, arena);
+  auto* left_out = arena.allocate<uint32_t>(batch.size);
+  size_t count = 0;
+  Encoder encoder(side_);
+  for (uint32_t row = 0; row < batch.size; ++row) {
+    if (!side_.can_match(batch, row)) {
+      left_out[count++] = row;
+      continue;
+    }
+    Change change = encoder.encode(batch, row, sender.bytes);
+    change.shard = shard_of(hashes[row]);
+    sender.outboxes[owner_of(change.shard, senders_.size())].push_back(change);
+  }
+  sender.sent += batch.size - count;
+  return {left_out, count};
+}
+
+size_t Exchange::size() const {
+  size_t changes = 0;
+  for (const Sender& sender : senders_) changes += sender.sent;
+  return changes;
+}
+
+std::vector<Change> Exchange::receive(const Worker& worker) {
+  std::vector<Change> changes;
+  for (Sender& sender : senders_) {
+    std::vector<Change> inbox = std::exchange(sender.outboxes[worker.index()], {});
+    if (inbox.size() > changes.size()) inbox.swap(changes);
+    changes.insert(changes.end(), inbox.begin(), inbox.end());
+  }
+  consolidate(changes);
+  return changes;
+}
+
+void Exchange::clear() {
+  for (Sender& sender : senders_) {
+    sender.bytes.reset();
+    sender.sent = 0;
+  }
+}
+
+}  // namespace freshet::join

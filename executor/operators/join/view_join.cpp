@@ -1,0 +1,271 @@
+// A step's changes go to the owners of their keys, where they are sorted and summed. Each owner then applies those of
+// one side and sign at a time, and joins them with the other side as it stands. Rows leave before any arrive, so every
+// pair that is tested or given exists before the step or after it.
+//
+// Rows that show alone follow the same rule: those that leave go as they were shown, those that stay flip at most once,
+// and those that arrive come as they stand at the end.
+
+#include "executor/operators/join/view_join.h"
+
+#include <algorithm>
+#include <array>
+
+#include "executor/operators/join/match_tracker.h"
+#include "executor/operators/join/residual.h"
+#include "executor/rows.h"
+#include "executor/state/sharded_rows.h"
+#include "storage/row_codec.h"
+
+namespace freshet::join {
+namespace {
+
+/// One side, with all that is kept of it.
+struct Input : Receiver {
+  Input(FlowContext& context, const plan::Node& node, size_t input, Receiver& next)
+      : side(node, input), exchange(side, context.crew.size()), rows(context.crew), next(next) {
+    context.state.push_back(&rows);
+    const auto& join = std::get<plan::Join>(node.op);
+    if (side.ever_shows_alone() && (join.condition || join.ranges.size() > 1)) {
+      context.state.push_back(&counts.emplace(context.crew));
+    }
+  }
+
+  void push(Worker& worker, const Batch& batch) override {
+    const Scratch scratch(worker);
+    const std::span<const uint32_t> hopeless = exchange.send(worker, batch, *scratch);
+    if (!hopeless.empty() && side.shows_alone(false)) give_alone(worker, batch.pick_rows(hopeless, *scratch), false);
+  }
+
+  void give_alone(Worker& worker, const Batch& batch, bool matched) const {
+    const Scratch scratch(worker);
+    next.push(worker, side.alone(batch, matched, *scratch));
+  }
+
+  Side side;
+  Exchange exchange;
+  ShardedRows rows;
+  std::optional<ShardedRows> counts;
+  Receiver& next;
+};
+
+/// Gathers the rows of a side that show alone. They must stay where they are until flush().
+class AloneRows {
+ public:
+  AloneRows(Worker& worker, const Input& input)
+      : worker_(worker), input_(input), rows_{RowGatherer(input.side.schema), RowGatherer(input.side.schema)} {}
+
+  void add(std::string_view entry, int64_t weight, bool matched) {
+    if (weight == 0 || !input_.side.shows_alone(matched)) return;
+    rows_[matched].add(row_of(input_.side, entry), weight);
+    if (rows_[matched].full()) flush();
+  }
+
+  void flush() {
+    for (const bool matched : {false, true}) {
+      if (rows_[matched].size() > 0) input_.give_alone(worker_, rows_[matched].take(), matched);
+    }
+  }
+
+ private:
+  Worker& worker_;
+  const Input& input_;
+  std::array<RowGatherer, 2> rows_;
+};
+
+/// The copies of a pair. Beyond a limit they are cut off and the pair fails, so that the result remains a function of
+/// the rows, however they came.
+struct Copies {
+  static constexpr int64_t kMax = (int64_t{1} << 62) - 1;
+
+  Copies(int64_t a, int64_t b) {
+    const Int128 product = Int128{a} * b;
+    count = static_cast<int64_t>(std::clamp<Int128>(product, -kMax, kMax));
+    cut = count != product;
+  }
+
+  int64_t count;
+  bool cut;
+};
+
+/// One worker's part of a step.
+class Pass {
+ public:
+  Pass(const FlowContext& context, Worker& worker, std::array<Input, 2>& inputs, const Residual& residual)
+      : context_(context),
+        worker_(worker),
+        inputs_(inputs),
+        residual_(residual),
+        changes_{inputs[kLeft].exchange.receive(worker), inputs[kRight].exchange.receive(worker)} {}
+
+  void run() {
+    if (changes_[kLeft].empty() && changes_[kRight].empty()) return;
+    for (const size_t input : {kLeft, kRight}) {
+      if (inputs_[input].side.ever_shows_alone()) track(input);
+    }
+    apply(kLeft, Sign::Leaving);
+    apply(kRight, Sign::Leaving);
+    apply(kRight, Sign::Arriving);
+    apply(kLeft, Sign::Arriving);
+    for (const size_t input : {kLeft, kRight}) {
+      if (trackers_[input]) settle(input);
+    }
+  }
+
+ private:
+  enum class Sign : uint8_t { Leaving, Arriving };
+
+  struct Candidate {
+    const Change* change;
+    int64_t weight_after;  // Of the changed entry.
+    OrderedTable::Entry stored;
+
+    int64_t weight_before() const { return weight_after - change->weight; }
+    Copies copies_before() const { return {weight_before(), stored.weight}; }
+    Copies copies_after() const { return {weight_after, stored.weight}; }
+  };
+
+  static Sign sign_of(const Change& change) { return change.weight < 0 ? Sign::Leaving : Sign::Arriving; }
+  OrderedTable& rows(size_t input) { return inputs_[input].rows.part(worker_); }
+
+  void track(size_t input) {
+    const size_t other = opposite(input);
+    std::optional<ShardedRows>& counts = inputs_[input].counts;
+    trackers_[input] = counts ? track_by_count(rows(input), counts->part(worker_))
+                              : track_by_search(rows(input), inputs_[other].side, rows(other), changes_[other]);
+    AloneRows alone(worker_, inputs_[input]);
+    show_changes(input, Sign::Leaving, alone);
+  }
+
+  void settle(size_t input) {
+    AloneRows alone(worker_, inputs_[input]);
+    const std::vector<Change>& changes = changes_[input];
+    trackers_[input]->settle([&](std::string_view entry, int64_t weight, bool matched) {
+      const auto change = std::ranges::lower_bound(changes, entry, {}, &Change::entry);
+      if (change != changes.end() && change->entry() == entry) weight -= std::max<int64_t>(change->weight, 0);
+      alone.add(entry, -weight, !matched);
+      alone.add(entry, weight, matched);
+    });
+    show_changes(input, Sign::Arriving, alone);
+  }
+
+  void show_changes(size_t input, Sign sign, AloneRows& alone) {
+    for (const Change& change : changes_[input]) {
+      if (sign_of(change) == sign) alone.add(change.entry(), change.weight, trackers_[input]->has_match(change));
+    }
+    alone.flush();
+  }
+
+  void apply(size_t input, Sign sign) {
+    OrderedTable& own = rows(input);
+    const OrderedTable& other = rows(opposite(input));
+    const bool needs_pairs = !other.empty() && (gives_pairs(inputs_[kLeft].side.kind) || inputs_[kLeft].counts);
+    std::string_view sought;
+    OrderedTable::Cursor first;
+    for (const Change& change : changes_[input]) {
+      if (sign_of(change) != sign) continue;
+      const int64_t weight = own.add(change.entry(), change.weight, change.shard);
+      if (!needs_pairs) continue;
+      if (change.lower() != sought) first = other.seek(sought = change.lower());
+      for (OrderedTable::Cursor cursor = first; cursor.valid(); cursor.next()) {
+        const OrderedTable::Entry stored = cursor.entry();
+        if (stored.key >= change.upper()) break;
+        candidates_.push_back({&change, weight, stored});
+        if (candidates_.size() == Batch::kTargetRows) join_candidates(input);
+      }
+    }
+    if (!candidates_.empty()) join_candidates(input);
+  }
+
+  void join_candidates(size_t input) {
+    const Scratch scratch(worker_);
+    const Batch pairs = decode_candidates(input, *scratch);
+    const std::span<uint32_t> matches = residual_.select(worker_, pairs, *scratch);
+    if (inputs_[kLeft].counts) count(input, matches);
+    if (gives_pairs(inputs_[kLeft].side.kind)) give(pairs, matches, *scratch);
+    candidates_.clear();
+  }
+
+  Batch decode_candidates(size_t input, Arena& arena) const {
+    const Side& own_side = inputs_[input].side;
+    const Side& other_side = inputs_[opposite(input)].side;
+    const Batch own = Batch::allocate(own_side.schema, candidates_.size(), arena);
+    const Batch other = Batch::allocate(other_side.schema, candidates_.size(), arena);
+    Batch pairs = input == kLeft ? side_by_side(own, other) : side_by_side(other, own);
+    pairs.weights = arena.allocate<int64_t>(pairs.size);
+    for (size_t i = 0; i < pairs.size; ++i) {
+      const Candidate& candidate = candidates_[i];
+      std::string_view own_row = row_of(own_side, candidate.change->entry(), candidate.change->key_size);
+      std::string_view other_row = row_of(other_side, candidate.stored.key, candidate.change->key_size);
+      read_packed(own_row, own, i);
+      read_packed(other_row, other, i);
+      pairs.weights[i] = candidate.copies_after().count - candidate.copies_before().count;
+    }
+    return pairs;
+  }
+
+  /// Counts are of distinct entries, so only an entry that comes or goes changes them.
+  void count(size_t input, std::span<const uint32_t> matches) {
+    for (const uint32_t place : matches) {
+      const Candidate& match = candidates_[place];
+      const int gain = int{match.weight_after != 0} - int{match.weight_before() != 0};
+      if (gain == 0) continue;
+      if (const auto& own = trackers_[input]) own->count(match.change->entry(), match.change->shard, gain);
+      if (const auto& other = trackers_[opposite(input)]) other->count(match.stored.key, match.stored.shard, gain);
+    }
+  }
+
+  void give(const Batch& pairs, std::span<uint32_t> matches, Arena& arena) {
+    size_t kept = 0;
+    for (const uint32_t place : matches) {
+      const Candidate& match = candidates_[place];
+      if (const int failures = int{match.copies_after().cut} - int{match.copies_before().cut}; failures != 0) {
+        context_.on_failure(worker_, {too_many_copies(), describe_row(pairs, place), failures});
+      }
+      if (pairs.weights[place] != 0) matches[kept++] = place;
+    }
+    if (kept == 0) return;
+    inputs_[kLeft].next.push(worker_, kept == pairs.size ? pairs : pairs.pick_rows(matches.first(kept), arena));
+  }
+
+  const FlowContext& context_;
+  Worker& worker_;
+  std::array<Input, 2>& inputs_;
+  const Residual& residual_;
+  std::array<std::vector<Change>, 2> changes_;
+  std::array<std::unique_ptr<MatchTracker>, 2> trackers_;
+  std::vector<Candidate> candidates_;
+};
+
+class ViewJoin : public BinaryOperator {
+ public:
+  ViewJoin(FlowContext& context, const plan::Node& node, Receiver& next)
+      : context_(context),
+        inputs_{Input(context, node, kLeft, next), Input(context, node, kRight, next)},
+        residual_(context, node) {}
+
+  void push(Worker& worker, const Batch& batch) override { inputs_[kLeft].push(worker, batch); }
+  Receiver& right() override { return inputs_[kRight]; }
+
+  void finish(const Step& /*step*/) override {
+    const size_t changes = inputs_[kLeft].exchange.size() + inputs_[kRight].exchange.size();
+    if (changes == 0) return;
+    context_.crew.each(changes, [&](Worker& worker) { Pass(context_, worker, inputs_, residual_).run(); });
+    for (Input& input : inputs_) input.exchange.clear();
+  }
+
+ private:
+  const FlowContext& context_;
+  std::array<Input, 2> inputs_;
+  Residual residual_;
+};
+
+}  // namespace
+}  // namespace freshet::join
+
+namespace freshet {
+
+std::unique_ptr<BinaryOperator> make_view_join(FlowContext& context, const plan::Node& node, Receiver& next) {
+  return std::make_unique<join::ViewJoin>(context, node, next);
+}
+
+}  // namespace freshet
