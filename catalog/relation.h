@@ -105,7 +105,7 @@ struct Relation {
   std::string key_name;       ///< Of a table's primary key constraint.
   std::vector<Check> checks;  ///< By name, which is the order in which they are tested.
 
-  /// The functions that the definition calls and the relations that it names, directly or through one another.
+  /// The functions that the definition calls and the relations that it names, but not what those use in turn.
   std::vector<RelationId> uses;
 
   std::optional<EventTime> event_time;

@@ -61,9 +61,11 @@ std::vector<planned::Parameter> collect_parameters(const planner::Context& conte
 }  // namespace
 
 planned::Statement plan_statement(const ast::Statement& statement, std::string_view sql, const Catalog& catalog,
-                                  std::string_view time_zone) {
-  planner::Context context{
-      .catalog = catalog, .text = sql.substr(statement.begin, statement.end - statement.begin), .time_zone = time_zone};
+                                  std::string_view time_zone, std::string_view user) {
+  planner::Context context{.catalog = catalog,
+                           .text = sql.substr(statement.begin, statement.end - statement.begin),
+                           .time_zone = time_zone,
+                           .user = user};
   if (lifts_literals(statement.node)) context.literals.enable();
   planned::Statement result{.action = choose_action(context, statement)};
   result.parameters = collect_parameters(context, result.action);

@@ -16,7 +16,7 @@ struct Statement;
 /// Binds, optimises and chooses operators. Pure: the result depends on the arguments alone.
 /// `sql` is the text that the statement's positions refer to. Throws Errors that carry a position.
 planned::Statement plan_statement(const ast::Statement& statement, std::string_view sql, const Catalog& catalog,
-                                  std::string_view time_zone = "UTC");
+                                  std::string_view time_zone = "UTC", std::string_view user = "freshet");
 
 /// The lines of EXPLAIN: each operator, its properties, what state it keeps and what bounds that.
 std::vector<std::string> explain(const plan::Node& root, const Catalog& catalog, bool maintained);

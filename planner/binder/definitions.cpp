@@ -20,8 +20,8 @@ Expansion::Expansion(Context& context, RelationId id, std::string_view definitio
   if (all.depth_ == Definitions::kMaxDepth || all.outermost_frame_ - frame > kMaxStackBytes ||
       ++all.expansions_ > Definitions::kMaxExpansions) {
     throw Error(sqlstate::kStatementTooComplex, "too many functions and views to expand")
-        .with_hint(fmt::format("A statement may expand {} of them, nested {} deep.", Definitions::kMaxExpansions,
-                               Definitions::kMaxDepth));
+        .with_hint(fmt::format("A statement may expand {} of them, nested {} deep, or less if each is deep itself.",
+                               Definitions::kMaxExpansions, Definitions::kMaxDepth));
   }
   std::shared_ptr<const ast::Statement>& parsed = all.parsed_[id];
   if (parsed == nullptr) parsed = std::make_shared<const ast::Statement>(std::move(parse(definition).front()));
