@@ -5,8 +5,9 @@ set_source_files_properties(system_functions.cpp PROPERTIES COMPILE_DEFINITIONS 
 target_compile_definitions(functions_test PRIVATE FRESHET_RECORDED_CASES="${CMAKE_CURRENT_SOURCE_DIR}/testdata/cases.tsv")
 
 # The hot files, whose functions optimised kernels inline.
-freshet_bitcode(functions accumulators.cpp arithmetic.cpp comparisons.cpp decimal_functions.cpp float_sums.cpp
-                number_casts.cpp time_arithmetic.cpp time_casts.cpp windows.cpp)
+freshet_bitcode(functions accumulators.cpp comparisons.cpp float_sums.cpp numbers/arithmetic.cpp
+                numbers/decimal_functions.cpp numbers/number_casts.cpp time/arithmetic.cpp time/casts.cpp
+                time/windows.cpp)
 
 # Lists the register_NAME function of each file, so that a new file needs no mention elsewhere.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

@@ -3,11 +3,11 @@
 #include "functions/arrays/array_text.h"
 #include "functions/builtins.h"
 #include "functions/bytes/byte_text.h"
-#include "functions/json/json_text.h"
 #include "functions/failures.h"
+#include "functions/json/json_text.h"
 #include "functions/number_text.h"
-#include "functions/temporal_text.h"
 #include "functions/text.h"
+#include "functions/time/temporal_text.h"
 
 namespace freshet {
 namespace functions {

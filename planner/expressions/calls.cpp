@@ -13,8 +13,9 @@ namespace {
 
 /// Well-known functions of PostgreSQL and of the dialect. Where the registry lacks one, it is no spelling mistake.
 constexpr std::string_view kWellKnownFunctions =
-    " array_fill array_to_json current_time jsonb_object jsonb_populate_record jsonb_populate_recordset jsonb_set_lax"
-    " jsonb_to_record jsonb_to_recordset proctime row_to_json string_to_table ";
+    " acosd array_fill array_to_json asind atan2d atand clock_timestamp cosd cotd current_time jsonb_object"
+    " jsonb_populate_record jsonb_populate_recordset jsonb_set_lax jsonb_to_record jsonb_to_recordset proctime"
+    " row_to_json setseed sind statement_timestamp string_to_table tand to_number ";
 
 /// Tells a function that is left out from one that is misspelt.
 void refuse_missing_function(const std::string& name, size_t position) {
@@ -22,7 +23,9 @@ void refuse_missing_function(const std::string& name, size_t position) {
   if (name == "to_json") refuse("Use to_jsonb.");
   if (name.starts_with("json_")) refuse("The JSON type is jsonb, whose functions begin with jsonb_.");
   if (name.starts_with("jsonb_path_")) refuse("Reach into jsonb with ->, #> and jsonb_array_elements.");
-  if (kWellKnownFunctions.find(" " + name + " ") != std::string_view::npos) refuse("The manual lists the functions.");
+  if (kWellKnownFunctions.find(" " + name + " ") != std::string_view::npos) {
+    refuse("The manual's pages on functions and on JSON list those that exist.");
+  }
 }
 
 /// The value of CURRENT_USER and its kin.

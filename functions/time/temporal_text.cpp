@@ -1,4 +1,4 @@
-#include "functions/temporal_text.h"
+#include "functions/time/temporal_text.h"
 
 #include "functions/signature.h"
 #include "functions/time_text.h"
@@ -6,7 +6,8 @@
 
 namespace freshet::functions {
 
-Outcome parse_temporal(CallContext& context, Type type, std::string_view text, void* datum, std::string_view time_zone) {
+Outcome parse_temporal(CallContext& context, Type type, std::string_view text, void* datum,
+                       std::string_view time_zone) {
   if (type.id == TypeId::Date) return store(datum, parse_date(context, text));
   if (type.id == TypeId::Interval) return store(datum, parse_interval(context, text));
   if (type.id == TypeId::Time) {
@@ -23,7 +24,8 @@ char* print_temporal(char* out, TypeId type, const void* datum, std::string_view
   if (type == TypeId::Date) return print(out, load<Date>(datum));
   if (type == TypeId::Interval) return print(out, load<Interval>(datum));
   if (type == TypeId::Time) return print(out, load<Time>(datum));
-  return type == TypeId::TimestampTz ? print(out, load<TimestampTz>(datum), time_zone) : print(out, load<Timestamp>(datum));
+  return type == TypeId::TimestampTz ? print(out, load<TimestampTz>(datum), time_zone)
+                                     : print(out, load<Timestamp>(datum));
 }
 
 }  // namespace freshet::functions
