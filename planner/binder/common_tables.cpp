@@ -13,6 +13,8 @@ namespace {
 /// Forward references are bound by recursion, and each may lie as deep as the parser allows.
 constexpr uintptr_t kMaxStackBytes = uintptr_t{2} << 20;
 
+uintptr_t current_frame() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
+
 void name_columns(Node& rows, const ast::Alias& alias) {
   if (alias.columns.size() > rows.schema.size()) {
     throw error_at(alias.name.position, sqlstate::kInvalidColumnReference,
@@ -65,7 +67,8 @@ void check_types(const Schema& seed, const Schema& all, const ast::Identifier& n
 }  // namespace
 
 CommonTables::CommonTables(Context& context, const ast::With& with)
-    : context_(context), outside_(context.surroundings), recursive_(with.recursive) {
+    : context_(context), outside_(context.surroundings), recursive_(with.recursive),
+ outermost_frame_(outside_.common_tables != nullptr ? outside_.common_tables->outermost_frame_ : current_frame()) {
   if (with.tables.empty()) return;
   for (const ast::CommonTable& syntax : with.tables) {
     const ast::Identifier& name = syntax.alias.name;
@@ -118,7 +121,7 @@ Node CommonTables::read(Table& table, size_t position) {
 }
 
 void CommonTables::bind(Table& table) {
-  if (reinterpret_cast<uintptr_t>(&context_) - reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > kMaxStackBytes) {
+  if (outermost_frame_ > current_frame() + kMaxStackBytes) {
     throw error_at(table.syntax->alias.name.position, sqlstate::kStatementTooComplex, "WITH is nested too deeply")
         .with_hint("Define each table before those that read it.");
   }

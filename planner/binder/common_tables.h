@@ -41,6 +41,7 @@ class CommonTables {
   Context& context_;
   const Surroundings outside_;
   const bool recursive_;
+  const uintptr_t outermost_frame_;
   std::map<std::string_view, Table> tables_;
   const Table* binding_ = nullptr;
 };

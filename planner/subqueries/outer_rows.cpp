@@ -141,6 +141,7 @@ std::vector<Expr> OuterRows::join_scalar(Use use) {
   const Expr has_row = conjunction(std::move(peeled.conditions));
   for (Expr& column : peeled.columns) {
     column = instantiate(only_if(has_row, std::move(column)), fields, use.arguments);
+    check_complexity(column);
     derive_nullability(column, schema());
   }
   return std::move(peeled.columns);

@@ -11,6 +11,20 @@ namespace {
 /// Inlining a projection copies its expressions, so a stack of them could grow without bound.
 constexpr size_t kMaxPeeledSize = 200;
 
+/// Subqueries look small, but each copy of one grows into all that is peeled off it in turn.
+bool repeats_subquery(const Peeled& peeled, const plan::Project& op) {
+  std::vector<size_t> uses(op.columns.size());
+  const auto count = [&](const Expr& part) {
+    if (part.kind == Expr::Kind::Column) ++uses[part.index];
+  };
+  for (const Expr& column : peeled.columns) plan::walk(column, count);
+  for (const Expr& condition : peeled.conditions) plan::walk(condition, count);
+  for (size_t i = 0; i < uses.size(); ++i) {
+    if (uses[i] > 1 && has_kind(op.columns[i], Expr::Kind::Subquery)) return true;
+  }
+  return false;
+}
+
 bool can_inline(const Peeled& peeled, const plan::Project& op) {
   const auto stays_small = [&](const Expr& expr) {
     if (expr.kind == Expr::Kind::Column) return true;
@@ -21,7 +35,7 @@ bool can_inline(const Peeled& peeled, const plan::Project& op) {
     return growth == 0 || size_of(expr) + growth <= kMaxPeeledSize;
   };
   return std::ranges::all_of(op.columns, is_immutable) && std::ranges::all_of(peeled.columns, stays_small) &&
-         std::ranges::all_of(peeled.conditions, stays_small);
+         std::ranges::all_of(peeled.conditions, stays_small) && !repeats_subquery(peeled, op);
 }
 
 bool skips_rows(const Node& node) {

@@ -38,7 +38,8 @@ std::vector<Partner> unknown_probes(const Partner& partner, const Subquery& subq
     return probes;
   }
   const std::span<const Expr> terms = width > 1 ? std::span(test.arguments) : std::span(&test, 1);
-  std::vector<Partner> probes = {partner};  // The first leaves no column to a NULL, unless it is untested by keys.
+  // One probe for each set of keyed columns that are unknown. That for none adds nothing if all are keyed.
+  std::vector<Partner> probes = {partner};
   size_t nullable_columns = 0;
   for (size_t i = 0; i < width; ++i) {
     const size_t argument = use.arguments.size() - width + i;

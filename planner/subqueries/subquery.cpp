@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/archive.h"
+#include "functions/registry.h"
 #include "planner/algebra/limits.h"
 #include "planner/algebra/shapes.h"
 #include "planner/binder/context.h"
@@ -10,6 +11,12 @@
 
 namespace freshet::planner {
 namespace {
+
+bool fails_only_by_overflow(const Expr& call) {
+  if (!is_call(call, "$cast")) return is_call(call, "+") || is_call(call, "-") || is_call(call, "*") || is_call(call, "abs");
+  const Cast* cast = find_cast(call.arguments[0].type.id, call.type.id);
+  return cast != nullptr && cast->context == CastContext::Implicit;
+}
 
 bool keeps_row_count(const Node& node) {
   const auto* sort = as<plan::Sort>(node);
@@ -89,8 +96,7 @@ bool is_subquery(const Context& context, const Expr& expr, Subquery::Kind kind) 
 
 bool fails_readily(const Context& context, const Expr& expr) {
   if (expr.kind == Expr::Kind::Subquery && context.subqueries[expr.index].fails_readily) return true;
-  const bool only_overflows = is_call(expr, "+") || is_call(expr, "-") || is_call(expr, "*") || is_call(expr, "abs");
-  if (expr.kind == Expr::Kind::Call && expr.function->can_fail && !only_overflows) return true;
+  if (expr.kind == Expr::Kind::Call && expr.function->can_fail && !fails_only_by_overflow(expr)) return true;
   return std::ranges::any_of(expr.arguments, [&](const Expr& e) { return fails_readily(context, e); });
 }
 
