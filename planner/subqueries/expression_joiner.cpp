@@ -10,6 +10,9 @@ namespace {
 
 using plan::Join;
 
+/// Each makes the row wider, and the guards of those after it longer.
+constexpr size_t kMaxJoinedSubqueries = 200;
+
 /// What must have come of an `earlier` argument of `parent` for a `later` one to be evaluated, if anything.
 std::optional<Expr> leads_on(const Expr& parent, size_t earlier, size_t later) {
   const Expr& value = parent.arguments[earlier];
@@ -63,6 +66,10 @@ Expr ExpressionJoiner::join_subquery(const Expr& expr) {
   for (const Joined& other : joined_) {
     if (other.subquery != entry.subquery || other.arguments != entry.arguments) continue;
     if (other.guard == entry.guard || other.guard == boolean(true)) return other.columns[column];
+  }
+  if (joined_.size() == kMaxJoinedSubqueries) {
+    throw Error(sqlstate::kStatementTooComplex, "too many subqueries in one clause")
+        .with_hint(fmt::format("The limit is {}.", kMaxJoinedSubqueries));
   }
   entry.columns = is_scalar ? outer_.join_scalar(use_of(expr))
                             : list_of(join_quantifier(outer_, Join::Kind::Mark, subquery, use_of(expr)));
