@@ -122,7 +122,7 @@ struct InvertibleDecimalSum : DecimalSum {
 template <class State>
 NullableResult<Decimal> numeric_sum(CallContext& context, const State& state) {
   if (state.rows.value() == 0) return Outcome::Null;
-  return narrow(context, state.sum());
+  return narrow_rounding(context, state.sum());
 }
 
 template <class State>

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "executor/operators/group_values.h"
+#include "executor/operators/groups/kept_calls.h"
 #include "executor/rows.h"
 #include "executor/state/keyed_state.h"
 
@@ -14,31 +14,10 @@ namespace freshet {
 namespace {
 
 using codegen::Entry;
-using codegen::Fold;
 using codegen::Shape;
-using CallKind = plan::AggregateCall::Kind;
 
 /// A worker's partial groups are merged before they outgrow its cache.
 constexpr size_t kMaxPartialGroups = 16'384;
-
-codegen::Grouping grouping_of(const plan::Node& node) {
-  const auto& aggregate = std::get<plan::Aggregate>(node.op);
-  const plan::Node& input = node.inputs[0];
-  codegen::Grouping grouping;
-  for (uint32_t i = 0; i < aggregate.key_count; ++i) {
-    grouping.keys.push_back({.type = input.schema[i].type, .nullable = input.schema[i].nullable});
-  }
-  for (const plan::AggregateCall& call : aggregate.calls) {
-    Fold fold{.argument = call.argument,
-              .accumulator = call.accumulator,
-              .type = node.schema[aggregate.key_count + grouping.folds.size()].type};
-    if (call.kind != CallKind::Accumulate)
-      fold.kind = call.kind == CallKind::Min ? Fold::Kind::Least : Fold::Kind::Greatest;
-    if (call.kind != CallKind::Accumulate && !input.properties.append_only) fold.kind = Fold::Kind::Stored;
-    grouping.folds.push_back(fold);
-  }
-  return grouping;
-}
 
 template <class Body>
 void in_batches(std::span<Entry* const> entries, const Body& body) {
@@ -57,19 +36,18 @@ class Aggregate : public Operator {
         next_(next),
         grouping_(grouping_of(node)),
         layout_(grouping_),
-        pipeline_(input, std::move(stages), context.parameters),
+        finished_(grouping_.keys),
+        pipeline_(input, with_null_column(node, std::move(stages)), context.parameters),
         combine_(context.kernel(pipeline_.shape(grouping_))),
         finish_(context.kernel({.kind = Shape::Kind::Finish, .grouping = grouping_})),
-        groups_(context.crew, layout_, plan_.closes ? std::optional(plan_.closes->column) : std::nullopt) {
+        groups_(context.crew, layout_, plan_.closes ? std::optional(plan_.closes->column) : std::nullopt),
+        kept_(context, node, layout_) {
+    for (const codegen::Fold& fold : grouping_.folds) finished_.push_back({.type = fold.type});
     for (size_t i = 0; i < context.crew.size(); ++i) shares_.emplace_back(layout_, context.crew.size());
     if (single_pass()) return;
     locate_ = &context.kernel({.kind = Shape::Kind::Locate, .grouping = grouping_});
     merge_ = &context.kernel({.kind = Shape::Kind::Merge, .grouping = grouping_});
     context.state.push_back(&groups_);
-    for (const Fold& fold : grouping_.folds) {
-      if (fold.kind != Fold::Kind::Stored || values_of(fold) != nullptr) continue;
-      context.state.push_back(&values_.emplace_back(context.crew, layout_, *fold.argument).rows());
-    }
   }
 
   void push(Worker& worker, const Batch& batch) override {
@@ -78,7 +56,7 @@ class Aggregate : public Operator {
     codegen::Frame frame = pipeline_.frame(calls, batch);
     frame.use_table(shares_[worker.index()].partial, plan_.key_count > 0 ? batch.size : 1);
     context_.run(worker, combine_, frame, batch.size, [&](size_t row) { return describe_row(batch, row); });
-    for (GroupValues& values : values_) values.add(worker, batch);
+    kept_.add(worker, batch);
   }
 
   void finish(const Step& step) override {
@@ -90,6 +68,7 @@ class Aggregate : public Operator {
     if (single_pass()) {
       std::vector<Entry*> entries;
       shares_[0].partial.for_each([&](Entry* entry) { entries.push_back(entry); });
+      for (Entry* group : entries) kept_.update(context_.crew.first(), group);
       give(context_.crew.first(), entries, 1);
       return;
     }
@@ -97,7 +76,7 @@ class Aggregate : public Operator {
     // Operators further on act on the watermark, so a result that a watermark bounds cannot wait for the last step.
     const bool due = step.last || plan_.closes || !node_.properties.frontiers.empty();
     const size_t partial = total([](const Share& share) { return share.partial.size(); });
-    for (GroupValues& values : values_) values.rows().deliver();
+    kept_.deliver();
     if (partial > (due ? 0 : kMaxPartialGroups * shares_.size())) exchange(partial);
     if (const size_t touched = total([](const Share& share) { return share.touched.size(); }); due && touched > 0) {
       context_.crew.each(touched, [&](Worker& worker) { show_touched(worker); });
@@ -121,11 +100,6 @@ class Aggregate : public Operator {
     size_t sum = 0;
     for (const Share& share : shares_) sum += count(share);
     return sum;
-  }
-
-  GroupValues* values_of(const Fold& fold) {
-    const auto found = std::ranges::find(values_, *fold.argument, &GroupValues::column);
-    return found != values_.end() ? &*found : nullptr;
   }
 
   void exchange(size_t partial_groups) {
@@ -169,14 +143,15 @@ class Aggregate : public Operator {
     std::vector<Entry*> groups = std::exchange(shares_[worker.index()].touched, {});
     std::erase_if(groups, [&](Entry* group) {
       group->marks &= ~mark::kTouched;
+      kept_.update(worker, group);
       if (group->weight != 0 || plan_.key_count == 0) {
         group->marks |= mark::kShown;
-        set_extremes(worker, group);
         return false;
       }
       if (!plan_.closes) groups_.erase(worker, group);
       return true;
     });
+    kept_.end_round(worker);
     give(worker, groups, 1);
   }
 
@@ -188,31 +163,34 @@ class Aggregate : public Operator {
         if (plan_.final_only) {
           const auto emptied = std::ranges::partition(groups, [](const Entry* group) { return group->weight != 0; });
           const std::span<Entry* const> filled(groups.begin(), emptied.begin());
-          for (Entry* group : filled) set_extremes(worker, group);
+          for (Entry* group : filled) kept_.update(worker, group);
           give(worker, filled, 1);
         }
         for (Entry* group : groups) {
-          for (GroupValues& values : values_) values.forget(worker, group);
+          kept_.forget(worker, group);
           groups_.erase(worker, group);
         }
       }
     });
   }
 
-  void set_extremes(const Worker& worker, Entry* group) {
-    if (values_.empty()) return;
-    for (size_t i = 0; i < grouping_.folds.size(); ++i) {
-      if (grouping_.folds[i].kind != Fold::Kind::Stored) continue;
-      values_of(grouping_.folds[i])->set_extreme(worker, group, layout_.folds[i], plan_.calls[i].kind == CallKind::Max);
-    }
-  }
-
   /// Pushes the rows of the groups as they stand.
   void give(Worker& worker, std::span<Entry* const> all_groups, int64_t weight) {
+    std::vector<Entry*> sound;
+    if (kept_.can_fail()) {
+      for (Entry* group : all_groups) {
+        if (std::optional<Error> error = kept_.failure(group)) {
+          context_.on_failure(worker, {std::move(*error), describe_key(group), weight});
+        } else {
+          sound.push_back(group);
+        }
+      }
+      all_groups = sound;
+    }
     in_batches(all_groups, [&](std::span<Entry* const> groups) {
       const Scratch scratch(worker);
       CallContext calls{.arena = &*scratch};
-      Batch rows = Batch::allocate(node_.schema, groups.size(), *scratch);
+      Batch rows = Batch::allocate(finished_, groups.size(), *scratch);
       if (weight != 1) {
         rows.weights = scratch->allocate<int64_t>(groups.size());
         std::fill_n(rows.weights, groups.size(), weight);
@@ -224,6 +202,7 @@ class Aggregate : public Operator {
                            .sources = groups.data()};
       context_.run(worker, finish_, frame, groups.size(), [&](size_t row) { return describe_key(groups[row]); });
       rows.size = frame.output_size;
+      rows.columns.resize(node_.schema.size());
       if (rows.size > 0 && !next_.satisfied()) next_.push(worker, rows);
     });
   }
@@ -241,20 +220,22 @@ class Aggregate : public Operator {
   Receiver& next_;
   codegen::Grouping grouping_;
   codegen::EntryLayout layout_;
+  Schema finished_;  // What `finish_` writes: the node's columns, and any fold beyond them.
   codegen::Pipeline pipeline_;
   codegen::Kernel& combine_;
   codegen::Kernel& finish_;
   codegen::Kernel* locate_ = nullptr;
   codegen::Kernel* merge_ = nullptr;
   KeyedState groups_;
-  std::deque<GroupValues> values_;
+  KeptCalls kept_;
   std::deque<Share> shares_;
 };
 
 }  // namespace
 
 bool fuses_input(const plan::Node& node) {
-  return std::ranges::count(grouping_of(node).folds, Fold::Kind::Stored, &Fold::kind) == 0;
+  return std::ranges::none_of(std::get<plan::Aggregate>(node.op).calls,
+                              [&](const plan::AggregateCall& call) { return needs_values(call, node.inputs[0]); });
 }
 
 std::unique_ptr<Operator> make_aggregate(FlowContext& context, const plan::Node& node, const Schema& input,

@@ -1,111 +1,120 @@
+// Any number of grouping sets share one Aggregate: each row comes once for each set, with NULL for the keys that the
+// set lacks, and the set's number is one more key.
+
 #include "planner/algebra/aggregation.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "functions/registry.h"
+#include "planner/algebra/shapes.h"
 
 namespace freshet::planner {
 namespace {
 
 using plan::AggregateCall;
 
-template <class T>
-uint32_t find_or_add(std::vector<T>& items, T item) {
-  const auto index = static_cast<uint32_t>(std::ranges::find(items, item) - items.begin());
-  if (index == items.size()) items.push_back(std::move(item));
-  return index;
+void for_each_column(AggregateCall& call, const auto& visit) {
+  if (call.argument) visit(*call.argument);
+  for (uint32_t& column : call.collected) visit(column);
+  for (plan::SortKey& key : call.order) visit(key.column);
 }
 
-const Accumulator* find_invertible(std::string_view name, TypeId argument) {
-  for (const Accumulator* overload : find_accumulators(name)) {
-    if (overload->invertible && overload->parameter.value_or(argument) == argument) return overload;
+Expr set_number(size_t number) { return integer(static_cast<int32_t>(number)); }
+
+/// `columns` start with the keys. Gives them for each row and set, with the set's number before them.
+Node repeat_for_sets(Node input, std::vector<Expr> columns, std::span<const GroupKey> keys, size_t set_count) {
+  const auto width = static_cast<uint32_t>(columns.size());
+  columns.push_back(set_number(0));
+  columns.push_back(set_number(set_count - 1));
+  const SetFunction* series = *std::ranges::find(find_set_functions("generate_series"),
+                                                 std::vector{TypeId::Int32, TypeId::Int32}, &SetFunction::parameters);
+  input = expand(project(std::move(input), std::move(columns)), {{{series}, {width, width + 1}}});
+
+  const Expr set = column_of(input.schema, width + 2);
+  columns = {set};
+  for (size_t i = 0; i < width; ++i) {
+    Expr& value = columns.emplace_back(column_of(input.schema, i));
+    if (i >= keys.size() || keys[i].in_every_set()) continue;
+    value = only_if(keys[i].in_set(set), value);
   }
-  throw Error(sqlstate::kInternalError, "an overload of " + std::string(name) + " is missing");
+  return project(std::move(input), std::move(columns));
 }
 
-/// The type that avg adds up values of a type in.
-TypeId summed_type(TypeId type) { return type == TypeId::Float32 ? TypeId::Float64 : type; }
-
-Expr average(Expr sum, Expr count) {
-  const bool exact = is_integer(sum.type.id) || sum.type.id == TypeId::Numeric;
-  if (exact) sum = convert(std::move(sum), TypeId::Numeric);
-  return call("/", list_of(std::move(sum), convert(std::move(count), exact ? TypeId::Numeric : TypeId::Float64)));
+std::vector<size_t> empty_sets(std::span<const GroupKey> keys, size_t set_count) {
+  std::vector<size_t> sets;
+  for (size_t set = 0; set < set_count; ++set) {
+    if (std::ranges::none_of(keys, [&](const GroupKey& key) { return key.sets[set] == '1'; })) sets.push_back(set);
+  }
+  return sets;
 }
 
-/// One Aggregate node, and the projection that feeds it.
-class Stage {
- public:
-  explicit Stage(std::vector<Expr> keys) : key_count_(static_cast<uint32_t>(keys.size())), inputs_(std::move(keys)) {}
-
-  /// These are over the node's output.
-  Expr key(uint32_t index) const {
-    return Expr::column(index, {.type = inputs_[index].type, .nullable = inputs_[index].nullable});
+/// A set with no keys has a group even if there are no rows, so each gets a row of NULLs, which every call skips.
+Node with_blank_rows(Node input, std::span<const size_t> sets) {
+  std::vector<std::vector<Expr>> rows;
+  Schema schema = all_nullable(input.schema);
+  schema[0].nullable = false;
+  for (const size_t set : sets) {
+    std::vector<Expr>& row = rows.emplace_back(list_of(set_number(set)));
+    for (size_t i = 1; i < schema.size(); ++i) row.push_back(null_of(schema[i].type));
   }
-  Expr add(std::string_view name, const Expr& argument) {
-    AggregateCall entry;
-    Field result{.type = argument.type};
-    if (name == "min" || name == "max") {
-      entry.kind = name == "min" ? AggregateCall::Kind::Min : AggregateCall::Kind::Max;
-    } else {
-      entry.accumulator = {find_invertible(name, argument.type.id)};
-      result = {.type = entry.accumulator->result, .nullable = entry.accumulator->returns_null};
-    }
-    const bool counts_rows = name == "count" && is_leaf(argument) && !argument.nullable;
-    if (!counts_rows) entry.argument = find_or_add(inputs_, argument);
-    return Expr::column(key_count_ + find_or_add(calls_, entry), result);
-  }
-
-  Node build(Node input) && {
-    return aggregate(project(std::move(input), std::move(inputs_)), key_count_, std::move(calls_));
-  }
-
- private:
-  uint32_t key_count_;
-  std::vector<Expr> inputs_;
-  std::vector<AggregateCall> calls_;
-};
-
-/// An aggregate of the rows that `parts` reads, from its results for each part.
-Expr in_two_stages(Stage& parts, Stage& whole, std::string_view name, const Expr& argument) {
-  if (name == "avg") {
-    Expr sum = in_two_stages(parts, whole, "sum", convert(argument, summed_type(argument.type.id)));
-    return average(std::move(sum), in_two_stages(parts, whole, "count", argument));
-  }
-  const Expr partial = parts.add(name, argument);
-  Expr total = convert(whole.add(name == "count" ? "sum" : name, partial), partial.type.id);
-  if (name != "count") return total;
-  return compound(Expr::Kind::Coalesce, TypeId::Int64, list_of(std::move(total), bigint(0)));
+  return union_all(list_of(std::move(input), values(std::move(rows), std::move(schema))));
 }
 
 }  // namespace
 
-bool is_decomposable(const AggregateRequest& request) {
-  constexpr std::string_view kNames[] = {"count", "sum", "avg", "min", "max", "bool_and", "bool_or", "every"};
-  return std::ranges::count(kNames, request.name) > 0;
+Field AggregateRequest::result() const {
+  Schema schema;
+  for (const Expr& input : inputs) schema.push_back({.type = input.type, .nullable = input.nullable});
+  return result_of(call, schema);
 }
 
-Node group_rows(Node input, std::vector<Expr> keys, std::span<const AggregateRequest> requests) {
-  const auto key_count = static_cast<uint32_t>(keys.size());
-  const auto distinct = std::ranges::find_if(requests, &AggregateRequest::distinct);
-  if (distinct != requests.end()) keys.push_back(distinct->argument);
-  Stage first(std::move(keys));
-  std::vector<Expr> key_columns;
-  for (uint32_t i = 0; i < key_count; ++i) key_columns.push_back(first.key(i));
+uint32_t InputColumns::add(const Expr& value) {
+  const auto index = static_cast<uint32_t>(std::ranges::find(columns_, value) - columns_.begin());
+  if (index == columns_.size()) columns_.push_back(value);
+  return index;
+}
 
-  std::vector<Expr> results;
-  if (distinct == requests.end()) {
-    for (const AggregateRequest& request : requests) results.push_back(first.add(request.name, request.argument));
-    input = std::move(first).build(std::move(input));
-  } else {
-    // The first stage leaves one row for each distinct value in a group.
-    Stage second(key_columns);
-    for (const AggregateRequest& request : requests) {
-      results.push_back(request.distinct ? second.add(request.name, first.key(key_count))
-                                         : in_two_stages(first, second, request.name, request.argument));
-    }
-    input = std::move(second).build(std::move(first).build(std::move(input)));
+AggregateCall InputColumns::add(const AggregateRequest& request) {
+  AggregateCall call = request.call;
+  if (call.kind == AggregateCall::Kind::Accumulate && !call.accumulator->parameter && !call.distinct) {
+    const Expr& counted = request.inputs[*call.argument];
+    if (is_leaf(counted) && !counted.nullable) call.argument.reset();
   }
-  results.insert(results.end(), key_columns.begin(), key_columns.end());
+  for_each_column(call, [&](uint32_t& column) { column = add(request.inputs[column]); });
+  return call;
+}
+
+Expr GroupKey::in_set(Expr set) const {
+  if (in_every_set()) return boolean(true);
+  return call("$in_set", list_of(Expr::constant(Value::text(sets)), std::move(set)));
+}
+
+Node group_rows(Node input, std::span<const GroupKey> keys, size_t set_count,
+                std::span<const AggregateRequest> requests) {
+  const bool several = set_count > 1;
+  const std::vector<size_t> blank = several ? empty_sets(keys, set_count) : std::vector<size_t>();
+  // A key that a set lacks becomes NULL, so a call that reads the same value needs a column of its own.
+  std::vector<Expr> columns;
+  for (const GroupKey& key : keys) columns.push_back(key.value);
+  InputColumns arguments(several ? std::vector<Expr>() : std::exchange(columns, {}));
+  std::vector<AggregateCall> calls;
+  for (const AggregateRequest& request : requests) {
+    AggregateCall& call = calls.emplace_back(arguments.add(request));
+    if (!blank.empty() && !call.argument) call.argument = arguments.add(boolean(true));
+    if (several) for_each_column(call, [&](uint32_t& column) { column += static_cast<uint32_t>(1 + keys.size()); });
+  }
+  for (Expr& argument : std::move(arguments).take()) columns.push_back(std::move(argument));
+
+  input = several ? repeat_for_sets(std::move(input), std::move(columns), keys, set_count)
+                  : project(std::move(input), std::move(columns));
+  if (!blank.empty()) input = with_blank_rows(std::move(input), blank);
+  const size_t key_count = keys.size() + (several ? 1 : 0);
+  input = aggregate(std::move(input), key_count, std::move(calls));
+
+  std::vector<Expr> results = columns_of(input.schema);
+  std::ranges::rotate(results, results.begin() + static_cast<ptrdiff_t>(key_count));
+  if (!several) results.insert(results.begin() + std::ssize(requests), set_number(0));
   return project(std::move(input), std::move(results));
 }
 

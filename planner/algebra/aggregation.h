@@ -8,21 +8,43 @@
 
 namespace freshet::planner {
 
-/// A call of an aggregate as SQL has it.
+/// A call of an aggregate whose columns are positions in `inputs`.
 struct AggregateRequest {
-  std::string name;  ///< "min", "max" or that of an accumulator.
-  Expr argument;     ///< Of the overload's type. TRUE for count(*).
-  Type result;
-  bool distinct = false;
+  plan::AggregateCall call;
+  std::vector<Expr> inputs;
 
+  Field result() const;
   bool operator==(const AggregateRequest&) const = default;
 };
 
-/// Whether the aggregate can be put together from its results over parts of a group.
-bool is_decomposable(const AggregateRequest& request);
+/// The columns of a projection that feeds an operator, each once.
+class InputColumns {
+ public:
+  explicit InputColumns(std::vector<Expr> first) : columns_(std::move(first)) {}
 
-/// Gives a row for each group: the aggregates, and then the keys. All DISTINCT requests must have one argument, and if
-/// there are any the others must be decomposable.
-Node group_rows(Node input, std::vector<Expr> keys, std::span<const AggregateRequest> requests);
+  uint32_t add(const Expr& value);
+
+  /// The call, over these columns.
+  plan::AggregateCall add(const AggregateRequest& request);
+
+  std::vector<Expr> take() && { return std::move(columns_); }
+
+ private:
+  std::vector<Expr> columns_;
+};
+
+struct GroupKey {
+  Expr value;
+  std::string sets;  ///< For each grouping set, '1' if it has this key and '0' if not.
+
+  bool in_every_set() const { return sets.find('0') == std::string::npos; }
+
+  /// Whether the set whose number is `set` has this key.
+  Expr in_set(Expr set) const;
+};
+
+/// Gives a row for each group of each set: the aggregates, the number of the set from 0, and the keys.
+Node group_rows(Node input, std::span<const GroupKey> keys, size_t set_count,
+                std::span<const AggregateRequest> requests);
 
 }  // namespace freshet::planner

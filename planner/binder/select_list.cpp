@@ -62,14 +62,14 @@ size_t SelectList::include(Typed value) {
   return index;
 }
 
-SelectList bind_select_list(Context& context, ExpressionBinder& binder, const Scope& scope,
+SelectList bind_select_list(Context& context, ExpressionBinder& binder, const Scope& /*scope*/,
                             std::span<const ast::SelectItem> items, std::span<const TypeId> wanted) {
   SelectList list;
   for (const ast::SelectItem& item : items) {
     if (const auto* star = item.expr.as<ast::Star>()) {
-      for (const uint32_t column : scope.expand(star->qualifier, item.expr.position)) {
-        append(list, binder.bind_column(column, item.expr.position));
-        list.names.push_back(scope.row[column].name);
+      for (auto& [value, name] : binder.bind_star(*star, item.expr.position)) {
+        append(list, {std::move(value), item.expr.position});
+        list.names.push_back(std::move(name));
       }
       continue;
     }

@@ -9,13 +9,15 @@ namespace {
 
 Error refusal(const ast::Default&) { return {sqlstate::kSyntaxError, "DEFAULT is not allowed in this context"}; }
 Error refusal(const ast::Star&) { return unsupported("a whole row as a value", "Name its columns."); }
-Error refusal(const ast::Row&) { return unsupported("a row as a value", "Rows can be compared with rows and subqueries."); }
+Error refusal(const ast::Row&) {
+  return unsupported("a row as a value", "Rows can be compared with rows and subqueries.");
+}
 Error refusal(const ast::FieldSelect&) {
   return unsupported("selecting a field", "Write table.column, with no brackets.");
 }
 Error refusal(const ast::Collate&) { return unsupported("COLLATE", "Text sorts bytewise, as in the C collation."); }
 Error refusal(const ast::GroupingSet&) {
-  return unsupported("GROUPING SETS, ROLLUP or CUBE", "Write one query for each grouping.");
+  return {sqlstate::kSyntaxError, "a grouping set is not allowed in this context"};
 }
 
 std::string name_of_subquery(const ast::Subquery& node) {
@@ -33,7 +35,8 @@ std::string name_of_subquery(const ast::Subquery& node) {
 std::optional<std::string> own_name(const ast::Expr& syntax) {
   if (const auto* column = syntax.as<ast::ColumnRef>()) return column->names.back();
   if (const auto* function = syntax.as<ast::Call>()) return function->name.name;
-  if (const auto* query = syntax.as<ast::Subquery>(); query != nullptr && syntax.operands.empty()) return name_of_subquery(*query);
+  if (const auto* query = syntax.as<ast::Subquery>(); query != nullptr && syntax.operands.empty())
+    return name_of_subquery(*query);
   if (syntax.as<ast::Array>() != nullptr) return "array";
   if (syntax.as<ast::Cast>() != nullptr || syntax.as<ast::Subscript>() != nullptr) return own_name(syntax.operands[0]);
   const auto* choice = syntax.as<ast::Case>();

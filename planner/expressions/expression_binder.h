@@ -115,6 +115,9 @@ class ExpressionBinder {
   // aggregates.cpp
   Expr bind_aggregate(const ast::Call& node, const ast::Expr& syntax);
 
+  // window_functions.cpp
+  Expr bind_window_call(const ast::Call& node, const ast::Expr& syntax);
+
  private:
   Context& context_;
   const Scope& scope_;
@@ -130,8 +133,10 @@ size_t start_of(const ast::Expr& syntax);
 /// The name that PostgreSQL gives to a result column with no alias.
 std::string column_name(const ast::Expr& syntax);
 
+/// True of GROUPING too.
 bool is_aggregate(std::string_view name);
 bool is_set_function(const ast::Call& node);
+bool is_window_function(std::string_view name);
 
 /// The 42883 or 42725 error for a call that `matches` overloads fit equally well.
 Error no_single_function(std::string_view name, std::span<const Typed> arguments, size_t matches, size_t position);

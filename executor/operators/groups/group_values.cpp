@@ -1,0 +1,128 @@
+#include "executor/operators/groups/group_values.h"
+
+#include <utility>
+
+#include "executor/operators/partitions/sorted_row.h"
+#include "executor/rows.h"
+#include "storage/row_codec.h"
+
+namespace freshet {
+namespace {
+
+bool starts_with(const OrderedTable::Cursor& cursor, std::string_view prefix) {
+  return cursor.valid() && cursor.entry().key.starts_with(prefix);
+}
+
+/// The packed row at a cursor, or nothing.
+std::string_view packed_at(const OrderedTable::Cursor& cursor) {
+  return cursor.valid() ? SortedRow(cursor.entry().key).packed : std::string_view();
+}
+
+}  // namespace
+
+GroupValues::GroupValues(FlowContext& context, const codegen::EntryLayout& layout, KeptValues kept, const Schema& input,
+                         bool final_only)
+    : layout_(layout),
+      kept_(std::move(kept)),
+      staged_(kept_.accumulated && !final_only),
+      rows_(context.crew),
+      changes_(context.crew) {
+  for (const uint32_t column : kept_.columns) schema_.push_back(input[column]);
+  context.state.push_back(&rows_);
+}
+
+void GroupValues::add(Worker& worker, const Batch& batch) {
+  const Scratch scratch(worker);
+  const std::vector<uint32_t> keys = first_columns(layout_.keys.size());
+  const auto hashes = hash_rows(batch, keys, *scratch);
+  const Batch values = batch.pick_columns(kept_.columns);
+  const Column* condition = kept_.condition ? &batch.columns[*kept_.condition] : nullptr;
+  std::string entry;
+  for (size_t row = 0; row < batch.size; ++row) {
+    if (kept_.skips_nulls && values.columns[0].nulls[row] != 0) continue;
+    if (condition != nullptr && (condition->nulls[row] != 0 || !condition->as<bool>()[row])) continue;
+    entry.clear();
+    append_ordered(entry, batch, row, keys);
+    const size_t key_size = entry.size();
+    append_sort_key(entry, batch, row, kept_.order);
+    if (kept_.by_arrival) append_ordered(entry, Layout::Int64, &++arrived_);
+    const size_t head_size = entry.size();
+    append_packed(entry, values, row);
+    seal_sorted_row(entry, key_size, head_size);
+    arrivals().add(worker, shard_of(hashes[row]), entry, batch.weight(row));
+  }
+}
+
+void GroupValues::set_extreme(const Worker& worker, codegen::Entry* group, const codegen::Cell& cell, bool greatest) {
+  const std::string key = prefix(group);
+  const OrderedTable& values = rows_.part(worker);
+  const OrderedTable::Cursor cursor = greatest ? values.last_with_prefix(key) : values.seek(key);
+  if (!starts_with(cursor, key)) return cell.set(group, nullptr);
+  std::string_view packed = packed_at(cursor);
+  Decimal room;  // The widest datum.
+  read_packed(packed, cell.type.layout(), &room);
+  cell.set(group, &room);
+}
+
+std::optional<Error> GroupValues::collect(Worker& worker, codegen::Entry* group, const codegen::Cell& cell,
+                                          const plan::AggregateCall& call) {
+  const std::string key = prefix(group);
+  std::vector<std::string_view> rows;
+  std::vector<int64_t> weights;
+  std::string_view head;
+  for (OrderedTable::Cursor cursor = rows_.part(worker).seek(key); starts_with(cursor, key); cursor.next()) {
+    const SortedRow row(cursor.entry().key);
+    if (cursor.entry().weight < 0 || (call.distinct && row.head == head)) continue;
+    head = row.head;
+    rows.push_back(row.packed);
+    weights.push_back(call.distinct ? 1 : cursor.entry().weight);
+  }
+
+  const Scratch scratch(worker);
+  Batch batch = Batch::allocate(schema_, rows.size(), *scratch);
+  batch.weights = weights.data();
+  for (size_t row = 0; row < rows.size(); ++row) read_packed(rows[row], batch, row);
+  CallContext context{.arena = &*scratch};
+  Decimal room;
+  const Outcome outcome = call.collector->finish(context, &room, batch);
+  cell.set(group, outcome == Outcome::Value ? &room : nullptr);
+  return outcome == Outcome::Failed ? std::move(context.error) : std::nullopt;
+}
+
+void GroupValues::accumulate_distinct(const Worker& worker, const codegen::Entry* group,
+                                      const std::function<void(const void*, int64_t)>& add) {
+  const auto add_packed = [&](std::string_view packed, int64_t weight) {
+    Decimal room;
+    if (!packed.empty() && read_packed(packed, schema_[0].type.layout(), &room)) add(&room, weight);
+  };
+  const std::string key = prefix(group);
+  OrderedTable& rows = rows_.part(worker);
+  std::string before;
+  for (OrderedTable::Cursor cursor = arrivals().part(worker).seek(key); starts_with(cursor, key);) {
+    const std::string_view head = SortedRow(cursor.entry().key).head;
+    if (!staged_) {
+      std::string_view last;
+      for (; starts_with(cursor, head); cursor.next()) last = packed_at(cursor);
+      add_packed(last, 1);
+      continue;
+    }
+    before = packed_at(rows.last_with_prefix(head));
+    for (; starts_with(cursor, head); cursor.next()) {
+      rows.add(cursor.entry().key, cursor.entry().weight, cursor.entry().shard);
+    }
+    const std::string_view after = packed_at(rows.last_with_prefix(head));
+    if (after == before) continue;
+    add_packed(before, -1);
+    add_packed(after, 1);
+  }
+}
+
+void GroupValues::end_round(const Worker& worker) { changes_.part(worker) = {}; }
+
+std::string GroupValues::prefix(const codegen::Entry* group) const {
+  std::string key;
+  for (const codegen::Cell& cell : layout_.keys) append_ordered(key, cell.type.layout(), cell.get(group));
+  return key;
+}
+
+}  // namespace freshet

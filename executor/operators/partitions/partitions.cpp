@@ -1,0 +1,106 @@
+#include "executor/operators/partitions/partitions.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "storage/row_codec.h"
+
+namespace freshet {
+
+PartitionCursor::PartitionCursor(const OrderedTable& rows, OrderedTable::Cursor changes)
+    : key_(SortedRow(changes.entry().key).partition),
+      shard_(changes.entry().shard),
+      rows_(rows.seek(key_)),
+      changes_(changes) {}
+
+std::optional<PartitionCursor::Row> PartitionCursor::next() {
+  const bool has_row = within(rows_);
+  const bool has_change = within(changes_);
+  if (!has_row && !has_change) return std::nullopt;
+  const int order = !has_change ? -1 : !has_row ? 1 : rows_.entry().key.compare(changes_.entry().key);
+  Row row;
+  if (order <= 0) {
+    row = {rows_.entry().key, rows_.entry().weight, rows_.entry().weight};
+    rows_.next();
+  }
+  if (order >= 0) {
+    row.entry = changes_.entry().key;
+    row.after += changes_.entry().weight;
+    changes_.next();
+  }
+  return row;
+}
+
+OrderedTable::Cursor PartitionCursor::leave() {
+  while (within(changes_)) changes_.next();
+  return changes_;
+}
+
+Partitions::Partitions(FlowContext& context, std::span<const uint32_t> key, std::span<const plan::SortKey> order)
+    : key_(key),
+      order_(order),
+      by_arrival_(context.plain_select && order.empty()),
+      rows_(context.crew),
+      changes_(context.crew) {
+  context.state.push_back(&rows_);
+}
+
+void Partitions::add(Worker& worker, const Batch& batch) {
+  const Scratch scratch(worker);
+  const auto hashes = hash_rows(batch, key_, *scratch);
+  std::string entry;
+  for (size_t row = 0; row < batch.size; ++row) {
+    entry.clear();
+    append_ordered(entry, batch, row, key_);
+    const size_t partition_size = entry.size();
+    append_sort_key(entry, batch, row, order_);
+    if (by_arrival_) append_ordered(entry, Layout::Int64, &++arrived_);
+    const size_t head_size = entry.size();
+    append_packed(entry, batch, row);
+    seal_sorted_row(entry, partition_size, head_size);
+    changes_.add(worker, shard_of(hashes[row]), entry, batch.weight(row));
+  }
+}
+
+size_t Partitions::deliver() {
+  changes_.deliver();
+  return changes_.size();
+}
+
+void Partitions::for_each_changed(const Worker& worker, const std::function<void(PartitionCursor&)>& visit) {
+  for (OrderedTable::Cursor first = changes(worker).seek({}); first.valid();) {
+    PartitionCursor partition(rows(worker), first);
+    visit(partition);
+    first = partition.leave();
+  }
+}
+
+void Partitions::apply(const Worker& worker) {
+  OrderedTable changed = std::move(changes(worker));
+  if (rows(worker).empty()) {
+    rows(worker) = std::move(changed);
+    return;
+  }
+  for (OrderedTable::Cursor cursor = changed.seek({}); cursor.valid(); cursor.next()) {
+    const OrderedTable::Entry change = cursor.entry();
+    rows(worker).add(change.key, change.weight, change.shard);
+  }
+}
+
+void ExtendedRows::add(std::string_view row, std::string_view extension, int64_t weight) {
+  if (weight == 0) return;
+  const size_t size = row.size() + extension.size();
+  char* bytes = arena_.allocate(size);
+  std::ranges::copy(extension, std::ranges::copy(row, bytes).out);
+  rows_.add({bytes, size}, weight);
+  if (rows_.full()) flush();
+}
+
+void ExtendedRows::flush() {
+  if (rows_.size() == 0) return;
+  const Batch batch = rows_.take();
+  if (!next_.satisfied()) next_.push(worker_, batch);
+  arena_.reset();
+}
+
+}  // namespace freshet

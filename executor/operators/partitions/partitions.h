@@ -1,0 +1,90 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "executor/operator.h"
+#include "executor/operators/partitions/sorted_row.h"
+#include "executor/rows.h"
+#include "executor/state/sharded_rows.h"
+
+namespace freshet {
+
+/// Walks one partition in order, as it was and as its changes leave it.
+class PartitionCursor {
+ public:
+  struct Row {
+    std::string_view entry;  ///< A SortedRow.
+    int64_t before = 0;
+    int64_t after = 0;
+  };
+
+  /// `changes` is at the partition's first.
+  PartitionCursor(const OrderedTable& rows, OrderedTable::Cursor changes);
+
+  Shard shard() const { return shard_; }
+  std::optional<Row> next();
+
+  /// From here on only the rows that change are given, and `before` is 0 for each.
+  void skip_unchanged() { rows_ = {}; }
+
+  /// Skips the rest, and gives the first change of the next partition.
+  OrderedTable::Cursor leave();
+
+ private:
+  bool within(const OrderedTable::Cursor& cursor) const {
+    return cursor.valid() && cursor.entry().key.starts_with(key_);
+  }
+
+  std::string_view key_;
+  Shard shard_;
+  OrderedTable::Cursor rows_;
+  OrderedTable::Cursor changes_;
+};
+
+/// Rows in partitions, each in an order and with one worker, and the changes to them that wait to be applied.
+class Partitions {
+ public:
+  /// With no `order`, a plain SELECT keeps rows as they come, so that it can number those of a sorted subquery.
+  Partitions(FlowContext& context, std::span<const uint32_t> key, std::span<const plan::SortKey> order);
+
+  void add(Worker& worker, const Batch& batch);
+
+  /// Takes the changes to their workers, and says how many wait. Called on one thread.
+  size_t deliver();
+
+  OrderedTable& rows(const Worker& worker) { return rows_.part(worker); }
+  OrderedTable& changes(const Worker& worker) { return changes_.part(worker); }
+
+  /// Visits each of the worker's partitions that has changes. Neither table may change meanwhile.
+  void for_each_changed(const Worker& worker, const std::function<void(PartitionCursor&)>& visit);
+
+  /// Moves the worker's changes into its rows.
+  void apply(const Worker& worker);
+
+ private:
+  std::span<const uint32_t> key_;
+  std::span<const plan::SortKey> order_;
+  bool by_arrival_;  // Then a serial number is the sort key, though all rows are peers.
+  int64_t arrived_ = 0;
+  ShardedRows rows_;
+  ShardedRows changes_;  // Empty between epochs.
+};
+
+/// Makes batches of rows that come in two packed parts, and pushes them.
+class ExtendedRows {
+ public:
+  ExtendedRows(const Schema& schema, Worker& worker, Receiver& next) : rows_(schema), worker_(worker), next_(next) {}
+
+  void add(std::string_view row, std::string_view extension, int64_t weight);
+  void flush();
+
+ private:
+  RowGatherer rows_;
+  Arena arena_;
+  Worker& worker_;
+  Receiver& next_;
+};
+
+}  // namespace freshet

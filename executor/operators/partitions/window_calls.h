@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "executor/operators/partitions/frames.h"
+
+namespace freshet {
+
+/// The results of a Window node's calls for each row of a partition.
+struct WindowResults {
+  Batch values;
+  std::map<size_t, Error> failures;  ///< By row. Such a row has no values.
+};
+
+/// `schema` has a column for each call. Takes time linear in the partition, except that a collector reads each frame
+/// that differs from the one before.
+WindowResults evaluate_window(const plan::Window& window, const Schema& schema, const OrderedPartition& partition,
+                              Arena& arena);
+
+/// Which of the `count` input columns that reads.
+std::vector<bool> columns_read(const plan::Window& window, size_t count);
+
+}  // namespace freshet

@@ -1,0 +1,171 @@
+// Only the input is kept. A partition that changes is evaluated as it was and as it is, and the difference is given.
+
+#include "executor/operators/window.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "executor/operators/partitions/partitions.h"
+#include "executor/operators/partitions/window_calls.h"
+#include "storage/row_codec.h"
+
+namespace freshet {
+namespace {
+
+using Row = PartitionCursor::Row;
+
+/// A partition is evaluated in memory, with a row for each copy.
+constexpr int64_t kMaxPartitionRows = 100'000'000;
+
+/// A partition before or after its changes. Hands out the results of its rows, in order.
+class Version {
+ public:
+  Version(const plan::Node& node, const Schema& calls, const std::vector<bool>& columns_read)
+      : plan_(std::get<plan::Window>(node.op)), calls_(calls), gatherer_(node.inputs[0].schema, columns_read) {}
+
+  void evaluate(std::span<const Row> rows, int64_t Row::* copies) {
+    arena_.reset();
+    position_ = 0;
+    Int128 size = 0;
+    for (const Row& row : rows) size += std::max<int64_t>(row.*copies, 0);
+    too_large_ = size > kMaxPartitionRows;
+    if (too_large_ || size == 0) return;
+
+    partition_.group_of.clear();
+    partition_.group_starts.clear();
+    std::string_view head;
+    for (const Row& row : rows) {
+      if (row.*copies <= 0) continue;
+      const SortedRow sorted(row.entry);
+      if (gatherer_.size() == 0 || (!plan_.order.empty() && sorted.head != head)) start_group();
+      head = sorted.head;
+      for (int64_t i = 0; i < row.*copies; ++i) gatherer_.add(sorted.packed, 1);
+      partition_.group_of.resize(gatherer_.size(), static_cast<uint32_t>(partition_.group_starts.size() - 1));
+    }
+    start_group();
+    partition_.rows = gatherer_.take();
+    results_ = evaluate_window(plan_, calls_, partition_, arena_);
+  }
+
+  /// For the next `copies` rows, calls `on_values(packed)` or `on_failure(error, copies)`.
+  void take(int64_t copies, const auto& on_values, const auto& on_failure) {
+    if (too_large_ && copies > 0) {
+      return on_failure(Error(sqlstate::kProgramLimitExceeded,
+                              fmt::format("a window partition can have at most {} rows", kMaxPartitionRows)),
+                        copies);
+    }
+    for (; copies > 0; --copies, ++position_) {
+      if (const auto failure = results_.failures.find(position_); failure != results_.failures.end()) {
+        on_failure(failure->second, 1);
+        continue;
+      }
+      packed_.clear();
+      append_packed(packed_, results_.values, position_);
+      on_values(std::string_view(packed_));
+    }
+  }
+
+ private:
+  void start_group() { partition_.group_starts.push_back(static_cast<uint32_t>(gatherer_.size())); }
+
+  const plan::Window& plan_;
+  const Schema& calls_;
+  RowGatherer gatherer_;
+  Arena arena_;
+  OrderedPartition partition_;
+  WindowResults results_;
+  bool too_large_ = false;
+  size_t position_ = 0;
+  std::string packed_;
+};
+
+class Window : public Operator {
+ public:
+  Window(FlowContext& context, const plan::Node& node, Receiver& next)
+      : context_(context),
+        node_(node),
+        plan_(std::get<plan::Window>(node.op)),
+        calls_(node.schema.end() - std::ssize(plan_.calls), node.schema.end()),
+        columns_read_(columns_read(plan_, node.inputs[0].schema.size())),
+        next_(next),
+        partitions_(context, plan_.partition, plan_.order) {}
+
+  void push(Worker& worker, const Batch& batch) override { partitions_.add(worker, batch); }
+
+  void finish(const Step& step) override {
+    const size_t changes = partitions_.deliver();
+    // Operators further on act on the watermark, so a result that a watermark bounds cannot wait for the last step.
+    if (changes == 0 || (!step.last && node_.properties.frontiers.empty())) return;
+    context_.crew.each(changes, [&](Worker& worker) {
+      if (partitions_.changes(worker).empty()) return;
+      give_differences(worker);
+      partitions_.apply(worker);
+    });
+  }
+
+ private:
+  void give_differences(Worker& worker) {
+    ExtendedRows output(node_.schema, worker, next_);
+    Version before(node_, calls_, columns_read_);
+    Version after(node_, calls_, columns_read_);
+    std::vector<Row> rows;
+    partitions_.for_each_changed(worker, [&](PartitionCursor& partition) {
+      rows.clear();
+      while (const auto row = partition.next()) rows.push_back(*row);
+      before.evaluate(rows, &Row::before);
+      after.evaluate(rows, &Row::after);
+      for (const Row& row : rows) give_difference(worker, row, before, after, output);
+    });
+    output.flush();
+  }
+
+  void give_difference(Worker& worker, const Row& row, Version& before, Version& after, ExtendedRows& output) const {
+    const std::string_view packed = SortedRow(row.entry).packed;
+    const auto take = [&](Version& version, int64_t copies, int64_t sign, const auto& on_values) {
+      version.take(copies, on_values, [&](const Error& error, int64_t failed) {
+        context_.on_failure(worker, {error, describe(worker, packed), sign * failed});
+      });
+    };
+    if (row.before <= 1 && row.after <= 1) {
+      std::string_view was;  // Results are never empty.
+      std::string_view is;
+      take(before, row.before, -1, [&](std::string_view values) { was = values; });
+      take(after, row.after, 1, [&](std::string_view values) { is = values; });
+      if (was == is) return;
+      if (!was.empty()) output.add(packed, was, -1);
+      if (!is.empty()) output.add(packed, is, 1);
+      return;
+    }
+    std::map<std::string, int64_t> weights;
+    take(before, row.before, -1, [&](std::string_view values) { --weights[std::string(values)]; });
+    take(after, row.after, 1, [&](std::string_view values) { ++weights[std::string(values)]; });
+    for (const auto& [values, weight] : weights) output.add(packed, values, weight);
+  }
+
+  std::string describe(Worker& worker, std::string_view packed) const {
+    const Scratch scratch(worker);
+    const Batch row = Batch::allocate(node_.inputs[0].schema, 1, *scratch);
+    read_packed(packed, row, 0);
+    return describe_row(row, 0);
+  }
+
+  const FlowContext& context_;
+  const plan::Node& node_;
+  const plan::Window& plan_;
+  Schema calls_;
+  std::vector<bool> columns_read_;
+  Receiver& next_;
+  Partitions partitions_;
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_window(FlowContext& context, const plan::Node& node, Receiver& next) {
+  return std::make_unique<Window>(context, node, next);
+}
+
+}  // namespace freshet
