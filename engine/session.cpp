@@ -20,8 +20,8 @@ class Script {
     cacheable_ = fingerprint_.has_value();
   }
 
-  size_t size(const Catalog& catalog, std::string_view time_zone) {
-    if (cacheable_) cached_ = {catalog.version(), cache_.find(*fingerprint_, catalog.version(), time_zone)};
+  size_t size(const Catalog& catalog, const SessionFacts& session) {
+    if (cacheable_) cached_ = {catalog.version(), cache_.find(*fingerprint_, catalog.version(), session)};
     return cached_.second != nullptr ? 1 : statements().size();
   }
 
@@ -29,14 +29,14 @@ class Script {
     return std::holds_alternative<ast::TransactionControl>(statements()[index].node);
   }
 
-  PlanPtr plan(size_t index, const Catalog& catalog, std::string_view time_zone) {
+  PlanPtr plan(size_t index, const Catalog& catalog, const SessionFacts& session) {
     if (cached_.second != nullptr && cached_.first == catalog.version()) return cached_.second;
     auto plan =
-        std::make_shared<const planned::Statement>(plan_statement(statements()[index], sql_, catalog, time_zone));
+        std::make_shared<const planned::Statement>(plan_statement(statements()[index], sql_, catalog, session.time_zone, session.user));
     using namespace planned;
     if (cacheable_ && statements().size() == 1 &&
         is_any_of<Select, Insert, Update, Delete, TransactionControl>(*plan)) {
-      cache_.add(*fingerprint_, catalog.version(), time_zone, plan);
+      cache_.add(*fingerprint_, catalog.version(), session, plan);
     }
     return plan;
   }
@@ -69,7 +69,7 @@ class Session::Runner {
 
   void execute(std::string_view sql, Client& client) {
     Script script(sql, state.engine.plans);
-    const size_t count = script.size(*state.engine.coordinator.snapshot()->catalog, state.settings.time_zone());
+    const size_t count = script.size(*state.engine.coordinator.snapshot()->catalog, facts());
     for (size_t i = 0; i < count; ++i) {
       if (state.block.status() == TransactionStatus::Failed && !script.controls_transaction(i)) {
         throw transaction_is_aborted();
@@ -86,13 +86,17 @@ class Session::Runner {
   std::map<std::string_view, std::string> reported;
 
  private:
+  SessionFacts facts() const {
+    return {std::string(state.settings.time_zone()), std::string(state.settings.get("session_authorization").value)};
+  }
+
   /// Runs a statement, and after the last one commits the implicit transaction.
   std::string run(Script& script, size_t index, size_t count, Client& client) {
     for (bool lost_conflict = false;;) {
       std::unique_lock right_of_way(state.engine.right_of_way, std::defer_lock);
       if (lost_conflict) right_of_way.lock();
       const SnapshotPtr latest = state.engine.coordinator.snapshot();
-      const PlanPtr plan = script.plan(index, *latest->catalog, client.time_zone);
+      const PlanPtr plan = script.plan(index, *latest->catalog, facts());
       const std::optional<std::string> tag =
           run_statement(state, client, *plan, script.parameters(*plan, client.time_zone), latest);
       if (!tag) continue;

@@ -13,22 +13,22 @@ constexpr size_t kMaxPlansOfOneShape = 16;
 
 }  // namespace
 
-PlanPtr StatementCache::find(const Fingerprint& text, uint64_t catalog_version, std::string_view time_zone) {
+PlanPtr StatementCache::find(const Fingerprint& text, uint64_t catalog_version, const SessionFacts& session) {
   const std::scoped_lock lock(mutex_);
   if (catalog_version != catalog_version_) return nullptr;
   const auto matches = [&](const auto& fixed) { return text.literals[fixed.first].text == fixed.second; };
   for (auto [found, end] = by_shape_.equal_range(text.shape); found != end; ++found) {
-    if (found->second->time_zone != time_zone || !std::ranges::all_of(found->second->fixed_literals, matches)) continue;
+    if (found->second->session != session || !std::ranges::all_of(found->second->fixed_literals, matches)) continue;
     items_.splice(items_.begin(), items_, found->second);
     return items_.front().plan;
   }
   return nullptr;
 }
 
-void StatementCache::add(const Fingerprint& text, uint64_t catalog_version, std::string_view time_zone, PlanPtr plan) {
+void StatementCache::add(const Fingerprint& text, uint64_t catalog_version, const SessionFacts& session, PlanPtr plan) {
   std::vector<bool> lifted(text.literals.size());
   for (const planned::Parameter& parameter : plan->parameters) lifted[parameter.literal] = true;
-  Item item{.shape = text.shape, .time_zone = std::string(time_zone), .plan = std::move(plan)};
+  Item item{.shape = text.shape, .session = session, .plan = std::move(plan)};
   for (uint32_t i = 0; i < lifted.size(); ++i) {
     if (!lifted[i]) item.fixed_literals.emplace_back(i, text.literals[i].text);
   }

@@ -12,6 +12,14 @@ namespace freshet {
 
 using PlanPtr = std::shared_ptr<const planned::Statement>;
 
+/// What a plan depends on besides its text and the catalog.
+struct SessionFacts {
+  std::string time_zone;
+  std::string user;
+
+  bool operator==(const SessionFacts&) const = default;
+};
+
 /// The plans of recent statements, so that a text which differs from one of them only in the literals that became
 /// parameters is neither parsed nor planned. Safe on any thread.
 class StatementCache {
@@ -21,14 +29,14 @@ class StatementCache {
   static constexpr size_t kMaxPlans = 1024;
 
   /// Null if there is none.
-  PlanPtr find(const Fingerprint& text, uint64_t catalog_version, std::string_view time_zone);
+  PlanPtr find(const Fingerprint& text, uint64_t catalog_version, const SessionFacts& session);
 
-  void add(const Fingerprint& text, uint64_t catalog_version, std::string_view time_zone, PlanPtr plan);
+  void add(const Fingerprint& text, uint64_t catalog_version, const SessionFacts& session, PlanPtr plan);
 
  private:
   struct Item {
     std::string shape;
-    std::string time_zone;
+    SessionFacts session;
     std::vector<std::pair<uint32_t, std::string>> fixed_literals;  // Those that are part of the plan, by ordinal.
     PlanPtr plan;
   };
