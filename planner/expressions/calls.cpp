@@ -113,13 +113,12 @@ std::vector<Expr> coerce_arguments(Context& context, Signature parameters, bool 
 Expr ExpressionBinder::bind_node(const ast::Call& node, const ast::Expr& syntax) {
   if (auto inlined = bind_sql_function(*this, node, syntax)) return std::move(*inlined);
   const std::string& name = node.name.name;
-  if (node.over)
-    throw unsupported("a window function", "Use GROUP BY, with TUMBLE for time windows.").at(syntax.position);
   // A quoted name could otherwise reach operators, and functions whose arguments only the planner may choose.
   const bool is_word = !name.empty() && name[0] >= 'a' && name[0] <= 'z';
   if (!is_word || !(node.name.schema.empty() || node.name.schema == "pg_catalog")) {
     throw no_single_function(full_name(node.name), bind_all(syntax.operands), 0, syntax.position);
   }
+  if (node.over || is_window_function(name)) return bind_window_call(node, syntax);
   if (is_aggregate(name)) return bind_aggregate(node, syntax);
   if (find_functions(name).empty()) refuse_missing_function(name, syntax.position);
   std::optional<Expr> special = bind_special_form(name, syntax);
