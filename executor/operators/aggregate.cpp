@@ -37,11 +37,11 @@ class Aggregate : public Operator {
         grouping_(grouping_of(node)),
         layout_(grouping_),
         finished_(grouping_.keys),
-        pipeline_(input, with_null_column(node, std::move(stages)), context.parameters),
+        pipeline_(input, std::move(stages), context.parameters),
         combine_(context.kernel(pipeline_.shape(grouping_))),
         finish_(context.kernel({.kind = Shape::Kind::Finish, .grouping = grouping_})),
         groups_(context.crew, layout_, plan_.closes ? std::optional(plan_.closes->column) : std::nullopt),
-        kept_(context, node, layout_) {
+        kept_(context, node, grouping_, layout_) {
     for (const codegen::Fold& fold : grouping_.folds) finished_.push_back({.type = fold.type});
     for (size_t i = 0; i < context.crew.size(); ++i) shares_.emplace_back(layout_, context.crew.size());
     if (single_pass()) return;
@@ -233,10 +233,7 @@ class Aggregate : public Operator {
 
 }  // namespace
 
-bool fuses_input(const plan::Node& node) {
-  return std::ranges::none_of(std::get<plan::Aggregate>(node.op).calls,
-                              [&](const plan::AggregateCall& call) { return needs_values(call, node.inputs[0]); });
-}
+bool fuses_input(const plan::Node& node) { return std::ranges::none_of(grouping_of(node).folds, needs_values); }
 
 std::unique_ptr<Operator> make_aggregate(FlowContext& context, const plan::Node& node, const Schema& input,
                                          std::vector<codegen::Stage> stages, Receiver& next) {

@@ -8,7 +8,9 @@
 #include "executor/operators/hold.h"
 #include "executor/operators/repeat.h"
 #include "executor/operators/sort.h"
+#include "executor/operators/top_n.h"
 #include "executor/operators/transform.h"
+#include "executor/operators/window.h"
 
 namespace freshet {
 namespace {
@@ -47,12 +49,13 @@ Unary make_unary(FlowContext& context, const plan::Node& node, Receiver& next) {
   };
   const auto with = [&](const auto& make) { return Unary{make(context, node, next), &input}; };
   return std::visit(
-      Overloaded{[&](const plan::Filter&) { return transform(); }, [&](const plan::Project&) { return transform(); },
-                 [&](const plan::Aggregate&) { return aggregate(); },
-                 [&](const plan::Hold&) { return with(make_hold); }, [&](const plan::Sort&) { return with(make_sort); },
-                 [&](const plan::Repeat&) { return with(make_repeat); },
-                 [&](const plan::Expand&) { return with(make_expand); },
-                 [](const auto&) -> Unary { throw unsupported("this operator", "Simplify the query."); }},
+      Overloaded{
+          [&](const plan::Filter&) { return transform(); }, [&](const plan::Project&) { return transform(); },
+          [&](const plan::Aggregate&) { return aggregate(); }, [&](const plan::Hold&) { return with(make_hold); },
+          [&](const plan::Sort&) { return with(make_sort); }, [&](const plan::Repeat&) { return with(make_repeat); },
+          [&](const plan::Expand&) { return with(make_expand); },
+          [&](const plan::Window&) { return with(make_window); }, [&](const plan::TopN&) { return with(make_top_n); },
+          [](const auto&) -> Unary { throw Error(sqlstate::kInternalError, "a node is not unary"); }},
       node.op);
 }
 

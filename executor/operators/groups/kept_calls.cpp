@@ -39,21 +39,6 @@ KeptValues kept_for(const plan::Aggregate& plan, const plan::AggregateCall& call
 
 }  // namespace
 
-bool needs_values(const plan::AggregateCall& call, const plan::Node& input) {
-  if (call.kind == CallKind::Accumulate) return call.distinct;
-  return call.kind == CallKind::Collect || !input.properties.append_only;
-}
-
-std::vector<codegen::Stage> with_null_column(const plan::Node& node, std::vector<codegen::Stage> stages) {
-  if (std::ranges::none_of(std::get<plan::Aggregate>(node.op).calls, &plan::AggregateCall::distinct)) return stages;
-  const Schema& input = node.inputs[0].schema;
-  plan::Project project;
-  for (uint32_t i = 0; i < input.size(); ++i) project.columns.push_back(plan::Expr::column(i, input[i]));
-  project.columns.push_back(plan::Expr::constant(Value(TypeId::Bool)));
-  stages.emplace_back(std::move(project));
-  return stages;
-}
-
 codegen::Grouping grouping_of(const plan::Node& node) {
   const auto& aggregate = std::get<plan::Aggregate>(node.op);
   const plan::Node& input = node.inputs[0];
@@ -68,8 +53,8 @@ codegen::Grouping grouping_of(const plan::Node& node) {
               .type = node.schema[aggregate.key_count + grouping.folds.size()].type};
     if (call.kind == CallKind::Accumulate) {
       fold.kind = Fold::Kind::Accumulate;
-      if (call.distinct) fold.argument = static_cast<uint32_t>(input.schema.size());
-    } else if (!needs_values(call, input)) {
+      fold.distinct = call.distinct;
+    } else if (call.kind != CallKind::Collect && input.properties.append_only) {
       fold.kind = call.kind == CallKind::Min ? Fold::Kind::Least : Fold::Kind::Greatest;
     }
     grouping.folds.push_back(fold);
@@ -80,10 +65,11 @@ codegen::Grouping grouping_of(const plan::Node& node) {
   return grouping;
 }
 
-KeptCalls::KeptCalls(FlowContext& context, const plan::Node& node, const codegen::EntryLayout& layout)
+KeptCalls::KeptCalls(FlowContext& context, const plan::Node& node, const codegen::Grouping& grouping,
+                     const codegen::EntryLayout& layout)
     : plan_(std::get<plan::Aggregate>(node.op)), layout_(layout) {
   for (size_t i = 0; i < plan_.calls.size(); ++i) {
-    if (!needs_values(plan_.calls[i], node.inputs[0])) continue;
+    if (!needs_values(grouping.folds[i])) continue;
     KeptValues kept = kept_for(plan_, plan_.calls[i], context.plain_select);
     const auto index = static_cast<size_t>(std::ranges::find(values_, kept, &GroupValues::kept) - values_.begin());
     if (index == values_.size()) {

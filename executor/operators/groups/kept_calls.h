@@ -11,18 +11,17 @@ namespace freshet {
 /// What the groups of an Aggregate node hold: a fold for each call, and if any is a Collect one more for its error.
 codegen::Grouping grouping_of(const plan::Node& node);
 
-/// Whether a call's result comes from kept values, not from kernels.
-bool needs_values(const plan::AggregateCall& call, const plan::Node& input);
-
-/// Kernels merge and finish the state of a DISTINCT call, but must add no row to it. So its fold reads a column of
-/// NULLs, which this adds to the stages.
-std::vector<codegen::Stage> with_null_column(const plan::Node& node, std::vector<codegen::Stage> stages);
+/// Whether a fold's result comes from kept values, not from kernels.
+inline bool needs_values(const codegen::Fold& fold) {
+  return fold.kind == codegen::Fold::Kind::Stored || fold.distinct;
+}
 
 /// The calls of an Aggregate node that keep their groups' values: MIN and MAX over input that takes rows back, those
 /// with DISTINCT, and collectors.
 class KeptCalls {
  public:
-  KeptCalls(FlowContext& context, const plan::Node& node, const codegen::EntryLayout& layout);
+  KeptCalls(FlowContext& context, const plan::Node& node, const codegen::Grouping& grouping,
+            const codegen::EntryLayout& layout);
 
   void add(Worker& worker, const Batch& batch);
   void deliver();
