@@ -102,7 +102,9 @@ class FromBinder {
 
   Source bind_node(const ast::FunctionTable& table, const ast::FromItem& item) {
     const std::string name = item.alias ? item.alias->name.text : column_name(table.call);
-    return computed_source(laterally([&] { return bind_function_table(context_, table, name); }), name);
+    Source source = computed_source(laterally([&] { return bind_function_table(context_, table, name); }), name);
+    source.scope.ranges[0].is_value = source.scope.row.size() == 1;
+    return source;
   }
 
   Source bind_node(const ast::Join& join, const ast::FromItem& item) {

@@ -39,6 +39,13 @@ std::vector<uint32_t> columns_under(const Scope& scope, std::span<const std::str
   throw error_at(position, sqlstate::kAmbiguousAlias, "table reference \"{}\" is ambiguous", qualifier.back());
 }
 
+std::optional<uint32_t> value_named(const Scope& scope, std::string_view name) {
+  for (const Range& range : scope.ranges) {
+    if (range.is_value && range.name == name) return range.columns[0];
+  }
+  return std::nullopt;
+}
+
 Error missing_column(const Scope& scope, std::span<const std::string> names, size_t position) {
   const std::string& name = names.back();
   NearestName nearest(name);
@@ -68,6 +75,7 @@ uint32_t Scope::resolve(std::span<const std::string> names, size_t position) con
     if (found) throw error_at(position, sqlstate::kAmbiguousColumn, "column reference \"{}\" is ambiguous", names.back());
     found = column;
   }
+  if (!found && names.size() == 1) found = value_named(*this, names[0]);
   if (!found) throw missing_column(*this, names, position);
   return *found;
 }
@@ -98,7 +106,7 @@ bool Scope::has_range(std::span<const std::string> qualifier) const {
 }
 
 bool Scope::claims(std::span<const std::string> names) const {
-  return names.size() == 1 ? has_column(names[0]) : has_range(names.first(names.size() - 1));
+  return names.size() == 1 ? has_column(names[0]) || value_named(*this, names[0]) : has_range(names.first(names.size() - 1));
 }
 
 const Range& Scope::range_of(uint32_t column) const {
