@@ -25,7 +25,7 @@ enum class RelationKind : uint8_t {
 /// "stream", "materialized view" and so on.
 std::string_view kind_name(RelationKind kind);
 
-enum class LateRows : uint8_t { SideOutput, Drop, Error };
+enum class LateRows : uint8_t { SideOutput, Drop, Error, Accept };  // No version of a table is late.
 
 /// A stream's WATERMARK clause and the options that go with it. Durations are microseconds.
 struct EventTime {
@@ -34,9 +34,12 @@ struct EventTime {
   int64_t allowed_lateness = 0;
   int64_t max_future = 0;
   LateRows late_rows = LateRows::SideOutput;
-  RelationId late_stream = 0;  ///< With SideOutput: a stream with the same columns and no watermark.
+  RelationId late_stream = 0;           ///< With SideOutput: a stream with the same columns and no watermark.
+  std::optional<int64_t> idle_timeout;  ///< After this much silence, the watermark advances with the clock.
 
-  void fields(auto& archive) { archive(column, delay, allowed_lateness, max_future, late_rows, late_stream); }
+  void fields(auto& archive) {
+    archive(column, delay, allowed_lateness, max_future, late_rows, late_stream, idle_timeout);
+  }
 };
 
 /// What a stream keeps for SELECT and for new views.
@@ -113,9 +116,22 @@ struct Relation {
   std::optional<RelationId> late_rows_of;  ///< Set on `<name>_late`, which comes and goes with that stream.
   std::vector<Option> connector;           ///< `connector` itself and its options; empty if there is none.
 
-  std::optional<plan::Node> query;   ///< Views. Gives `columns`.
-  std::vector<plan::SortKey> order;  ///< A view's ORDER BY.
-  bool fail_on_error = false;        ///< A view's on_error = 'fail'.
+  std::optional<plan::Node> query;       ///< Views. Gives `columns`.
+  std::vector<plan::SortKey> order;      ///< A view's ORDER BY.
+  bool fail_on_error = false;            ///< A view's on_error = 'fail'.
+  std::optional<int64_t> state_ttl;      ///< A view's operators forget keys that no row has touched for this long.
+  std::optional<int64_t> row_retention;  ///< A view drops its rows this long after they became final.
+
+  /// A hidden bigint that grows with arrival. Every stream has it last, and a view has it where it passes through.
+  std::optional<uint32_t> arrival;
+  /// A column that is PROCTIME(): the clock at the row's commit. Its frontier is the clock.
+  std::optional<uint32_t> processing_time;
+
+  /// A versioned table holds the latest row of each key, and names a hidden stream that has every version: the table's
+  /// visible columns, a boolean that is true where the key ends, and the arrival. That stream has the event time. When
+  /// it is read from its start, the table's rows come first, since their own versions may have expired.
+  std::optional<RelationId> versions;
+  std::optional<RelationId> versions_of;
 
   bool is_view() const { return kind == RelationKind::View || kind == RelationKind::MaterializedView; }
   bool is_stored() const { return kind != RelationKind::System && kind != RelationKind::NamedQuery; }
@@ -123,7 +139,8 @@ struct Relation {
 
   void fields(auto& archive) {
     archive(id, kind, schema_name, name, definition, columns, visible_columns, rules, key, event_time, retention,
-            late_rows_of, connector, query, order, fail_on_error, indexes, key_name, checks, uses);
+            late_rows_of, connector, query, order, fail_on_error, indexes, key_name, checks, uses, state_ttl,
+            row_retention, arrival, processing_time, versions, versions_of);
   }
 };
 

@@ -21,6 +21,10 @@ struct Step {
   /// It ends the epoch, so nothing may be put off any longer.
   bool last = true;
   std::function<Progress(RelationId)> progress;
+  /// In a view: sets what `progress` gives for an id of an operator's own, for the operators and views after it.
+  std::function<void(RelationId, Progress)> publish;
+
+  int64_t clock() const { return progress(plan::kClockId).horizon; }
 
   /// The frontier's value with each relation at its watermark or at its horizon.
   int64_t bound(const plan::Frontier& frontier, int64_t Progress::* mark) const;
@@ -69,6 +73,8 @@ struct FlowContext {
   bool plain_select = false;
   /// Throws if the statement is to stop. Loops whose length the input does not bound call it once a batch.
   std::function<void()> check_cancelled = [] {};
+
+  std::optional<int64_t> state_ttl;  ///< The view's.
 
   /// The kernel lives as long as this context.
   codegen::Kernel& kernel(codegen::Shape shape) {

@@ -7,18 +7,10 @@
 #include <variant>
 #include <vector>
 
-#include "plan/expr.h"
+#include "plan/pattern.h"
+#include "plan/time_nodes.h"
 
 namespace freshet::plan {
-
-/// The least value that a column can hold in any change still to come: an expression over Watermark leaves, of a
-/// timestamp type. Rows below it are complete. With each leaf at its relation's horizon, that is final.
-struct Frontier {
-  uint32_t column = 0;
-  Expr bound;
-
-  void fields(auto& archive) { archive(column, bound); }
-};
 
 /// The three facts that choose an operator and tell it when state can go.
 struct Properties {
@@ -71,33 +63,6 @@ struct Project {
   std::vector<Expr> columns;
 
   void fields(auto& archive) { archive(columns); }
-};
-
-struct SortKey {
-  uint32_t column = 0;
-  bool descending = false;
-  bool nulls_first = false;
-
-  bool operator==(const SortKey&) const = default;
-  void fields(auto& archive) { archive(column, descending, nulls_first); }
-};
-
-struct AggregateCall {
-  enum class Kind : uint8_t { Accumulate, Min, Max, Collect };
-
-  Kind kind = Kind::Accumulate;
-  std::optional<uint32_t> argument;  ///< An input column, whose NULLs are skipped. None for count(*).
-  Builtin<Accumulator> accumulator;  ///< Invertible unless the input is append-only.
-
-  bool distinct = false;  ///< Equal arguments count once in a group.
-
-  /// Collect reads these input columns, of the rows where the boolean `argument` is true if there is one.
-  Builtin<Collector> collector;
-  std::vector<uint32_t> collected;
-  std::vector<SortKey> order;
-
-  bool operator==(const AggregateCall&) const = default;
-  void fields(auto& archive) { archive(kind, argument, accumulator, distinct, collector, collected, order); }
 };
 
 /// Groups by the first `key_count` input columns, and gives those and then the calls. With no key there is always one
@@ -189,7 +154,15 @@ struct Window {
   std::vector<SortKey> order;
   std::vector<WindowCall> calls;
 
-  void fields(auto& archive) { archive(partition, order, calls); }
+  /// A bigint column that grows with arrival. It orders peers, which stay peers; the whole row orders the rest.
+  std::optional<uint32_t> arrival;
+  /// On a partition column that is never NULL. A partition below it at the horizon is forgotten.
+  std::optional<Frontier> closes;
+  /// On the first column of `order`, which ascends and is never NULL, over append-only input. No row can come before
+  /// those below it at the horizon, so of these only what later frames can read is kept.
+  std::optional<Frontier> settles;
+
+  void fields(auto& archive) { archive(partition, order, calls, arrival, closes, settles); }
 };
 
 /// The rows of each partition whose number in an order is above `offset` and at most `offset + limit`. Gives the input
@@ -201,8 +174,9 @@ struct TopN {
   int64_t offset = 0;
   std::optional<int64_t> limit;
   bool numbered = false;
+  std::optional<Frontier> closes;  ///< As in Window.
 
-  void fields(auto& archive) { archive(partition, order, numbering, offset, limit, numbered); }
+  void fields(auto& archive) { archive(partition, order, numbering, offset, limit, numbered, closes); }
 };
 
 /// Two rows match if their keys are equal, their ranges hold and the condition is true.
@@ -216,14 +190,7 @@ struct Join {
     Mark,  ///< Gives every left row, and then whether it has a match, which is never NULL.
   };
 
-  /// A column of each input, both of one layout.
-  struct Key {
-    uint32_t left = 0;
-    uint32_t right = 0;
-    bool nulls_equal = false;
-
-    void fields(auto& archive) { archive(left, right, nulls_equal); }
-  };
+  using Key = JoinKey;
 
   /// `left < right` or the like, on columns of one layout. Each side is kept in the order of its keys and then of its
   /// column in the first range, so the ranges on that column bound a search.
@@ -241,7 +208,12 @@ struct Join {
   std::vector<Range> ranges;
   std::optional<Expr> condition;  ///< Over the left columns and then the right ones.
 
-  void fields(auto& archive) { archive(kind, keys, ranges, condition); }
+  /// On a column of that input. A row below it at the horizon can neither change nor meet a change of the other input,
+  /// so it is forgotten, and what it gave stays.
+  std::optional<Frontier> left_expires;
+  std::optional<Frontier> right_expires;
+
+  void fields(auto& archive) { archive(kind, keys, ranges, condition, left_expires, right_expires); }
 };
 
 /// UNION ALL of any number of inputs, whose columns have the same layouts.
@@ -298,7 +270,7 @@ struct Expand {
 
 struct Node {
   std::variant<Scan, Values, Filter, Project, Aggregate, Hold, Sort, Join, Union, Repeat, With, Recursive, Reference,
-               Expand, Window, TopN>
+               Expand, Window, TopN, Match, Windows, WindowAggregate, TemporalJoin, LookupJoin, ClockFilter>
       op;
   std::vector<Node> inputs;
   Schema schema;

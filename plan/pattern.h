@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "plan/node.h"
+#include "plan/parts.h"
 
 namespace freshet::plan {
 

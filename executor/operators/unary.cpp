@@ -11,6 +11,9 @@
 #include "executor/operators/top_n.h"
 #include "executor/operators/transform.h"
 #include "executor/operators/window.h"
+#include "executor/time/clock_filter.h"
+#include "executor/time/window_aggregate.h"
+#include "executor/time/windows.h"
 
 namespace freshet {
 namespace {
@@ -55,6 +58,9 @@ Unary make_unary(FlowContext& context, const plan::Node& node, Receiver& next) {
           [&](const plan::Sort&) { return with(make_sort); }, [&](const plan::Repeat&) { return with(make_repeat); },
           [&](const plan::Expand&) { return with(make_expand); },
           [&](const plan::Window&) { return with(make_window); }, [&](const plan::TopN&) { return with(make_top_n); },
+          [&](const plan::Windows&) { return with(make_windows); },
+          [&](const plan::WindowAggregate&) { return with(make_window_aggregate); },
+          [&](const plan::ClockFilter&) { return with(make_clock_filter); },
           [](const auto&) -> Unary { throw Error(sqlstate::kInternalError, "a node is not unary"); }},
       node.op);
 }

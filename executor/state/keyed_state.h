@@ -27,7 +27,7 @@ class KeyedState : public StateTable {
   KeyedState(Crew& crew, const codegen::EntryLayout& layout, std::optional<uint32_t> timer_key);
 
   codegen::HashTable& table(const Worker& worker) { return shares_[worker.index()].table; }
-  size_t size() const;
+  size_t size() const override;
 
   /// To be called for every entry that is new or changes.
   void changed(const Worker& worker, Entry* entry) {

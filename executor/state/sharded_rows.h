@@ -17,7 +17,7 @@ class ShardedRows : public StateTable {
   void deliver();
 
   OrderedTable& part(const Worker& worker) { return shares_[worker.index()].rows; }
-  size_t size() const;
+  size_t size() const override;
   std::vector<OrderedTable> snapshot() const;
 
   /// Removes the entries of the worker's part that start with `prefix`.

@@ -5,10 +5,13 @@
 namespace freshet {
 
 /// State that outlasts a restart. Operators keep all of theirs in a few kinds of table, and know nothing of
-/// checkpoints. Both calls come between epochs.
+/// checkpoints. All calls come between epochs.
 class StateTable {
  public:
   virtual ~StateTable() = default;
+
+  /// The number of entries, of all workers.
+  virtual size_t size() const = 0;
 
   virtual void save(StateId id, Checkpoint& checkpoint) = 0;
   virtual void load(StateId id, CheckpointStore& store) = 0;

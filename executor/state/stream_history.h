@@ -46,6 +46,7 @@ class StreamHistory : public StateTable {
   uint64_t first_to_keep(int64_t now) const;
   void expire_before(uint64_t row);
 
+  size_t size() const override { return state_.extents.size(); }
   void save(StateId id, Checkpoint& checkpoint) override;
   void load(StateId id, CheckpointStore& store) override;
 

@@ -27,6 +27,7 @@ std::string_view name_in(std::span<const std::string_view> names, auto kind) {
 std::string listed(const Texts& texts) { return join(texts, ", ", std::identity()); }
 
 struct Describer {
+  Description operator()(const auto& /*op*/) const { return {}; }
   const Catalog& catalog;
   const Node& node;
   const Texts& input;

@@ -179,6 +179,10 @@ class Pruner {
     return gives_right ? both : left;
   }
 
+  static Columns prune(const auto& /*op*/, Node& /*node*/, const Columns& needed) {
+    return Columns(needed.size(), true);
+  }
+
   Columns prune(plan::Union& /*op*/, Node& node, Columns needed) {
     for (Node& input : node.inputs) prune_exactly(input, needed);
     return needed;

@@ -74,6 +74,8 @@ struct KeyDerivation {
   const Keys& below = node.inputs[0].properties.keys;
   const size_t width = node.inputs[0].schema.size();
 
+  Keys operator()(const auto& /*op*/) const { return {}; }
+
   Keys operator()(const plan::Filter& op) const {
     std::set<uint32_t> fixed;
     add_fixed_columns(op.condition, fixed);

@@ -149,6 +149,7 @@ struct Derivation {
     return result;
   }
 
+  Properties operator()(const auto& /*op*/) const { return {}; }
   Properties operator()(const plan::With& /*op*/) const { return input(1); }
   Properties operator()(const plan::Recursive& /*op*/) const { return {}; }
   Properties operator()(const plan::Filter& /*op*/) const { return input(); }
