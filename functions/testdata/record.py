@@ -38,7 +38,7 @@ position strpos replace split_part starts_with reverse date_bin to_timestamp sin
 cot asin acos atan atan2 sinh cosh tanh asinh acosh atanh degrees radians cbrt div gcd
 lcm trim_scale min_scale translate overlay ascii to_hex bit_length justify_hours
 justify_days justify_interval isfinite""".split()
-ROUNDED = "+ - * / ^ power sqrt exp ln log log10 avg".split()
+ROUNDED = "+ - * / ^ power sqrt exp ln log log10 avg sum".split()
 MAX_DIGITS = 38
 Edges = dict[str, list[str]]
 TIMES = {"date", "timestamp", "timestamptz"}

@@ -139,6 +139,12 @@ void Grouping::regroup(Expr& expr, size_t position) {
   for (Expr& argument : parent.arguments) regroup(argument, position);
 }
 
+void Grouping::regroup_result(Typed& column) {
+  const size_t key = find_key(column.expr);
+  if (key == keys_.size() || keys_[key].in_every_set()) return regroup(column.expr, column.position);
+  column.expr = key_column(key);
+}
+
 /// The collector reads it from the group's rows, which have their own values for a key that the set lacks.
 void Grouping::check_direct_argument(Typed value) {
   regroup(value.expr, value.position);

@@ -46,6 +46,9 @@ class Grouping {
   /// Throws 42803 if `expr` reads a column that may differ within a group.
   void regroup(Expr& expr, size_t position);
 
+  /// The same for a whole result column, where even a constant is NULL if it is a key that the set lacks.
+  void regroup_result(Typed& column);
+
   /// The grouped rows of `input`, which has the scope's row.
   Node build(Node input) &&;
 

@@ -63,7 +63,7 @@ class SelectBinder {
 
   Node group(Node rows, std::optional<Typed> having) {
     const auto regroup = [&](Expr& value, size_t position) { grouping_.regroup(value, position); };
-    for (Typed& column : list_.columns) regroup(column.expr, column.position);
+    for (Typed& column : list_.columns) grouping_.regroup_result(column);
     windows_.for_each_input(regroup);
     if (having) regroup(having->expr, having->position);
     rows = std::move(grouping_).build(std::move(rows));

@@ -124,7 +124,7 @@ class FrameBinder {
   }
 
   /// NULL if it overflows.
-  static Expr moved(const Expr& key, const Value& offset, bool up) {
+  Expr moved(const Expr& key, const Value& offset, bool up) {
     const Type type = key.type.id;
     if (type.id == TypeId::Float64 && std::isinf(offset.as<double>())) {
       // An infinite offset reaches every number even from an infinity, but leads away from no NaN.
@@ -132,7 +132,8 @@ class FrameBinder {
       return compound(Expr::Kind::Case, type,
                       list_of(call("=", list_of(key, number(std::nan("")))), key, number(up ? HUGE_VAL : -HUGE_VAL)));
     }
-    return compound(Expr::Kind::Try, type, list_of(call(up ? "+" : "-", list_of(key, Expr::constant(offset)))));
+    return compound(Expr::Kind::Try, type,
+                    list_of(binder_.apply_operator(up ? "+" : "-", {key}, {Expr::constant(offset)}, syntax_.position)));
   }
 
   Context& context_;
