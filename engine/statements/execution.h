@@ -17,7 +17,7 @@ class Execution : public RelationSource {
       : engine(engine),
         transaction(transaction),
         client(client),
-        query{engine.compiler, crew, parameters, transaction.began()},
+        query{engine.compiler, crew, parameters, transaction.began(), [this] { check_cancelled(); }},
         cancelled_(cancelled),
         latest_(latest),
         moment_(transaction.moment(latest)) {}
