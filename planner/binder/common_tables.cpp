@@ -47,7 +47,10 @@ bool reads_recursion(const Node& node, uint32_t id, std::string_view name, size_
 }
 
 void refuse_clauses(const ast::Query& query) {
-  const std::string_view clause = !query.order_by.empty() ? "ORDER BY" : query.offset ? "OFFSET" : query.limit ? "LIMIT" : "";
+  const std::string_view clause = !query.order_by.empty() ? "ORDER BY"
+                                  : query.offset          ? "OFFSET"
+                                  : query.limit           ? "LIMIT"
+                                                          : "";
   if (clause.empty()) return;
   throw unsupported(fmt::format("{} in a recursive query", clause), "Put it in the query that reads the table.")
       .at(query.position);
@@ -67,8 +70,10 @@ void check_types(const Schema& seed, const Schema& all, const ast::Identifier& n
 }  // namespace
 
 CommonTables::CommonTables(Context& context, const ast::With& with)
-    : context_(context), outside_(context.surroundings), recursive_(with.recursive),
- outermost_frame_(outside_.common_tables != nullptr ? outside_.common_tables->outermost_frame_ : current_frame()) {
+    : context_(context),
+      outside_(context.surroundings),
+      recursive_(with.recursive),
+      outermost_frame_(outside_.common_tables != nullptr ? outside_.common_tables->outermost_frame_ : current_frame()) {
   if (with.tables.empty()) return;
   for (const ast::CommonTable& syntax : with.tables) {
     const ast::Identifier& name = syntax.alias.name;
@@ -114,9 +119,8 @@ Node CommonTables::read(Table& table, size_t position) {
   Node rows = table.rows;
   bottom_up(rows, [&](const Node& node) { context_.count_sources(node.inputs.empty() && &node != &rows, position); });
   renew_ids(rows, context_.next_plan_id);
-  replace_outer_values(rows, [&](const Expr& value) {
-    return context_.surroundings.enclosure->pass_in(value, outside_.enclosure);
-  });
+  replace_outer_values(
+      rows, [&](const Expr& value) { return context_.surroundings.enclosure->pass_in(value, outside_.enclosure); });
   return rows;
 }
 
@@ -154,7 +158,8 @@ Node CommonTables::bind_recursion(Table& table, const ast::SetOperation& operati
   table.state = Table::State::InStep;
   Operand step = bind_operand(context_, *operation.right);
   if (!table.recursive_reference) {
-    return order_result(context_, combine(context_, operation, std::move(seed), std::move(step)), query).finish(context_);
+    return order_result(context_, combine(context_, operation, std::move(seed), std::move(step)), query)
+        .finish(context_);
   }
 
   const size_t position = *table.recursive_reference;

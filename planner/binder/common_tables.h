@@ -27,7 +27,7 @@ class CommonTables {
 
     const ast::CommonTable* syntax = nullptr;
     State state = State::Unbound;
-    Node rows;                                   ///< Each use gets a copy. Mostly it is just a Reference.
+    Node rows;                                  ///< Each use gets a copy. Mostly it is just a Reference.
     std::optional<size_t> recursive_reference;  ///< Where its step reads it.
   };
 

@@ -64,7 +64,8 @@ void bind_limits(Context& context, const Scope& scope, const ast::Query& query, 
   if (query.with_ties && query.order_by.empty()) {
     throw error_at(query.position, sqlstate::kSyntaxError, "WITH TIES cannot be specified without ORDER BY clause");
   }
-  if (context.lifetime == Lifetime::Once && !query.with_ties && !needs_rows(sort.limit) && !needs_rows(sort.offset)) return;
+  if (context.lifetime == Lifetime::Once && !query.with_ties && !needs_rows(sort.limit) && !needs_rows(sort.offset))
+    return;
   bound.rows = limit_rows(std::move(bound.rows), {}, sort, query.with_ties);
   sort.limit = sort.offset = std::nullopt;
 }

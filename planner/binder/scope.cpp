@@ -11,8 +11,7 @@ namespace {
 bool is_named(const Range& range, std::span<const std::string> qualifier) {
   if (range.name != qualifier.back()) return false;
   if (qualifier.size() == 1) return true;
-  return qualifier.size() == 2 && range.is_unaliased() &&
-         range.relation->schema_name == qualifier[0];
+  return qualifier.size() == 2 && range.is_unaliased() && range.relation->schema_name == qualifier[0];
 }
 
 Error missing_range(const Scope& scope, const std::string& name, size_t position) {
@@ -72,7 +71,8 @@ uint32_t Scope::resolve(std::span<const std::string> names, size_t position) con
   std::optional<uint32_t> found;
   for (const uint32_t column : columns_under(*this, names.first(names.size() - 1), position)) {
     if (row[column].name != names.back()) continue;
-    if (found) throw error_at(position, sqlstate::kAmbiguousColumn, "column reference \"{}\" is ambiguous", names.back());
+    if (found)
+      throw error_at(position, sqlstate::kAmbiguousColumn, "column reference \"{}\" is ambiguous", names.back());
     found = column;
   }
   if (!found && names.size() == 1) found = value_named(*this, names[0]);
@@ -106,7 +106,8 @@ bool Scope::has_range(std::span<const std::string> qualifier) const {
 }
 
 bool Scope::claims(std::span<const std::string> names) const {
-  return names.size() == 1 ? has_column(names[0]) || value_named(*this, names[0]) : has_range(names.first(names.size() - 1));
+  return names.size() == 1 ? has_column(names[0]) || value_named(*this, names[0])
+                           : has_range(names.first(names.size() - 1));
 }
 
 const Range& Scope::range_of(uint32_t column) const {

@@ -13,7 +13,8 @@ struct Range {
   std::string name;               ///< Empty if it cannot be named.
   RelationPtr relation;           ///< If its columns are those of a relation, in order and hidden ones too.
   std::vector<uint32_t> columns;  ///< The visible ones, as positions in the scope's row.
-  bool needs_qualifier = false;  ///< It is in a join with USING, whose own range has the columns for bare names and `*`.
+  bool needs_qualifier =
+      false;              ///< It is in a join with USING, whose own range has the columns for bare names and `*`.
   bool is_value = false;  ///< A function with one column, which the name alone stands for if no column has it.
 
   bool is_unaliased() const { return relation && relation->name == name; }

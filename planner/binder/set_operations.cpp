@@ -123,12 +123,15 @@ BoundQuery order_result(Context& context, Operand result, const ast::Query& quer
     const std::optional<size_t> column = list.find(key.expr, "ORDER BY");
     if (!column) {
       const Scope scope = Scope::of("", schema, schema.size());
-      ExpressionBinder(context, scope, {.name = "ORDER BY"}).bind(key.expr);  // An unknown name is the likelier mistake.
-      throw error_at(start_of(key.expr), sqlstate::kFeatureNotSupported, "invalid UNION/INTERSECT/EXCEPT ORDER BY clause")
+      ExpressionBinder(context, scope, {.name = "ORDER BY"})
+          .bind(key.expr);  // An unknown name is the likelier mistake.
+      throw error_at(start_of(key.expr), sqlstate::kFeatureNotSupported,
+                     "invalid UNION/INTERSECT/EXCEPT ORDER BY clause")
           .with_hint("Order by the name or number of a result column, or move the query into FROM.");
     }
     if (std::ranges::count(bound.sort.keys, *column, &plan::SortKey::column) > 0) continue;
-    bound.sort.keys.push_back({static_cast<uint32_t>(*column), key.descending, key.nulls_first.value_or(key.descending)});
+    bound.sort.keys.push_back(
+        {static_cast<uint32_t>(*column), key.descending, key.nulls_first.value_or(key.descending)});
   }
   bind_limits(context, {}, query, bound);
   return bound;

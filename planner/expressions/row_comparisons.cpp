@@ -50,8 +50,8 @@ Expr compare_in_order(ExpressionBinder& binder, std::string_view name, std::vect
     branches.push_back(compare(name, i));
   }
   // The first term follows from the second, but an index can use it.
-  return std::move(shared).around(
-      conjunction(list_of(compare(name[0] == '<' ? "<=" : ">=", 0), compound(Case, TypeId::Bool, std::move(branches)))));
+  return std::move(shared).around(conjunction(
+      list_of(compare(name[0] == '<' ? "<=" : ">=", 0), compound(Case, TypeId::Bool, std::move(branches)))));
 }
 
 Expr bind_row_test(ExpressionBinder& binder, const ast::Is& node, const ast::Expr& syntax) {

@@ -133,7 +133,8 @@ std::vector<Expr> OuterRows::join_scalar(Use use) {
     const size_t first = schema().size();
     join_with(Join::Kind::Left, std::move(partner), use);
     fields = column_run(schema(), first, width + 1);
-    const bool needs_row = std::ranges::any_of(peeled.columns, [](const Expr& e) { return e.kind != Expr::Kind::Column; });
+    const bool needs_row =
+        std::ranges::any_of(peeled.columns, [](const Expr& e) { return e.kind != Expr::Kind::Column; });
     if (needs_row || !peeled.conditions.empty()) {
       peeled.conditions.insert(peeled.conditions.begin(), negate(is_null(Expr::column(width, {.type = TypeId::Bool}))));
     }

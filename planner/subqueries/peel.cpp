@@ -64,11 +64,21 @@ bool is_comparison(const Expr& expr) {
   return std::ranges::any_of(kNames, [&](std::string_view name) { return is_call(expr, name); });
 }
 
+/// Integers and floats of different widths compare as they are, but one can only stand for another of its own type.
+void widen_sides(Expr& equality) {
+  const Type left = equality.arguments[0].type;
+  const Type right = equality.arguments[1].type;
+  if (left.layout() == right.layout()) return;
+  const TypeId wider = (left.width() > right.width() ? left : right).id;
+  equality = equal(convert(std::move(equality.arguments[0]), wider), convert(std::move(equality.arguments[1]), wider));
+}
+
 class DomainValues {
  public:
   DomainValues(Context& context, std::span<const Expr> arguments) : context_(context), arguments_(arguments) {}
 
   void restate(Expr& expr, const Expr* parent) {
+    if (is_call(expr, "=")) widen_sides(expr);
     // A whole side of an equality is a better value than its parts, since a column may stand for it.
     const bool is_side = parent != nullptr && is_call(*parent, "=") && is_same_for_all_rows(expr);
     if (expr.kind != Expr::Kind::Outer && !is_side) {

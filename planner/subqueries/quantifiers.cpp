@@ -21,7 +21,8 @@ void match_unknown(Partner& probe, size_t column, const Expr& operand) {
   std::vector<Node> offers;
   if (operand.nullable) offers.push_back(append_columns(probe.rows, {boolean(true)}));
   if (probe.rows.schema[column].nullable) {
-    offers.push_back(append_columns(filter(probe.rows, is_null(column_of(probe.rows.schema, column))), {boolean(false)}));
+    offers.push_back(
+        append_columns(filter(probe.rows, is_null(column_of(probe.rows.schema, column))), {boolean(false)}));
   }
   probe.rows = offers.size() == 1 ? std::move(offers[0]) : union_all(std::move(offers));
   probe.conditions.push_back(equal(is_null(operand), column_of(probe.rows.schema, probe.rows.schema.size() - 1)));

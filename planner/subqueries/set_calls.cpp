@@ -19,9 +19,8 @@ class Round {
     bool found = false;
     for (Expr& argument : expr.arguments) found |= take_calls(argument);
     if (found && (expr.kind == Expr::Kind::Case || expr.kind == Expr::Kind::Coalesce) && expr.type.id != TypeId::Bool) {
-      throw Error(sqlstate::kFeatureNotSupported,
-                  fmt::format("set-returning functions are not allowed in {}",
-                              expr.kind == Expr::Kind::Case ? "CASE" : "COALESCE"))
+      throw Error(sqlstate::kFeatureNotSupported, fmt::format("set-returning functions are not allowed in {}",
+                                                              expr.kind == Expr::Kind::Case ? "CASE" : "COALESCE"))
           .with_hint("Move the function to a LATERAL item of FROM.");
     }
     if (found || !is_subquery(context_, expr, Subquery::Kind::SetCall)) return found;

@@ -13,7 +13,8 @@ namespace freshet::planner {
 namespace {
 
 bool fails_only_by_overflow(const Expr& call) {
-  if (!is_call(call, "$cast")) return is_call(call, "+") || is_call(call, "-") || is_call(call, "*") || is_call(call, "abs");
+  if (!is_call(call, "$cast"))
+    return is_call(call, "+") || is_call(call, "-") || is_call(call, "*") || is_call(call, "abs");
   const Cast* cast = find_cast(call.arguments[0].type.id, call.type.id);
   return cast != nullptr && cast->context == CastContext::Implicit;
 }
