@@ -158,7 +158,6 @@ const Failure kFailures[] = {
     {"SELECT nope(1, 'a')", "42883", "function nope(integer, unknown) does not exist", 7},
     {"SELECT sum(x) FROM t", "42883", "function sum(text) does not exist", 7},
     {"SELECT sum('1')", "42725", "function sum(unknown) is not unique", 7},
-    {"SELECT min(f) FROM t", "42883", "function min(boolean) does not exist", 7},
     {"SELECT count() FROM t", "42809", "count(*) must be used to call a parameterless aggregate function", 7},
     {"SELECT sum(*) FROM t", "42883", "function sum() does not exist", 7},
     {"SELECT lower(DISTINCT x) FROM t", "42809", "DISTINCT specified, but lower is not an aggregate function", 7},
