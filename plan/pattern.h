@@ -17,7 +17,7 @@ struct Pattern {
     Variable,     ///< One row of `variable`.
     Alternation,  ///< One of `parts`; earlier ones are preferred.
     Permutation,  ///< `parts` in any order; orders are preferred lexicographically.
-    Repetition,   ///< The one part, from `min` to `max` times. A round that takes no row ends an unbounded loop.
+    Repetition,   ///< The one part, from `min` to `max` times. No path comes round a loop without taking a row.
     Exclusion,    ///< The one part, whose rows ALL ROWS PER MATCH does not show.
     Gap,          ///< As few rows as may be, of no variable and not shown, of which none of `forbidden` is true.
     Start,        ///< `^`
@@ -93,7 +93,9 @@ struct Match {
   enum class Skip : uint8_t { PastLastRow, ToNextRow, ToFirst, ToLast };
 
   static constexpr uint32_t kMaxVariables = 1000;
-  static constexpr int64_t kDefaultMaxAttempts = 100'000;
+  /// For what each attempt must remember: in DEFINE, the offset of LAST and the shift of a Classifier.
+  static constexpr uint32_t kMaxRemembered = 1000;
+  static constexpr int64_t kDefaultMaxAttempts = 10'000;
   static constexpr int64_t kDefaultMaxRows = 2'000'000;
 
   std::vector<uint32_t> partition;
@@ -107,8 +109,6 @@ struct Match {
   /// last and otherwise as -infinity.
   std::optional<uint32_t> time;
 
-  /// A plain SELECT: the input is complete after one pass.
-  bool complete = false;
   /// In a view, the input's frontier on `time`, which is read at the horizon. With no order it is optional and may be
   /// on any column: it only tells, by reaching infinity, that the input has ended.
   std::optional<Frontier> frontier;
@@ -142,14 +142,15 @@ struct Match {
   int64_t max_rows = kDefaultMaxRows;
 
   void fields(auto& archive) {
-    archive(partition, order, arrival, time, complete, frontier, progress_id, variables, pattern, absent, within, slots,
-            measures, passed, rows, skip, skip_variables, skip_name, max_attempts, max_rows);
+    archive(partition, order, arrival, time, frontier, progress_id, variables, pattern, absent, within, slots, measures,
+            passed, rows, skip, skip_variables, skip_name, max_attempts, max_rows);
   }
 };
 
 /// A pattern as a program for threads that run in order of preference. It starts at state 0.
 struct Automaton {
-  /// Bounded repetitions and PERMUTE are written out, so `A{834}` takes 834 states and a PERMUTE of 7 about 20,000.
+  /// Bounded repetitions and PERMUTE are written out. `A{834}` takes 834 states. A PERMUTE may have 12 parts if all are
+  /// single variables, and otherwise about 6.
   static constexpr size_t kMaxStates = 100'000;
 
   struct State {
@@ -175,7 +176,8 @@ struct Automaton {
   std::vector<State> states;
 };
 
-/// Throws 54000 if there would be more than kMaxStates. The planner calls it to refuse such a pattern early.
+/// Throws 54000 beyond kMaxStates, kMaxVariables or kMaxRemembered, or if PREV or NEXT reaches beyond `max_rows`. The
+/// planner calls it to refuse such a pattern early.
 Automaton compile_pattern(const Match& match);
 
 /// The pattern as SQL would spell it, with its trailing NOTs and without the outer brackets.

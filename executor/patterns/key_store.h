@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "executor/patterns/entries.h"
+#include "executor/patterns/search/partition.h"
+
+namespace freshet::patterns {
+
+/// Wakes one key of a worker's table at a time, and puts it back to rest.
+///
+/// The table has a key's rows but not its attempts, which a search finds again. That is cheap for a key with few rows,
+/// so such a key takes no other memory. One with many also stays awake in memory.
+class KeyStore {
+ public:
+  KeyStore(const Program& program, OrderedTable& table) : program_(program), table_(table) {}
+
+  /// Rows that the caller adds to the result need last only until rest().
+  Partition& wake(std::string_view key, Shard shard);
+  void rest();
+
+  /// Notes that a condition has failed on a row of the key that is awake. False if that was known.
+  bool note_failure(Position position);
+
+ private:
+  static constexpr Position kChunkRows = 16;
+
+  /// A partition that owns its rows.
+  struct Resident {
+    Partition partition;
+    Queue<std::unique_ptr<char[]>> rows;
+  };
+
+  /// What the table has of the key that is awake.
+  struct Stored {
+    std::string entry;  // Empty if the key is new.
+    std::string timer;
+    Position first = 0;  // The rows from here to `tail` are in chunks.
+    Position tail = 0;
+    bool has_failures = false;
+  };
+
+  Position first_needed(const Partition& partition) const;
+  void read(Partition& partition);
+  void read_chunks(Partition& partition);
+  void set_timer(std::string& entry, std::optional<Tag> tag, const Partition& partition) const;
+  void write(const Partition& partition, std::optional<Tag> timer);
+  void erase_before(Tag tag, Position position);
+  void replace(const std::string& before, const std::string& after);
+  void keep_resident(Partition& partition);
+
+  const Program& program_;
+  OrderedTable& table_;
+  std::unordered_map<std::string, std::unique_ptr<Resident>> residents_;
+
+  std::string key_;
+  Shard shard_ = 0;
+  Stored stored_;
+  Resident* resident_ = nullptr;  // The key is either this or the next.
+  Partition visitor_;
+  Arena arena_;
+  std::string entry_;
+};
+
+}  // namespace freshet::patterns

@@ -1,0 +1,171 @@
+#include "executor/patterns/match.h"
+
+#include <algorithm>
+
+#include "executor/patterns/intake.h"
+#include "executor/patterns/key_store.h"
+#include "executor/patterns/search/search.h"
+#include "executor/state/sharded_rows.h"
+
+namespace freshet::patterns {
+namespace {
+
+/// Calls `visit` with the timers that have run out, for as long as it returns true.
+void visit_due_timers(const Program& program, const OrderedTable& table, int64_t horizon, const auto& visit) {
+  visit_timed(table, Tag::Deadline,
+              [&](const Timed& timer) { return program.deadline(timer.time) <= horizon && visit(timer); });
+  if (horizon == kTimeInfinity) visit_timed(table, Tag::Waiting, visit);
+}
+
+/// One worker's keys.
+class alignas(kCacheLine) Share : private Audience {
+ public:
+  Share(const FlowContext& context, const Program& program, Worker& worker, OrderedTable& table, Receiver& next)
+      : context_(context),
+        program_(program),
+        worker_(worker),
+        table_(table),
+        next_(next),
+        keys_(program, table),
+        search_(program, *this) {}
+
+  void finish(Intake& intake, Intake::Due due) {
+    intake.release(worker_, table_, due, [this](std::span<const Arrival> rows, int64_t horizon) {
+      if (next_.satisfied()) return;
+      key_.clear();
+      for (const uint32_t column : program_.plan.partition) {
+        append_ordered(key_, program_.input[column].type.layout(), program_.layout.at(rows.front().row, column));
+      }
+      advance(key_, shard_of(rows.front().hash), rows, horizon);
+    });
+    wake_silent_keys(due.horizon);
+    search_.flush();
+    if (due.horizon == kTimeInfinity) table_ = {};  // What idle keys kept is of no more use.
+  }
+
+ private:
+  void advance(std::string_view key, Shard shard, std::span<const Arrival> rows, int64_t horizon) {
+    Partition& partition = keys_.wake(key, shard);
+    for (const Arrival& arrival : rows) partition.rows.push(arrival.row);
+    partition.horizon = horizon;
+    search_.advance(partition);
+    keys_.rest();
+  }
+
+  void wake_silent_keys(int64_t horizon) {
+    std::vector<std::pair<std::string, Shard>> due;
+    do {
+      due.clear();
+      visit_due_timers(program_, table_, horizon, [&](const Timed& timer) {
+        due.emplace_back(timer.rest, timer.entry.shard);
+        return due.size() < Batch::kTargetRows;
+      });
+      for (const auto& [key, shard] : due) advance(key, shard, {}, horizon);
+    } while (!due.empty());
+  }
+
+  void show(const Batch& rows) override { next_.push(worker_, rows); }
+  void fail(RowFailure failure) override { context_.on_failure(worker_, std::move(failure)); }
+  bool is_new_failure(Position position) override { return keys_.note_failure(position); }
+  void check_cancelled() override { context_.check_cancelled(); }
+
+  const FlowContext& context_;
+  const Program& program_;
+  Worker& worker_;
+  OrderedTable& table_;
+  Receiver& next_;
+  KeyStore keys_;
+  Search search_;
+  std::string key_;
+};
+
+class Matcher : public Operator, public MatchState {
+ public:
+  Matcher(FlowContext& context, const plan::Node& node, Receiver& next)
+      : context_(context),
+        program_(
+            std::make_shared<Program>(context, std::get<plan::Match>(node.op), node.inputs[0].schema, node.schema)),
+        next_(next),
+        table_(context.crew),
+        intake_(*program_, context.crew.size()),
+        shares_(context.crew.size()) {
+    context.state.push_back(this);
+  }
+
+  void push(Worker& worker, const Batch& batch) override { intake_.push(worker, batch); }
+  bool satisfied() const override { return next_.satisfied(); }
+
+  void finish(const Step& step) override {
+    const plan::Match& match = program_->plan;
+    const int64_t horizon = horizon_at(step);
+    // A row still to come may have the horizon's time. Only its later arrival is sure to put it after those taken.
+    const bool ties_known = match.order.size() <= 1 && (match.arrival || step.last);
+    const Intake::Due due{horizon, ties_known || horizon == kTimeInfinity};
+    if (const size_t rows = work(due); rows > 0) {
+      context_.crew.each(rows, [&](Worker& worker) {
+        std::unique_ptr<Share>& share = shares_[worker.index()];
+        if (!share) share = std::make_unique<Share>(context_, *program_, worker, table_.part(worker), next_);
+        share->finish(intake_, due);
+        if (horizon == kTimeInfinity) share.reset();
+      });
+    }
+    intake_.clear();
+    publish(step);
+  }
+
+  void publish(const Step& step) const override {
+    if (!program_->plan.progress_id || !step.publish) return;
+    int64_t least = horizon_at(step);
+    for (const OrderedTable& part : table_.snapshot()) {
+      for (const Tag tag : {Tag::Deadline, Tag::Waiting}) {
+        visit_timed(part, tag, [&](const Timed& timer) {
+          least = std::min(least, timer.time);
+          return false;
+        });
+      }
+    }
+    step.publish(*program_->plan.progress_id, {least, least});
+  }
+
+  MatchSnapshot snapshot() const override { return {program_, table_.snapshot()}; }
+  size_t size() const override { return table_.size(); }
+  void save(StateId id, Checkpoint& checkpoint) override { table_.save(id, checkpoint); }
+  void load(StateId id, CheckpointStore& store) override { table_.load(id, store); }
+
+ private:
+  int64_t horizon_at(const Step& step) const {
+    const plan::Match& match = program_->plan;
+    if (program_->plain_select) return kTimeInfinity;
+    return match.frontier ? step.bound(*match.frontier, &Progress::horizon) : kTimeMinusInfinity;
+  }
+
+  /// The rows and keys to deal with. Those in the table are counted only as far as it matters to the crew.
+  size_t work(Intake::Due due) {
+    size_t count = intake_.size();
+    if (due.horizon == kTimeInfinity) return count + table_.size();
+    const auto add = [&](const Timed&) { return ++count < Batch::kTargetRows; };
+    context_.crew.each(0, [&](const Worker& worker) {
+      visit_timed(table_.part(worker), Tag::Held, [&](const Timed& held) { return due.has(held.time) && add(held); });
+      visit_due_timers(*program_, table_.part(worker), due.horizon, add);
+    });
+    return count;
+  }
+
+  FlowContext& context_;
+  std::shared_ptr<const Program> program_;
+  Receiver& next_;
+  ShardedRows table_;
+  Intake intake_;
+  std::vector<std::unique_ptr<Share>> shares_;
+};
+
+}  // namespace
+}  // namespace freshet::patterns
+
+namespace freshet {
+
+std::unique_ptr<Operator> make_match(FlowContext& context, const plan::Node& node, Receiver& next) {
+  return std::make_unique<patterns::Matcher>(context, node, next);
+}
+
+}  // namespace freshet
