@@ -175,9 +175,9 @@ bool can_fail(const Expr& expr) {
 }
 
 bool is_volatile(const Expr& expr) {
+  static constexpr std::string_view kStable[] = {"age", "now", "transaction_timestamp", "version"};
   return contains(expr, [](const Expr& e) {
-    return e.kind == Call && !e.function->immutable && !is_call(e, "now") && !is_call(e, "age") &&
-           !is_call(e, "version");
+    return e.kind == Call && !e.function->immutable && std::ranges::count(kStable, e.function->name) == 0;
   });
 }
 

@@ -17,6 +17,7 @@ class LiftedLiterals {
   static constexpr size_t kMaxLifted = 200;
 
   void enable() { room_ = kMaxLifted; }
+  void stop() { room_ = 0; }
   bool has_room() const { return room_ > 0 && !paused; }
 
   bool paused = false;  ///< While a subquery is bound that may be compared with another.

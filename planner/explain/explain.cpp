@@ -30,7 +30,9 @@ class Explainer {
     for (const Node& below : node.inputs) {
       std::ranges::move(add(below, depth + 1), std::back_inserter(input));
       if (const auto* sharing = as<plan::With>(node)) shared_.try_emplace(sharing->id, input);
-      if (const auto* recursion = as<plan::Recursive>(node)) shared_.try_emplace(recursion->id, input);
+      if (const auto* recursion = as<plan::Recursive>(node)) {
+        shared_.try_emplace(recursion->id, numbered_columns(node.schema.size()));
+      }
     }
     return add_lines(node, input, depth, blocks_[slot]);
   }

@@ -38,7 +38,7 @@ struct Describer {
   std::string with_names(const Texts& columns, size_t first) const {
     Texts texts;
     for (size_t i = first; i < columns.size(); ++i) {
-      const std::string name = name_text(node.schema[i].name);
+      const std::string name = node.schema[i].name == "?column?" ? "" : name_text(node.schema[i].name);
       texts.push_back(name.empty() || is_called(columns[i], name) ? columns[i] : columns[i] + " AS " + name);
     }
     return texts.empty() ? "" : ": " + listed(texts);
@@ -122,10 +122,8 @@ struct Describer {
   }
 
   Description operator()(const plan::Values& op) const {
-    Description result;
-    for (size_t i = 0; i < node.schema.size(); ++i) {
-      result.columns.push_back(op.rows.size() == 1 ? text(op.rows[0][i]) : fmt::format("column{}", i + 1));
-    }
+    Description result{.columns = numbered_columns(node.schema.size())};
+    for (size_t i = 0; op.rows.size() == 1 && i < node.schema.size(); ++i) result.columns[i] = text(op.rows[0][i]);
     result.title = fmt::format("Values, {} row{}{}", op.rows.size(), op.rows.size() == 1 ? "" : "s",
                                with_names(result.columns, 0));
     return result;
@@ -177,7 +175,9 @@ struct Describer {
     return result;
   }
 
-  Description operator()(const plan::Union& /*op*/) const { return {"Union all", first_labels(node.schema.size())}; }
+  Description operator()(const plan::Union& /*op*/) const {
+    return {"Union all", numbered_columns(node.schema.size())};
+  }
   Description operator()(const plan::Repeat& op) const { return {"Repeat: " + input[op.count] + " times", input}; }
 
   Description operator()(const plan::With& op) const {
@@ -187,7 +187,7 @@ struct Describer {
 
   Description operator()(const plan::Recursive& op) const {
     return {fmt::format("Recursive union{} as rows {}", op.distinct ? "" : " all", op.id),
-            first_labels(node.schema.size())};
+            numbered_columns(node.schema.size())};
   }
 
   Description operator()(const plan::Reference& op) const {
@@ -225,6 +225,12 @@ struct Describer {
 };
 
 }  // namespace
+
+Texts numbered_columns(size_t count) {
+  Texts columns;
+  for (size_t i = 1; i <= count; ++i) columns.push_back(fmt::format("column{}", i));
+  return columns;
+}
 
 Description describe(const Node& node, const Texts& input, const Catalog& catalog) {
   return std::visit(Describer{catalog, node, input}, node.op);

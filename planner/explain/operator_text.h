@@ -15,6 +15,9 @@ struct Description {
   Texts columns;  ///< What each output column is, over the labels of its inputs' columns.
 };
 
+/// column1, column2 and so on.
+Texts numbered_columns(size_t count);
+
 /// `input` labels the columns of all inputs in turn, or for a Reference those of the rows that it reads.
 Description describe(const plan::Node& node, const Texts& input, const Catalog& catalog);
 

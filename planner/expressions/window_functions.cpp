@@ -98,6 +98,8 @@ Expr ExpressionBinder::bind_window_call(const ast::Call& node, const ast::Expr& 
   WindowRequest request;
   if (function != nullptr) {
     request.kind = function->kind;
+    // The optimiser must see the 3 of `WHERE rank <= 3` to make it a TopN.
+    if (name == "row_number" || name == "rank" || name == "dense_rank") context_.literals.stop();
     request.function.inputs = convert_arguments(context_, *function, binder.bind_all(syntax.operands), position);
   } else {
     request.function = bind_aggregate_call(binder, node, syntax);

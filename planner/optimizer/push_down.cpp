@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
-#include <numeric>
 
+#include "planner/algebra/shapes.h"
 #include "planner/optimizer/conditions/outcomes.h"
 #include "planner/optimizer/conditions/terms.h"
 #include "planner/optimizer/fold.h"
@@ -102,9 +102,7 @@ Demand take_for_only_input(Demand& demand, const Node& node) {
       Overloaded{
           [&](const plan::Project& op) { return take_for_projection(demand, op); },
           [&](const plan::Aggregate& op) {
-            std::vector<uint32_t> keys(op.key_count);
-            std::iota(keys.begin(), keys.end(), 0);
-            return keys.empty() ? Demand() : take_for_groups(demand, keys, width);
+            return op.key_count == 0 ? Demand() : take_for_groups(demand, positions_from(0, op.key_count), width);
           },
           [&](const plan::Window& op) { return take_for_groups(demand, op.partition, width); },
           [&](const plan::TopN& op) { return take_for_groups(demand, op.partition, width); },
@@ -151,8 +149,7 @@ void rebuild(JoinGraph& graph, Node& node) {
     node = join(Join::Kind::Inner, std::move(node), std::move(graph.inputs[i]));
   }
   set_condition(node, std::move(graph.terms));
-  std::vector<uint32_t> places(node.schema.size());
-  std::iota(places.begin(), places.end(), 0);
+  const std::vector<uint32_t> places = positions_from(0, node.schema.size());
   node = graph.finish(std::move(node), places);
 }
 

@@ -62,15 +62,6 @@ void add_disjunction(Expr condition, std::vector<Expr>& terms) {
   terms.push_back(disjunction(std::move(arms)));
 }
 
-void add_negation(Expr operand, std::vector<Expr>& terms) {
-  if (is_call(operand, "not")) return add_terms(std::move(operand.arguments[0]), terms);
-  if (operand.kind == Or) {
-    for (Expr& arm : operand.arguments) add_negation(std::move(arm), terms);
-  } else {
-    terms.push_back(invert_comparison(operand) ? std::move(operand) : negate(std::move(operand)));
-  }
-}
-
 /// BETWEEN and IS NOT DISTINCT FROM hide their comparisons under a Let. Repeating a small value lays them open.
 bool open_let(Expr& let) {
   constexpr size_t kMaxValueSize = 32;
@@ -81,6 +72,16 @@ bool open_let(Expr& let) {
   if (depth_of(let) + kMaxValueSize > kMaxExpressionDepth) return false;
   inline_let(let);
   return true;
+}
+
+void add_negation(Expr operand, std::vector<Expr>& terms) {
+  if (is_call(operand, "not")) return add_terms(std::move(operand.arguments[0]), terms);
+  if (operand.kind == Let && open_let(operand)) return add_negation(std::move(operand), terms);
+  if (operand.kind == Or) {
+    for (Expr& arm : operand.arguments) add_negation(std::move(arm), terms);
+  } else {
+    terms.push_back(invert_comparison(operand) ? std::move(operand) : negate(std::move(operand)));
+  }
 }
 
 bool fails_only_by_overflow(const Expr& call) {

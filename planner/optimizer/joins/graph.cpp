@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
+#include "planner/algebra/shapes.h"
 #include "planner/optimizer/conditions/terms.h"
 
 namespace freshet::planner {
@@ -37,8 +37,7 @@ JoinGraph::JoinGraph(Node& root) {
 
 std::vector<uint32_t> JoinGraph::take(Node& node) {
   if (belongs_to_tree(node)) return take_part(node);
-  std::vector<uint32_t> columns(node.schema.size());
-  std::iota(columns.begin(), columns.end(), starts_.back());
+  std::vector<uint32_t> columns = positions_from(starts_.back(), node.schema.size());
   starts_.push_back(starts_.back() + columns.size());
   inputs.push_back(std::move(node));
   return columns;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "planner/algebra/shapes.h"
 #include "planner/optimizer/conditions/comparison.h"
 #include "planner/optimizer/conditions/terms.h"
 #include "planner/optimizer/joins/bands.h"
@@ -39,9 +40,8 @@ class Side {
     std::vector<Expr> guards;
     std::ranges::copy_if(earlier, std::back_inserter(guards),
                          [&](const Expr& e) { return gives(e) && !is_volatile(e); });
-    const Type type = value.type;
     for (; needs_guard(value) && !guards.empty(); guards.pop_back()) {
-      value = compound(Expr::Kind::Case, type, list_of(std::move(guards.back()), std::move(value), null_of(type)));
+      value = only_if(std::move(guards.back()), std::move(value));
     }
     return value;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planner/algebra/shapes.h"
 #include "planner/optimizer/conditions/outcomes.h"
 #include "planner/optimizer/conditions/terms.h"
 #include "planner/optimizer/fold.h"
@@ -24,9 +25,7 @@ void set_kind(Node& node, Join::Kind kind) {
 /// Makes a semi or anti join, with `constants` in the place of the columns that it lacks.
 void keep_left_only(Node& node, Join::Kind kind, const std::vector<Expr>& constants) {
   set_kind(node, kind);
-  std::vector<Expr> columns = columns_of(node.schema);
-  columns.insert(columns.end(), constants.begin(), constants.end());
-  node = project(std::move(node), std::move(columns));
+  node = append_columns(std::move(node), constants);
 }
 
 void make_right_join(Node& node) {

@@ -1,9 +1,9 @@
 #include "planner/optimizer/properties/keys.h"
 
 #include <map>
-#include <numeric>
 #include <set>
 
+#include "planner/algebra/shapes.h"
 #include "planner/optimizer/conditions/comparison.h"
 #include "planner/optimizer/properties/frontiers.h"
 
@@ -40,12 +40,6 @@ Keys shortest(Keys keys) {
     result.push_back(std::move(key));
   }
   return result;
-}
-
-Key first_columns(size_t count) {
-  Key key(count);
-  std::iota(key.begin(), key.end(), 0);
-  return key;
 }
 
 /// Each column once.
@@ -91,7 +85,7 @@ struct KeyDerivation {
     return surviving_keys(below, map);
   }
 
-  Keys operator()(const plan::Aggregate& op) const { return {first_columns(op.key_count)}; }
+  Keys operator()(const plan::Aggregate& op) const { return {positions_from(0, op.key_count)}; }
 
   /// Two rows with one key but different times are let go at different moments, so both may show.
   Keys operator()(const plan::Hold& op) const {
@@ -127,7 +121,7 @@ struct KeyDerivation {
   }
 
   Keys operator()(const plan::With& /*op*/) const { return node.inputs[1].properties.keys; }
-  Keys operator()(const plan::Recursive& op) const { return op.distinct ? Keys{first_columns(width)} : Keys(); }
+  Keys operator()(const plan::Recursive& op) const { return op.distinct ? Keys{positions_from(0, width)} : Keys(); }
 
   Keys operator()(const plan::Expand& op) const {
     Keys keys = op.ordinality ? below : Keys();
