@@ -20,7 +20,7 @@ class SelectBinder {
         binder_(context, scope, {.grouping = &grouping_, .windows = &windows_, .allows_set_functions = true}) {}
 
   BoundQuery bind(Node rows, std::span<const ast::SortKey> order_by, std::span<const TypeId> wanted) && {
-    list_ = bind_select_list(context_, binder_, scope_, select_.items, wanted);
+    list_ = bind_select_list(context_, binder_, select_.items, wanted);
     std::optional<Typed> having;
     if (select_.having) {
       ExpressionBinder binder(context_, scope_, {.name = "HAVING", .grouping = &grouping_});

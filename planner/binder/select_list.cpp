@@ -62,8 +62,8 @@ size_t SelectList::include(Typed value) {
   return index;
 }
 
-SelectList bind_select_list(Context& context, ExpressionBinder& binder, const Scope& /*scope*/,
-                            std::span<const ast::SelectItem> items, std::span<const TypeId> wanted) {
+SelectList bind_select_list(Context& context, ExpressionBinder& binder, std::span<const ast::SelectItem> items,
+                            std::span<const TypeId> wanted) {
   SelectList list;
   for (const ast::SelectItem& item : items) {
     if (const auto* star = item.expr.as<ast::Star>()) {

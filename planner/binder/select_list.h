@@ -22,8 +22,8 @@ struct SelectList {
 };
 
 /// Expands stars, and gives literals of unknown type the `wanted` type or else text.
-SelectList bind_select_list(Context& context, ExpressionBinder& binder, const Scope& scope,
-                            std::span<const ast::SelectItem> items, std::span<const TypeId> wanted);
+SelectList bind_select_list(Context& context, ExpressionBinder& binder, std::span<const ast::SelectItem> items,
+                            std::span<const TypeId> wanted);
 
 /// The name, if `syntax` is a column with no qualifier.
 const std::string* bare_name(const ast::Expr& syntax);

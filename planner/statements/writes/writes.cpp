@@ -98,7 +98,7 @@ std::optional<planned::Sequel> plan_returning(Context& context, const ast::With&
   if (items.empty()) return std::nullopt;
   const CommonTables tables(context, with);
   ExpressionBinder binder(context, scope, {.name = "RETURNING", .lifts_literals = true});
-  SelectList list = bind_select_list(context, binder, scope, items, {});
+  SelectList list = bind_select_list(context, binder, items, {});
   std::vector<Expr> columns;
   for (Typed& column : list.columns) columns.push_back(std::move(column.expr));
   return plan_sequel(context, scope.row, project(given_rows(scope.row), std::move(columns), list.names));
