@@ -159,13 +159,14 @@ groupingItem: '(' ')' | GROUPING SETS open groupingItems ')' | expr;  // ROLLUP 
 namedWindow: identifier AS window;
 
 fromList: fromItem (',' fromItem)*;
-fromItem: fromPrimary join*;
+fromItem: fromFactor join*;
 join
-  : CROSS JOIN fromPrimary
-  | NATURAL joinKind? JOIN fromPrimary
+  : CROSS JOIN fromFactor
+  | NATURAL joinKind? JOIN fromFactor
   | joinKind? JOIN fromItem (ON expr | USING columnList)
   ;
 joinKind: INNER | (LEFT | RIGHT | FULL) OUTER?;
+fromFactor: fromPrimary (matchRecognize alias?)?;
 fromPrimary
   : qualifiedName (FOR SYSTEM_TIME AS OF expr (AS identifier | bareLabel)? | alias?)
   | LATERAL? (subquery | functionTable) alias?
@@ -178,6 +179,28 @@ windowTable
     (PARTITION BY (key=identifier | columnList))? ',' (DESCRIPTOR '(' time=identifier ')' | time=identifier)
     (',' exprs)? ')'
   ;
+
+// Patterns
+
+matchRecognize
+  : MATCH_RECOGNIZE '(' (PARTITION BY exprs)? orderBy? (MEASURES measure (',' measure)*)? rowsPerMatch? afterMatch?
+    PATTERN '(' pattern? ')' (WITHIN expr)? (SUBSET subset (',' subset)*)? (DEFINE definition (',' definition)*)? ')'
+  ;
+measure: expr AS label;
+rowsPerMatch: ONE ROW PER MATCH | ALL ROWS PER MATCH ((SHOW | OMIT) EMPTY MATCHES | WITH UNMATCHED ROWS)?;
+afterMatch: AFTER MATCH SKIP_ (PAST LAST ROW | TO NEXT ROW | TO (FIRST | LAST)? identifier);
+subset: identifier '=' columnList;
+definition: identifier AS expr;
+
+pattern: patternChain (BAR patternChain)*;
+patternChain: patternStep (ARROW patternStep)*;
+patternStep: NOT identifier | patternFactor+;
+patternFactor: patternPrimary (quantifier QUESTION?)?;
+patternPrimary
+  : identifier | '^' | DOLLAR | '(' pattern? ')' | PERMUTE '(' pattern (',' pattern)* ')'
+  | OPEN_BRACE '-' pattern '-' CLOSE_BRACE
+  ;
+quantifier: '*' | '+' | QUESTION | OPEN_BRACE (least=INTEGER | least=INTEGER? ',' most=INTEGER?) CLOSE_BRACE;
 
 // Expressions
 
@@ -220,7 +243,8 @@ array: ARRAY arrayElements;
 arrayElements: '[' (exprs | arrayElements (',' arrayElements)*)? ']';
 
 call
-  : (functionName | identifier '.' label) open ('*' | (ALL | DISTINCT)? exprs orderBy?)? ')'
+  : (functionName | identifier '.' label | reach=(RUNNING | FINAL) (IDENTIFIER | FIRST | LAST | NEXT))
+    open ('*' | (ALL | DISTINCT)? exprs orderBy?)? ')'
     withinGroup? (FILTER '(' where ')')? (OVER (over=identifier | window))?
   ;
 withinGroup: WITHIN GROUP '(' orderBy ')';
@@ -266,16 +290,17 @@ functionName: IDENTIFIER | QUOTED_IDENTIFIER | plainKeyword | suffixKeyword | LE
 label: identifier | reservedWord | clauseWord;
 
 plainKeyword
-  : ABORT | ADVANCE | ALTER | ALWAYS | AT | BEGIN | BY | CALLED | CASCADE | CHAIN | CHANGES | CHARACTERISTICS
-  | CHECKPOINT | CLOSE | COMMIT | COMMITTED | CONFLICT | COPY | COST | CSV | CUMULATE | CURRENT | DATA | DELETE
-  | DELIMITER | DELIMITERS | DESCRIPTOR | DOUBLE | DROP | EMIT | ENCODING | ESCAPE | EXCLUDE | EXPLAIN | FINAL | FIRST
-  | FOLLOWING | FORCE | FUNCTION | GENERATED | GROUPING | GROUPS | HEADER | HOP | IF | IMMUTABLE | INDEX | INPUT
-  | INSERT | ISOLATION | KEY | LANGUAGE | LAST | LEAKPROOF | LEVEL | LOCAL | MATERIALIZED | NAMES | NEXT | NO | NOTHING
-  | NULLS | OF | OPERATOR | ORDINALITY | OTHERS | PARALLEL | PARTITION | PRECEDING | PROGRAM | QUOTE | RANGE | READ
-  | RECURSIVE | RELEASE | REPEATABLE | REPLACE | RESET | RESTRICT | RETURN | RETURNS | ROLLBACK | ROWS | SAVEPOINT
-  | SCHEMA | SERIALIZABLE | SESSION | SET | SETS | SHOW | STABLE | START | STDIN | STDOUT | STORED | STREAM | STRICT
-  | SYSTEM_TIME | TIES | TRANSACTION | TRUNCATE | TUMBLE | UNCOMMITTED | UNKNOWN | UPDATE | VIEW | VIEWS | VOLATILE
-  | WATERMARK | WORK | WRITE | ZONE
+  : ABORT | ADVANCE | AFTER | ALTER | ALWAYS | AT | BEGIN | BY | CALLED | CASCADE | CHAIN | CHANGES | CHARACTERISTICS
+  | CHECKPOINT | CLOSE | COMMIT | COMMITTED | CONFLICT | COPY | COST | CSV | CUMULATE | CURRENT | DATA | DEFINE | DELETE
+  | DELIMITER | DELIMITERS | DESCRIPTOR | DOUBLE | DROP | EMIT | EMPTY | ENCODING | ESCAPE | EXCLUDE | EXPLAIN | FINAL
+  | FIRST | FOLLOWING | FORCE | FUNCTION | GENERATED | GROUPING | GROUPS | HEADER | HOP | IF | IMMUTABLE | INDEX | INPUT
+  | INSERT | ISOLATION | KEY | LANGUAGE | LAST | LEAKPROOF | LEVEL | LOCAL | MATCH | MATCHES | MATCH_RECOGNIZE
+  | MATERIALIZED | MEASURES | NAMES | NEXT | NO | NOTHING | NULLS | OF | OMIT | ONE | OPERATOR | ORDINALITY | OTHERS
+  | PARALLEL | PARTITION | PAST | PATTERN | PER | PRECEDING | PROGRAM | QUOTE | RANGE | READ | RECURSIVE | RELEASE
+  | REPEATABLE | REPLACE | RESET | RESTRICT | RETURN | RETURNS | ROLLBACK | ROWS | RUNNING | SAVEPOINT | SCHEMA
+  | SERIALIZABLE | SESSION | SET | SETS | SHOW | SKIP_ | STABLE | START | STDIN | STDOUT | STORED | STREAM | STRICT
+  | SUBSET | SYSTEM_TIME | TIES | TRANSACTION | TRUNCATE | TUMBLE | UNCOMMITTED | UNKNOWN | UNMATCHED | UPDATE | VIEW
+  | VIEWS | VOLATILE | WATERMARK | WORK | WRITE | ZONE
   ;
 
 // These can continue an expression, so as a column's alias they need AS.

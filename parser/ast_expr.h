@@ -70,11 +70,13 @@ struct Parameter {
 /// `c`, `t.c` or `s.t.c`
 struct ColumnRef {
   std::vector<std::string> names;
+  bool quoted = false;  ///< The first name was, which matters if it is a pattern variable.
 };
 
 /// `*`, `t.*` or `s.t.*`
 struct Star {
   std::vector<std::string> qualifier;
+  bool quoted = false;  ///< As in ColumnRef.
 };
 
 /// DEFAULT. As in PostgreSQL it parses anywhere, and the binder says where it is not allowed.
@@ -133,6 +135,8 @@ struct Cast {
 ///   CURRENT_TIMESTAMP[(p)]   current_timestamp([p]), and likewise current_date, localtimestamp, current_user, ...
 /// COALESCE, NULLIF, GREATEST, LEAST, GROUPING, and TUMBLE or TUMBLE_START over a GROUP BY are calls by those names.
 struct Call {
+  enum class Reach : uint8_t { Unstated, Running, Final };
+
   QualifiedName name;
   bool star = false;  ///< count(*)
   bool distinct = false;
@@ -140,6 +144,7 @@ struct Call {
   std::vector<SortKey> order_by;
   ExprPtr filter;
   std::shared_ptr<const Window> over;
+  Reach reach = Reach::Unstated;  ///< RUNNING or FINAL before the name.
 };
 
 /// A constant that the syntax implies. It binds like a quoted literal of unknown type, but has no ordinal.

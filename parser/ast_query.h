@@ -7,6 +7,7 @@
 namespace freshet::ast {
 
 struct FromItem;
+struct MatchRecognize;
 using FromItemPtr = std::shared_ptr<const FromItem>;
 
 /// `AS name (columns)`
@@ -55,8 +56,14 @@ struct Join {
   std::vector<Identifier> using_columns;
 };
 
+/// `input MATCH_RECOGNIZE (...)`. Its FromItem's position is that of the keyword.
+struct PatternTable {
+  FromItemPtr input;
+  std::shared_ptr<const MatchRecognize> clause;  ///< In parser/ast_pattern.h.
+};
+
 struct FromItem {
-  std::variant<TableRef, DerivedTable, FunctionTable, WindowTable, Join> node;
+  std::variant<TableRef, DerivedTable, FunctionTable, WindowTable, Join, PatternTable> node;
   std::optional<Alias> alias;
   size_t position = 0;
 };

@@ -21,7 +21,8 @@ constexpr std::string_view kQualifier = "Write at most a schema before the name.
 
 constexpr Refusal kRefusals[] = {
     // Freshet's dialect
-    {kAnyStatement, "match_recognize ( _ _", "Use GROUP BY over a time window.", "MATCH_RECOGNIZE"},
+    {kAnyStatement, "initial|seek pattern (", kLeaveOut, "INITIAL or SEEK"},
+    {kAnyStatement, "row|following pattern (", "Use MATCH_RECOGNIZE in FROM.", "a pattern in a window"},
     {"subscribe", kWhole, kReadView},
     {"copy ( subscribe", kWhole, kReadView, "SUBSCRIBE"},
     {"create|drop|alter sink", kWhole, kReadView},

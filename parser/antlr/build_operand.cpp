@@ -45,12 +45,13 @@ bool takes_indirection(const Rule* primary) {
 /// Takes the names after a column's first, which the grammar leaves as indirections.
 ast::Expr column(G::OperandContext* rule, size_t& next) {
   std::vector<std::string> names{name_value(first(rule).text)};
+  const bool quoted = first(rule).type == G::QUOTED_IDENTIFIER;
   while (next < rule->children.size() && first(child(rule, next)).type == G::DOT) {
     const Token& word = last(child(rule, next++));
-    if (word.type == G::STAR) return make_expr(ast::Star{std::move(names)}, first(rule).position);
+    if (word.type == G::STAR) return make_expr(ast::Star{std::move(names), quoted}, first(rule).position);
     names.push_back(name_value(word.text));
   }
-  return make_expr(ast::ColumnRef{std::move(names)}, first(rule).position);
+  return make_expr(ast::ColumnRef{std::move(names), quoted}, first(rule).position);
 }
 
 Error invalid_frame(std::string message, const ast::FrameBound& bound) {
@@ -172,6 +173,10 @@ ast::Expr Builder::call(G::CallContext* rule) {
                  .star = rule->STAR() != nullptr,
                  .distinct = rule->DISTINCT() != nullptr};
   if (rule->label()) call.name.schema = std::exchange(call.name.name, identifier(rule->label()).text);
+  if (rule->reach) {
+    call.reach = rule->FINAL() ? ast::Call::Reach::Final : ast::Call::Reach::Running;
+    call.name.name = name_value(after(first(rule)).text);
+  }
   std::vector<ast::Expr> arguments = exprs(rule->exprs());
 
   auto* order = rule->orderBy();

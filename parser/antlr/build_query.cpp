@@ -225,11 +225,11 @@ std::vector<ast::FromItem> Builder::from_list(G::FromListContext* rule) {
 ast::FromItem Builder::from_item(G::FromItemContext* rule) {
   const Descent descent(depth_, first(rule).position);
   Height height(tallest_);
-  ast::FromItem left = from_primary(rule->fromPrimary());
+  ast::FromItem left = from_factor(rule->fromFactor());
   for (auto* join : rule->join()) {
     ast::Join node{.kind = join_kind(join),
                    .left = share(std::move(left)),
-                   .right = share(join->fromItem() ? from_item(join->fromItem()) : from_primary(join->fromPrimary())),
+                   .right = share(join->fromItem() ? from_item(join->fromItem()) : from_factor(join->fromFactor())),
                    .natural = join->NATURAL() != nullptr,
                    .on = optional_expr(join->expr()),
                    .using_columns = column_list(join->columnList())};
@@ -237,6 +237,17 @@ ast::FromItem Builder::from_item(G::FromItemContext* rule) {
     height.grow(left.position);
   }
   return left;
+}
+
+ast::FromItem Builder::from_factor(G::FromFactorContext* rule) {
+  Height height(tallest_);
+  ast::FromItem input = from_primary(rule->fromPrimary());
+  auto* clause = rule->matchRecognize();
+  if (!clause) return input;
+  ast::FromItem item{.node = pattern_table(clause, std::move(input)), .position = first(clause).position};
+  if (auto* alias = rule->alias()) item.alias = {identifier(alias->identifier()), column_list(alias->columnList())};
+  height.grow(item.position);
+  return item;
 }
 
 ast::FromItem Builder::from_primary(G::FromPrimaryContext* rule) {

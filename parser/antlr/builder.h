@@ -115,9 +115,13 @@ class Builder {
   std::vector<ast::Expr> grouping_items(G::GroupingItemsContext* rule);
   std::vector<ast::FromItem> from_list(G::FromListContext* rule);
   ast::FromItem from_item(G::FromItemContext* rule);
+  ast::FromItem from_factor(G::FromFactorContext* rule);
   ast::FromItem from_primary(G::FromPrimaryContext* rule);
   ast::FunctionTable function_table(G::FunctionTableContext* rule, bool lateral);
   ast::WindowTable window_table(G::WindowTableContext* rule);
+
+  // build_pattern.cpp
+  ast::PatternTable pattern_table(G::MatchRecognizeContext* rule, ast::FromItem input);
 
   // build_operators.cpp
   ast::Expr expr(Rule* chain);

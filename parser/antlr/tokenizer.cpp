@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "parser/errors.h"
 #include "parser/parser.h"
 #include "parser/spelling.h"
@@ -56,19 +58,20 @@ size_t type_in_context(const Token& token, const std::vector<Token>& before) {
   return token.type;
 }
 
-/// Follows brackets, to limit their depth and to know where a row of a VALUES list may start.
+/// Follows brackets, to limit their depth and to know where a pattern is and where a row of a VALUES list may start.
 class Brackets {
  public:
   bool expects_row() const { return state_ == State::BeforeRow; }
+  bool in_pattern() const { return !open_.empty() && open_.back() == Holds::Pattern; }
 
   void pass(const Token& token) {
     const State before = std::exchange(state_, State::Elsewhere);
     if (is_any(token, T::OPEN, T::OPEN_SQUARE)) {
-      if (holds_row_.size() == kMaxNesting) throw too_deep(token.position);
-      holds_row_.push_back(before == State::BeforeRow);
-    } else if (is_any(token, T::CLOSE_BRACKET, T::CLOSE_SQUARE) && !holds_row_.empty()) {
-      if (holds_row_.back()) state_ = State::AfterRow;
-      holds_row_.pop_back();
+      if (open_.size() == kMaxNesting) throw too_deep(token.position);
+      open_.push_back(before == State::BeforeRow && !in_pattern() ? Holds::Row : contents());
+    } else if (is_any(token, T::CLOSE_BRACKET, T::CLOSE_SQUARE) && !open_.empty()) {
+      if (open_.back() == Holds::Row) state_ = State::AfterRow;
+      open_.pop_back();
     } else if (token.type == T::LITERAL_ROWS) {
       state_ = State::AfterRow;
     } else if ((token.type == T::VALUES && previous_ != T::DOT && previous_ != T::INTO) ||
@@ -80,10 +83,18 @@ class Brackets {
 
  private:
   enum class State { Elsewhere, BeforeRow, AfterRow };
+  enum class Holds : uint8_t { Other, Row, MatchRecognize, Pattern };
+
+  /// Of a bracket that opens now.
+  Holds contents() const {
+    const bool starts_pattern = previous_ == T::PATTERN && !open_.empty() && open_.back() == Holds::MatchRecognize;
+    if (starts_pattern || in_pattern()) return Holds::Pattern;
+    return previous_ == T::MATCH_RECOGNIZE ? Holds::MatchRecognize : Holds::Other;
+  }
 
   State state_ = State::Elsewhere;
   size_t previous_ = 0;
-  std::vector<bool> holds_row_;  ///< For each open bracket.
+  std::vector<Holds> open_;
 };
 
 void append(Token token, std::vector<Token>& tokens) {
@@ -100,6 +111,10 @@ TokenizedStatement Tokenizer::next_statement() {
   do {
     if (!brackets.expects_row() || !take_literal_rows(statement)) {
       Token token = next_token();
+      if (brackets.in_pattern()) {
+        token = narrow_for_pattern(token);
+        if (token.type == T::OPEN && is_word(tokens.back().text, "permute")) tokens.back().type = T::PERMUTE;
+      }
       token.type = type_in_context(token, tokens);
       append(token, tokens);
     }
@@ -152,6 +167,22 @@ Token Tokenizer::next_token() {
   }
   check(token);
   if (is_any(token, T::INTEGER, T::DECIMAL, T::STRING)) token.ordinal = next_ordinal_++;
+  return token;
+}
+
+/// In a pattern `+?|` is three tokens and `A$` is two. What is cut off is read again, and never starts a literal.
+Token Tokenizer::narrow_for_pattern(Token token) {
+  constexpr std::pair<std::string_view, size_t> kSymbols[] = {
+      {"->", T::ARROW}, {"-", T::MINUS}, {"+", T::PLUS},   {"*", T::STAR},       {"?", T::QUESTION},
+      {"|", T::BAR},    {"^", T::CARET}, {"$", T::DOLLAR}, {"{", T::OPEN_BRACE}, {"}", T::CLOSE_BRACE}};
+  if (token.type == T::IDENTIFIER && token.text.find('$') == token.text.size() - 1) {
+    token.text.remove_suffix(1);
+  } else if (is_any(token, T::OTHER_OPERATOR, T::STRAY)) {
+    const auto* symbol = std::ranges::find_if(kSymbols, [&](const auto& s) { return token.text.starts_with(s.first); });
+    if (symbol != std::end(kSymbols))
+      token = {symbol->second, token.text.substr(0, symbol->first.size()), token.position};
+  }
+  text_.seek(token.end());
   return token;
 }
 

@@ -28,6 +28,7 @@ class Tokenizer {
 
  private:
   Token next_token();
+  Token narrow_for_pattern(Token token);
   void check(const Token& token) const;
   bool take_literal_rows(TokenizedStatement& statement);
 

@@ -9,6 +9,7 @@
 #include "planner/binder/joins.h"
 #include "planner/binder/query.h"
 #include "planner/binder/windows.h"
+#include "planner/patterns/match_recognize.h"
 
 namespace freshet::planner {
 namespace {
@@ -98,6 +99,11 @@ class FromBinder {
     Source input = bind(*table.input);
     std::string name = input.scope.ranges[0].name;
     return computed_source(bind_window_table(context_, std::move(input), table, item.position), std::move(name));
+  }
+
+  Source bind_node(const ast::PatternTable& table, const ast::FromItem& item) {
+    context_.count_sources(1, item.position);
+    return computed_source(bind_match_recognize(context_, bind(*table.input), *table.clause, item.position), "");
   }
 
   Source bind_node(const ast::FunctionTable& table, const ast::FromItem& item) {

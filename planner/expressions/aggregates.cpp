@@ -144,7 +144,7 @@ AggregateRequest bind_aggregate_call(ExpressionBinder& binder, const ast::Call& 
   request.call.distinct = (node.distinct && !is_extreme(name)) || name == kApproximateCount;
   add_order(binder, node, arguments, request);
   if (node.filter) {
-    ExpressionBinder in_filter(binder.context(), binder.scope(), {.name = "FILTER"});
+    ExpressionBinder in_filter(binder.context(), binder.scope(), {.name = "FILTER", .match = binder.clause().match});
     add_filter(in_filter.bind_condition(*node.filter, "FILTER"), request);
   }
   return request;

@@ -167,7 +167,9 @@ Expr ExpressionBinder::apply_function(std::string_view name, std::vector<Typed> 
 }
 
 Expr ExpressionBinder::apply(const ScalarFunction& function, std::vector<Typed> arguments, size_t position) {
-  if (!function.immutable && context_.lifetime == Lifetime::Maintained) {
+  // The optimiser decides which uses of the clock in WHERE a view can follow.
+  const bool follows_clock = function.name == "now" && clause_.name == "WHERE";
+  if (!function.immutable && !follows_clock && context_.lifetime == Lifetime::Maintained) {
     throw unsupported(function.name + "() in a view", "Use it in the SELECT that reads the view.").at(position);
   }
   return Expr::call(function, coerce_arguments(context_, function, std::move(arguments)));

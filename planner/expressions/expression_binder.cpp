@@ -3,6 +3,7 @@
 #include "parser/ast_query.h"
 #include "plan/evaluate.h"
 #include "planner/binder/grouping.h"
+#include "planner/patterns/match_reader.h"
 
 namespace freshet::planner {
 namespace {
@@ -46,7 +47,10 @@ std::optional<std::string> own_name(const ast::Expr& syntax) {
 }  // namespace
 
 Typed ExpressionBinder::bind(const ast::Expr& syntax) {
-  std::optional<Expr> special = bind_in_outer_query(syntax);
+  std::optional<Expr> special = clause_.match != nullptr ? clause_.match->bind(syntax) : std::nullopt;
+  if (special) return {std::move(*special), start_of(syntax)};
+  refuse_running_or_final(syntax);
+  special = bind_in_outer_query(syntax);
   if (!special) special = bind_row_predicate(syntax);
   if (const auto* function = syntax.as<ast::Call>(); function != nullptr && is_set_function(*function)) {
     special = bind_set_function(*function, syntax);

@@ -10,6 +10,7 @@
 namespace freshet::planner {
 
 class Grouping;
+class MatchReader;
 class WindowCalls;
 
 /// Where an expression stands.
@@ -19,6 +20,7 @@ struct Clause {
   Grouping* grouping = nullptr;       ///< Takes the aggregate calls, where they are allowed.
   WindowCalls* windows = nullptr;     ///< Likewise for the calls of window functions.
   bool allows_set_functions = false;  ///< Only where the expression goes straight into a Project.
+  MatchReader* match = nullptr;       ///< In DEFINE and MEASURES: binds all that reads rows.
 };
 
 /// A set-returning function and its converted arguments.
