@@ -51,8 +51,8 @@ Binding::RepeatedJoin* find_repeated_join(Binding* scope, const plan::Node& node
   const std::set<uint32_t> changing = changing_ids(*scope, *recursion);
   if (!reads_any(node.inputs[join::kRight], changing)) {
     repeated.keeps_index = true;
-  } else if (std::get<plan::Join>(node.op).kind == plan::Join::Kind::Inner &&
-             !reads_any(node.inputs[join::kLeft], changing)) {
+  } else if (const auto* op = std::get_if<plan::Join>(&node.op);
+             op != nullptr && op->kind == plan::Join::Kind::Inner && !reads_any(node.inputs[join::kLeft], changing)) {
     repeated = {.streamed = join::kRight, .keeps_index = true};
   }
   return &repeated;

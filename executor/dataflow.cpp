@@ -6,6 +6,8 @@
 #include "executor/operators/unary.h"
 #include "executor/operators/values.h"
 #include "executor/rows.h"
+#include "executor/time/joins/lookup_join.h"
+#include "executor/time/joins/temporal_join.h"
 
 namespace freshet {
 namespace {
@@ -29,8 +31,8 @@ Dataflow::Dataflow(FlowContext& context, const plan::Node& root, Receiver& outpu
 }
 
 void Dataflow::build(const plan::Node& node, Receiver& next) {
-  const auto join = [&](const plan::Join&) {
-    BinaryOperator& op = add(make_view_join(context_, node, next));
+  const auto join = [&](const auto& make) {
+    BinaryOperator& op = add(make(context_, node, next));
     build(node.inputs[0], op);
     build(node.inputs[1], op.right());
   };
@@ -48,7 +50,10 @@ void Dataflow::build(const plan::Node& node, Receiver& next) {
     readers_[reference.id].push_back(&add(make_rearrange(reference.columns, node.schema, next)));
   };
   std::visit(Overloaded{[&](const plan::Scan& scan) { inlets_.push_back({&scan, &next}); },
-                        [&](const plan::Values&) { constants_.emplace_back(&node, &next); }, join, unite, share, refer,
+                        [&](const plan::Values&) { constants_.emplace_back(&node, &next); },
+                        [&](const plan::Join&) { join(make_view_join); },
+                        [&](const plan::TemporalJoin&) { join(make_temporal_join); },
+                        [&](const plan::LookupJoin&) { join(make_lookup_join); }, unite, share, refer,
                         [](const plan::Recursive&) {
                           throw unsupported("WITH RECURSIVE in a view", "Run the query as a plain SELECT.");
                         },

@@ -106,6 +106,14 @@ class Runner {
   }
 
   void run(const plan::Join& /*join*/, const plan::Node& node, Binding* scope, Receiver& next) {
+    run_join(node, scope, next);
+  }
+
+  void run(const plan::TemporalJoin& /*join*/, const plan::Node& node, Binding* scope, Receiver& next) {
+    run_join(node, scope, next);
+  }
+
+  void run_join(const plan::Node& node, Binding* scope, Receiver& next) {
     Binding::RepeatedJoin once;
     Binding::RepeatedJoin* repeated = find_repeated_join(scope, node);
     Binding::RepeatedJoin& how = repeated != nullptr && repeated->keeps_index ? *repeated : once;
@@ -180,7 +188,9 @@ void make_kernels(FlowContext& context, const plan::Node& node) {
     const plan::Node& input = *make_unary(context, node, nowhere).input;
     return make_kernels(context, input);
   }
-  if (std::holds_alternative<plan::Join>(node.op)) const join::Residual residual(context, node);
+  if (std::holds_alternative<plan::Join>(node.op) || std::holds_alternative<plan::TemporalJoin>(node.op)) {
+    const join::Residual residual(context, node);
+  }
   for (const plan::Node& input : node.inputs) make_kernels(context, input);
 }
 

@@ -46,12 +46,15 @@ class FromBinder {
 
   Source join_with(Source left, const ast::FromItem& item, const ast::Join& syntax, size_t position) {
     std::vector<Expr> arguments;
+    const auto* table = std::get_if<ast::TableRef>(&item.node);
+    joined_table_ = table;
     Source right = bind_beside(left.scope, item, arguments);
     if (std::ranges::none_of(arguments, reads_columns)) {
       replace_outer_values(right.rows, [&](const Expr& value) { return arguments[value.index]; });
       arguments.clear();
     }
-    return bind_join(context_, syntax, std::move(left), std::move(right), std::move(arguments), position);
+    return bind_join(context_, syntax, std::move(left), std::move(right), std::move(arguments), position,
+                     table != nullptr ? table->as_of.get() : nullptr);
   }
 
  private:
@@ -75,7 +78,11 @@ class FromBinder {
 
   Source bind_node(const ast::TableRef& table, const ast::FromItem& item) {
     const size_t position = item.position;
-    if (table.as_of) throw unsupported("FOR SYSTEM_TIME AS OF", "Leave it out to read the current rows.").at(position);
+    if (table.as_of && &table != joined_table_) {
+      throw unsupported("FOR SYSTEM_TIME AS OF anywhere but on the right of a join",
+                        "Leave it out to read the current rows.")
+          .at(position);
+    }
     if (std::optional<Node> rows = CommonTables::read(context_, table.name)) {
       return computed_source(std::move(*rows), table.name.name);
     }
@@ -120,6 +127,7 @@ class FromBinder {
 
   Context& context_;
   std::vector<Enclosure*> left_sides_;
+  const ast::TableRef* joined_table_ = nullptr;  // The right side of the join at hand, if that is a table.
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "planner/algebra/shapes.h"
+#include "planner/binder/time_joins.h"
 #include "planner/expressions/expression_binder.h"
 
 namespace freshet::planner {
@@ -111,7 +112,7 @@ Node join_rows(Context& context, Kind kind, Node left, Node right, std::vector<E
 }  // namespace
 
 Source bind_join(Context& context, const ast::Join& syntax, Source left, Source right, std::vector<Expr> arguments,
-                 size_t position) {
+                 size_t position, const ast::Expr* as_of) {
   check_names_differ(left.scope, right.scope, position);
   if (left.scope.row.size() + right.scope.row.size() > kMaxJoinedColumns) {
     throw error_at(position, sqlstate::kProgramLimitExceeded, "joins can have at most {} columns", kMaxJoinedColumns);
@@ -120,8 +121,12 @@ Source bind_join(Context& context, const ast::Join& syntax, Source left, Source 
     throw error_at(position, sqlstate::kInvalidColumnReference, "invalid reference to the left side of a join")
         .with_detail("The combining JOIN type must be INNER or LEFT for a LATERAL reference.");
   }
+  if (as_of != nullptr && (syntax.kind == Kind::Right || syntax.kind == Kind::Full)) {
+    throw unsupported("a RIGHT or FULL join FOR SYSTEM_TIME AS OF", "Use an inner or a LEFT join.").at(position);
+  }
   const std::vector<SharedColumn> shared = shared_columns(syntax, left.scope, right.scope, position);
-  Source joined{.scope = std::move(left.scope)};
+  RelationPtr relation = as_of != nullptr ? right.scope.ranges[0].relation : nullptr;
+  Source joined{.scope = as_of != nullptr ? left.scope : std::move(left.scope)};
   joined.scope.append(std::move(right.scope));
 
   ExpressionBinder binder(context, joined.scope, {.name = "JOIN conditions", .lifts_literals = true});
@@ -131,8 +136,15 @@ Source bind_join(Context& context, const ast::Join& syntax, Source left, Source 
     unify(context, sides_of(column, joined.scope.row), "JOIN/USING");
     terms.push_back(binder.apply_operator("=", sides_of(column, joined.scope.row), column.name.position));
   }
-  joined.rows = join_rows(context, syntax.kind, std::move(left.rows), std::move(right.rows), std::move(arguments),
-                          conjunction(std::move(terms)));
+  Expr condition = conjunction(std::move(terms));
+  if (as_of != nullptr) {
+    AsOfJoin join{syntax.kind == Kind::Left, std::move(left.rows), std::move(right.rows),
+                  std::move(relation),       std::move(condition), position};
+    joined.rows = bind_as_of_join(context, std::move(join), left.scope, *as_of);
+  } else {
+    joined.rows = join_rows(context, syntax.kind, std::move(left.rows), std::move(right.rows), std::move(arguments),
+                            std::move(condition));
+  }
   for (size_t i = 0; i < joined.scope.row.size(); ++i) joined.scope.row[i].nullable = joined.rows.schema[i].nullable;
   if (!shared.empty()) merge_columns(context, joined, syntax.kind, shared);
   return joined;

@@ -22,7 +22,13 @@ class Encoder {
     entry_ += '\0';
     const auto key_size = static_cast<uint32_t>(entry_.size());
     find_edges(batch, row);
-    if (side_.order) append_ordered(entry_, batch, row, {&*side_.order, 1});
+    if (side_.versions) {
+      for (const uint32_t column : {*side_.order, side_.versions->arrival}) {
+        append_reversed(entry_, batch.columns[column].as<int64_t>()[row]);
+      }
+    } else if (side_.order) {
+      append_ordered(entry_, batch, row, {&*side_.order, 1});
+    }
     append_packed(entry_, batch, row);
 
     char* bytes = arena.allocate(entry_.size() + lower_.size() + upper_.size());
@@ -76,17 +82,50 @@ void consolidate(std::vector<Change>& changes) {
   changes.resize(kept);
 }
 
+/// Returns false for a NULL.
+bool read_column(const Side& side, std::string_view row, uint32_t column, void* datum) {
+  for (uint32_t i = 0; i < column; ++i) {
+    const Layout layout = side.schema[i].type.layout();
+    with_layout(layout, [&]<class T>() {
+      T skipped;
+      read_packed(row, layout, &skipped);
+    });
+  }
+  return read_packed(row, side.schema[column].type.layout(), datum);
+}
+
 }  // namespace
 
+size_t key_size_of(const Side& side, std::string_view entry) {
+  std::string_view rest = entry;
+  for (const uint32_t column : side.keys) skip_ordered(rest, side.schema[column].type.layout());
+  return entry.size() - rest.size() + 1;
+}
+
 std::string_view row_of(const Side& side, std::string_view entry) {
-  for (const uint32_t column : side.keys) skip_ordered(entry, side.schema[column].type.layout());
-  return row_of(side, entry, 1);
+  return row_of(side, entry, key_size_of(side, entry));
 }
 
 std::string_view row_of(const Side& side, std::string_view entry, size_t key_size) {
   entry.remove_prefix(key_size);
   if (side.order) skip_ordered(entry, side.schema[*side.order].type.layout());
+  if (side.versions) skip_ordered(entry, Layout::Int64);
   return entry;
+}
+
+std::optional<int64_t> time_in(const Side& side, std::string_view row, uint32_t column) {
+  int64_t time = 0;
+  return read_column(side, row, column, &time) ? std::optional(time) : std::nullopt;
+}
+
+bool is_true_in(const Side& side, std::string_view row, uint32_t column) {
+  bool value = false;
+  return read_column(side, row, column, &value) && value;
+}
+
+void append_reversed(std::string& out, int64_t value) {
+  value = ~value;
+  append_ordered(out, Layout::Int64, &value);
 }
 
 void make_edge(std::string& key_and_value, const Side::Bound& bound) {

@@ -2,8 +2,10 @@
 
 // How a view keeps the rows of one side. An entry is the ordered keys and a zero byte, which together are its key, then
 // the ordered value of the side's order column if there is one, and then the packed row. It lies in its key's shard.
+// A version has its time and its arrival, both reversed, in the place of that value.
 
 #include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +19,16 @@ namespace freshet::join {
 /// The packed row of an entry.
 std::string_view row_of(const Side& side, std::string_view entry);
 std::string_view row_of(const Side& side, std::string_view entry, size_t key_size);
+
+/// The size of an entry's key.
+size_t key_size_of(const Side& side, std::string_view entry);
+
+/// A column of a packed row: one that is laid out as a bigint, or a boolean.
+std::optional<int64_t> time_in(const Side& side, std::string_view row, uint32_t column);
+bool is_true_in(const Side& side, std::string_view row, uint32_t column);
+
+/// Appends a form in which greater values come first.
+void append_reversed(std::string& out, int64_t value);
 
 /// Turns a key and an ordered value into the edge that they set for a search of the other side: the least entry that is
 /// inside a lower bound, or outside an upper one.

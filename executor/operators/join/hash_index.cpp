@@ -37,12 +37,15 @@ void HashIndex::seal(Worker& worker) {
 
 void HashIndex::sort_members() {
   const Column& column = rows_.columns[*side_.order];
+  const auto arrival = [&](uint32_t row) {
+    return side_.versions ? rows_.columns[side_.versions->arrival].as<int64_t>()[row] : row;
+  };
   with_layout(column.type.layout(), [&]<class T>() {
     for (const Bucket& bucket : buckets_) {
       uint32_t* first = members_.data() + bucket.first;
       std::sort(first, first + bucket.count, [&](uint32_t a, uint32_t b) {
         const int order = compare(column.as<T>()[a], column.as<T>()[b]);
-        return order != 0 ? order < 0 : a < b;
+        return order != 0 ? order < 0 : arrival(a) < arrival(b);
       });
     }
   });
@@ -62,6 +65,8 @@ std::span<const uint32_t> HashIndex::find(const Side& other, const Batch& batch,
       });
     });
   }
+  if (side_.versions && first != last)
+    first = rows_.columns[side_.versions->ended].as<bool>()[last[-1]] ? last : last - 1;
   return {first, last};
 }
 

@@ -27,6 +27,7 @@ class HashIndex : public Receiver {
   bool empty() const { return members_.empty(); }
 
   /// The rows with the keys, and within the bounds, of a row of the other side. `hash` is that of its keys.
+  /// Of versions, only the latest, unless it is the end of its key.
   std::span<const uint32_t> find(const Side& other, const Batch& batch, size_t row, uint64_t hash) const;
 
  private:

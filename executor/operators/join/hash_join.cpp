@@ -33,8 +33,7 @@ class HashJoin : public Operator {
       : context_(context),
         side_(node, streamed),
         residual_(context, node),
-        search_decides_(!std::get<plan::Join>(node.op).condition &&
-                        side_.bounds.size() == std::get<plan::Join>(node.op).ranges.size()),
+        search_decides_(!join_of(node).condition && side_.bounds.size() == join_of(node).ranges.size()),
         make_index_(std::move(index)),
         next_(next) {}
 
@@ -145,7 +144,7 @@ class HashJoin : public Operator {
   int64_t* weigh_results(const Batch& batch, Arena& arena) const {
     auto* weights = arena.allocate<int64_t>(results_.size());
     for (size_t i = 0; i < results_.size(); ++i) {
-      const int64_t copies = index_->rows().weight(results_.indexed[i]);
+      const int64_t copies = index_->side().versions ? 1 : index_->rows().weight(results_.indexed[i]);
       if (__builtin_mul_overflow(batch.weight(results_.streamed[i]), copies, weights + i)) throw too_many_copies();
     }
     return weights;

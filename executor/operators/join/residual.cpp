@@ -27,7 +27,7 @@ std::span<uint32_t> test_range(const plan::Join::Range& range, const Batch& pair
 
 Residual::Residual(FlowContext& context, const plan::Node& node)
     : context_(context), wanted_(node.inputs[kLeft].schema.size() + node.inputs[kRight].schema.size()) {
-  const auto& join = std::get<plan::Join>(node.op);
+  const plan::Join join = join_of(node);
   for (plan::Join::Range range : join.ranges) {
     if (range.left == join.ranges.front().left && range.right == join.ranges.front().right) continue;
     range.right += node.inputs[kLeft].schema.size();

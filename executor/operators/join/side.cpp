@@ -7,12 +7,23 @@ namespace freshet::join {
 
 using Kind = plan::Join::Kind;
 
+plan::Join join_of(const plan::Node& node) {
+  const auto like = [](const auto& op) {
+    return plan::Join{.kind = op.outer ? Kind::Left : Kind::Inner, .keys = op.keys, .condition = op.condition};
+  };
+  if (const auto* lookup = std::get_if<plan::LookupJoin>(&node.op)) return like(*lookup);
+  if (const auto* temporal = std::get_if<plan::TemporalJoin>(&node.op)) {
+    plan::Join join = like(*temporal);
+    join.ranges = {{temporal->left_time, temporal->right_time, /*left_is_less=*/false, /*or_equal=*/true}};
+    return join;
+  }
+  return std::get<plan::Join>(node.op);
+}
+
 Side::Side(const plan::Node& node, size_t input)
-    : input(input),
-      kind(std::get<plan::Join>(node.op).kind),
-      schema(node.inputs[input].schema),
-      other_schema(node.inputs[opposite(input)].schema) {
-  const auto& join = std::get<plan::Join>(node.op);
+    : input(input), schema(node.inputs[input].schema), other_schema(node.inputs[opposite(input)].schema) {
+  const plan::Join join = join_of(node);
+  kind = join.kind;
   const auto own = [&](const auto& pair) { return input == kLeft ? pair.left : pair.right; };
   const auto other = [&](const auto& pair) { return input == kLeft ? pair.right : pair.left; };
   for (const plan::Join::Key& key : join.keys) {
@@ -25,6 +36,8 @@ Side::Side(const plan::Node& node, size_t input)
     if (other(range) != other(join.ranges.front())) continue;
     bounds.push_back({own(range), range.left_is_less == (input == kRight), range.or_equal});
   }
+  const auto* temporal = std::get_if<plan::TemporalJoin>(&node.op);
+  if (temporal != nullptr && input == kRight) versions = Versions{temporal->right_arrival, temporal->right_ended};
 }
 
 bool Side::shows_alone(bool matched) const {

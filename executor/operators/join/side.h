@@ -9,7 +9,7 @@
 
 namespace freshet::join {
 
-/// The inputs of a Join node.
+/// The inputs of a join.
 inline constexpr size_t kLeft = 0;
 inline constexpr size_t kRight = 1;
 constexpr size_t opposite(size_t input) { return 1 - input; }
@@ -19,13 +19,22 @@ constexpr bool gives_pairs(plan::Join::Kind kind) {
   return kind == plan::Join::Kind::Inner || kind == plan::Join::Kind::Left || kind == plan::Join::Kind::Full;
 }
 
-/// What a Join node says of one of its inputs.
+/// Which rows of a Join, TemporalJoin or LookupJoin node can match.
+plan::Join join_of(const plan::Node& node);
+
+/// What the node of a join says of one of its inputs.
 struct Side {
   /// A column of this side that limits the other side's `order` column.
   struct Bound {
     uint32_t column = 0;
     bool upper = false;
     bool inclusive = false;
+  };
+
+  /// Of the right side of a temporal join, where `order` is a version's time and only the latest in bounds can match.
+  struct Versions {
+    uint32_t arrival = 0;
+    uint32_t ended = 0;
   };
 
   Side(const plan::Node& node, size_t input);
@@ -50,6 +59,7 @@ struct Side {
   std::vector<uint32_t> required;  ///< The columns in which a NULL matches nothing.
   std::optional<uint32_t> order;   ///< The column by which the rows of a key are sorted.
   std::vector<Bound> bounds;
+  std::optional<Versions> versions;
 };
 
 /// The columns of `left` and then those of `right`, with no weights.

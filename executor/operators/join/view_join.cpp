@@ -4,12 +4,15 @@
 //
 // Rows that show alone follow the same rule: those that leave go as they were shown, those that stay flip at most once,
 // and those that arrive come as they stand at the end.
+//
+// Expired rows and idle keys are forgotten after that, in silence. The counts of their partners stay as they are.
 
 #include "executor/operators/join/view_join.h"
 
 #include <algorithm>
 #include <array>
 
+#include "executor/operators/join/expiry.h"
 #include "executor/operators/join/match_tracker.h"
 #include "executor/operators/join/residual.h"
 #include "executor/rows.h"
@@ -19,15 +22,31 @@
 namespace freshet::join {
 namespace {
 
+/// Whether both sides expire by one of the keys, as in a window join. Then all rows of a key can go together.
+bool expires_by_key(const plan::Join& join) {
+  return join.left_expires && join.right_expires && std::ranges::any_of(join.keys, [&](const plan::JoinKey& key) {
+           return key.left == join.left_expires->column && key.right == join.right_expires->column;
+         });
+}
+
 /// One side, with all that is kept of it.
 struct Input : Receiver {
   Input(FlowContext& context, const plan::Node& node, size_t input, Receiver& next)
       : side(node, input), exchange(side, context.crew.size()), rows(context.crew), next(next) {
     context.state.push_back(&rows);
     const auto& join = std::get<plan::Join>(node.op);
-    if (side.ever_shows_alone() && (join.condition || join.ranges.size() > 1)) {
+    const bool outlives_partners = (input == kLeft ? join.right_expires : join.left_expires) && !expires_by_key(join);
+    if (side.ever_shows_alone() && (join.condition || join.ranges.size() > 1 || outlives_partners)) {
       context.state.push_back(&counts.emplace(context.crew));
     }
+    if (const auto& expires = input == kLeft ? join.left_expires : join.right_expires) {
+      expiry.emplace(context, side, expires->column);
+    }
+  }
+
+  void forget(const Worker& worker, std::string_view prefix) {
+    rows.erase_prefix(worker, prefix);
+    if (counts) counts->erase_prefix(worker, prefix);
   }
 
   void push(Worker& worker, const Batch& batch) override {
@@ -45,6 +64,7 @@ struct Input : Receiver {
   Exchange exchange;
   ShardedRows rows;
   std::optional<ShardedRows> counts;
+  std::optional<Expiry> expiry;
   Receiver& next;
 };
 
@@ -125,6 +145,7 @@ class Pass {
   };
 
   static Sign sign_of(const Change& change) { return change.weight < 0 ? Sign::Leaving : Sign::Arriving; }
+  bool counts_matches() const { return inputs_[kLeft].counts || inputs_[kRight].counts; }
   OrderedTable& rows(size_t input) { return inputs_[input].rows.part(worker_); }
 
   void track(size_t input) {
@@ -158,12 +179,13 @@ class Pass {
   void apply(size_t input, Sign sign) {
     OrderedTable& own = rows(input);
     const OrderedTable& other = rows(opposite(input));
-    const bool needs_pairs = !other.empty() && (gives_pairs(inputs_[kLeft].side.kind) || inputs_[kLeft].counts);
+    const bool needs_pairs = !other.empty() && (gives_pairs(inputs_[kLeft].side.kind) || counts_matches());
     std::string_view sought;
     OrderedTable::Cursor first;
     for (const Change& change : changes_[input]) {
       if (sign_of(change) != sign) continue;
       const int64_t weight = own.add(change.entry(), change.weight, change.shard);
+      if (std::optional<Expiry>& expiry = inputs_[input].expiry) expiry->note(worker_, change, weight);
       if (!needs_pairs) continue;
       if (change.lower() != sought) first = other.seek(sought = change.lower());
       for (OrderedTable::Cursor cursor = first; cursor.valid(); cursor.next()) {
@@ -180,7 +202,7 @@ class Pass {
     const Scratch scratch(worker_);
     const Batch pairs = decode_candidates(input, *scratch);
     const std::span<uint32_t> matches = residual_.select(worker_, pairs, *scratch);
-    if (inputs_[kLeft].counts) count(input, matches);
+    if (counts_matches()) count(input, matches);
     if (gives_pairs(inputs_[kLeft].side.kind)) give(pairs, matches, *scratch);
     candidates_.clear();
   }
@@ -240,21 +262,38 @@ class ViewJoin : public BinaryOperator {
  public:
   ViewJoin(FlowContext& context, const plan::Node& node, Receiver& next)
       : context_(context),
+        join_(std::get<plan::Join>(node.op)),
         inputs_{Input(context, node, kLeft, next), Input(context, node, kRight, next)},
         residual_(context, node) {}
 
   void push(Worker& worker, const Batch& batch) override { inputs_[kLeft].push(worker, batch); }
   Receiver& right() override { return inputs_[kRight]; }
 
-  void finish(const Step& /*step*/) override {
+  void finish(const Step& step) override {
+    join_changes();
+    forget_expired(step);
+  }
+
+ private:
+  void join_changes() {
     const size_t changes = inputs_[kLeft].exchange.size() + inputs_[kRight].exchange.size();
     if (changes == 0) return;
     context_.crew.each(changes, [&](Worker& worker) { Pass(context_, worker, inputs_, residual_).run(); });
     for (Input& input : inputs_) input.exchange.clear();
   }
 
- private:
+  void forget_expired(const Step& step) {
+    std::array bounds{final_below(step, join_.left_expires), final_below(step, join_.right_expires)};
+    if (expires_by_key(join_)) bounds.fill(std::ranges::min(bounds));
+    for (Input& input : inputs_) {
+      if (!input.expiry) continue;
+      input.expiry->fire(bounds[input.side.input],
+                         [&](const Worker& worker, std::string_view prefix) { input.forget(worker, prefix); });
+    }
+  }
+
   const FlowContext& context_;
+  const plan::Join& join_;
   std::array<Input, 2> inputs_;
   Residual residual_;
 };

@@ -1,0 +1,57 @@
+#include "executor/operators/join/expiry.h"
+
+#include <algorithm>
+#include <string>
+
+#include "storage/row_codec.h"
+
+namespace freshet::join {
+
+int64_t final_below(const Step& step, const std::optional<plan::Frontier>& frontier) {
+  return frontier ? step.bound(*frontier, &Progress::horizon) : kTimeMinusInfinity;
+}
+
+Expiry::Expiry(FlowContext& context, const Side& side, uint32_t column)
+    : crew_(context.crew),
+      side_(side),
+      column_(column),
+      is_key_(std::ranges::count(side.keys, column) > 0),
+      timers_(context.crew) {
+  context.state.push_back(&timers_);
+}
+
+void Expiry::note(const Worker& worker, const Change& change, int64_t after) {
+  if (after != 0 && after != change.weight) return;
+  const std::string_view row = row_of(side_, change.entry(), change.key_size);
+  const std::optional<int64_t> time = time_in(side_, row, column_);
+  if (!time) return;
+  std::string timer;
+  append_ordered(timer, Layout::Int64, &*time);
+  timer += is_key_ ? change.key() : change.entry().substr(0, change.size - (side_.order == column_ ? row.size() : 0));
+  timers_.part(worker).add(timer, after != 0 ? 1 : -1, change.shard);
+}
+
+void Expiry::fire(int64_t bound, const Due& due) {
+  std::string limit;
+  append_ordered(limit, Layout::Int64, &bound);
+  const auto is_due = [&](const OrderedTable::Cursor& cursor) {
+    return cursor.valid() && (cursor.entry().key < limit || bound == kTimeInfinity);
+  };
+  size_t work = 0;  // Counted only as far as it decides whether to wake other threads.
+  crew_.each(0, [&](const Worker& worker) {
+    for (auto cursor = timers_.part(worker).seek({}); work < Batch::kTargetRows && is_due(cursor); cursor.next())
+      ++work;
+  });
+  if (work == 0) return;
+  crew_.each(work, [&](const Worker& worker) {
+    const OrderedTable before = timers_.part(worker);
+    for (auto cursor = before.seek({}); is_due(cursor); cursor.next()) {
+      OrderedTable::Entry timer = cursor.entry();
+      timers_.part(worker).add(timer.key, -timer.weight, timer.shard);
+      skip_ordered(timer.key, Layout::Int64);
+      due(worker, timer.key);
+    }
+  });
+}
+
+}  // namespace freshet::join

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "executor/operator.h"
+#include "executor/operators/join/changes.h"
+#include "executor/state/sharded_rows.h"
+
+namespace freshet::join {
+
+/// The frontier's bound at the horizon. Without a frontier nothing is final.
+int64_t final_below(const Step& step, const std::optional<plan::Frontier>& frontier);
+
+/// Timers that find the entries of a side by the time in one of their columns.
+///
+/// A timer is an ordered time and then as much of an entry as settles that time: the key if the column is among the
+/// keys, else the key and the order value if it is the order column, else all of it. Its weight counts such entries.
+class Expiry {
+ public:
+  using Due = std::function<void(const Worker& worker, std::string_view prefix)>;
+
+  /// Adds one table to the context's state.
+  Expiry(FlowContext& context, const Side& side, uint32_t column);
+
+  /// Notes a change that has left its entry with the weight `after`. An entry whose time is NULL never expires.
+  void note(const Worker& worker, const Change& change, int64_t after);
+
+  /// Removes the timers that `bound` completes, and gives `due` the prefix of each on the worker that owns it.
+  void fire(int64_t bound, const Due& due);
+
+ private:
+  Crew& crew_;
+  const Side& side_;
+  uint32_t column_;
+  bool is_key_;
+  ShardedRows timers_;
+};
+
+}  // namespace freshet::join
