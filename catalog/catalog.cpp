@@ -31,7 +31,7 @@ void Catalog::add(Relation relation) {
   remove(relation.id);
   const auto added = std::make_shared<const Relation>(std::move(relation));
   by_id_.emplace(added->id, added);
-  by_name_.emplace(Name(added->schema_name, added->name), added);
+  if (!added->versions_of) by_name_.emplace(Name(added->schema_name, added->name), added);
   reserve_ids_below(added->id + 1);
   if (!added->key_name.empty()) by_index_name_.emplace(Name(added->schema_name, added->key_name), added);
   for (const Index& index : added->indexes) {
@@ -50,7 +50,7 @@ void Catalog::add(SqlFunction function) {
 
 void Catalog::remove(RelationId id) {
   if (const RelationPtr relation = find(id)) {
-    by_name_.erase({relation->schema_name, relation->name});
+    if (!relation->versions_of) by_name_.erase({relation->schema_name, relation->name});
     by_index_name_.erase({relation->schema_name, relation->key_name});
     for (const Index& index : relation->indexes) by_index_name_.erase({relation->schema_name, index.name});
     by_id_.erase(id);

@@ -12,6 +12,7 @@ class Engine;
 
 struct DatabaseOptions {
   static constexpr size_t kMaxWorkers = 256;
+  static constexpr int64_t kLatestSetTime = 253'402'300'799'999'999;  ///< The end of the year 9999.
 
   std::filesystem::path folder;
   size_t workers = 1;
@@ -19,6 +20,7 @@ struct DatabaseOptions {
   uint64_t checkpoint_bytes = uint64_t{256} << 20;
   int64_t checkpoint_micros = 30'000'000;
   Clock clock = system_time;
+  bool clock_can_be_set = false;  ///< By `SET freshet.clock`, for tests.
 };
 
 /// Freshet without sockets.

@@ -28,7 +28,7 @@ Engine::Engine(DatabaseOptions given)
       pool(options.workers),
       coordinator(folder, store, files, compiler, pool, options.clock),
       checkpointer(coordinator, store, options),
-      sources(coordinator, compiler, files, options.clock),
+      sources(coordinator, compiler, files),
       next_row_number_(greatest_row_number(*coordinator.snapshot()) + 1) {}
 
 Database::Database(DatabaseOptions options) : engine_(std::make_unique<Engine>(std::move(options))) {}

@@ -74,6 +74,59 @@ class Sessions : public ::testing::Test {
   Connection b{database};
 };
 
+constexpr std::string_view kVersionedTable =
+    "CREATE TABLE v (k INT PRIMARY KEY, n INT, ts TIMESTAMP, WATERMARK FOR ts AS ts)";
+
+TEST_F(Sessions, WritersOfVersionsDoNotConflict) {
+  ASSERT_EQ(a(kVersionedTable), "");
+  EXPECT_EQ(a("BEGIN; INSERT INTO v VALUES (1, 1, '2020-01-01'), (2, 1, '2020-01-01'); SELECT n FROM v"), "1;1");
+  EXPECT_EQ(b("INSERT INTO v VALUES (1, 2, '2020-01-02'), (2, 2, '2020-01-01')"), "");
+  EXPECT_EQ(a("SELECT k, n FROM v ORDER BY k; COMMIT"), "1,2;2,1");
+  EXPECT_EQ(b("SELECT k, n FROM v ORDER BY k"), "1,2;2,1");
+}
+
+TEST_F(Sessions, NoUpdateOfAVersionIsLost) {
+  ASSERT_EQ(a(kVersionedTable), "");
+  ASSERT_EQ(a("INSERT INTO v VALUES (1, 0, '2020-01-01')"), "");
+  const auto count = [](Connection& connection) {
+    for (int i = 0; i < 20; ++i) EXPECT_EQ(connection("UPDATE v SET n = n + 1"), "");
+  };
+  std::thread other(count, std::ref(b));
+  count(a);
+  other.join();
+  EXPECT_EQ(a("SELECT n FROM v"), "40");
+}
+
+TEST_F(Sessions, AKeyEndsAtTheWatermarkOfTheCommit) {
+  ASSERT_EQ(a(kVersionedTable), "");
+  ASSERT_EQ(a("INSERT INTO v VALUES (1, 0, '2020-01-01')"), "");
+  EXPECT_EQ(a("BEGIN; DELETE FROM v"), "");
+  EXPECT_EQ(b("ALTER TABLE v ADVANCE WATERMARK TO '2020-01-05'"), "");
+  EXPECT_EQ(a("COMMIT; INSERT INTO v VALUES (1, 1, '2020-01-04')"), "");
+  EXPECT_EQ(a("SELECT count(*) FROM v"), "0");
+}
+
+TEST_F(Sessions, TheClockNeverMovesBackAndCannotBeSet) {
+  const std::string before = a("SELECT now()");
+  now -= kMicrosPerDay;
+  EXPECT_EQ(b("SELECT now()"), before);
+  EXPECT_EQ(a("SET freshet.clock = '2100-01-01'"), "55P02");
+}
+
+TEST(Clock, DowntimeIsNotSilence) {
+  const TemporaryFolder folder;
+  const auto run_from = [&](int64_t days, std::string_view sql) {
+    Database database({.folder = folder.path, .clock = [=] { return days * kMicrosPerDay; }, .clock_can_be_set = true});
+    return Connection(database)(sql);
+  };
+  ASSERT_EQ(run_from(0,
+                     "CREATE STREAM s (ts TIMESTAMP, WATERMARK FOR ts AS ts) WITH (idle_timeout = '1 minute');"
+                     "INSERT INTO s VALUES ('1970-01-01')"),
+            "");
+  EXPECT_EQ(run_from(9, "SET freshet.clock = '1970-01-10 00:05'; SELECT watermark FROM freshet.watermarks"),
+            "1970-01-01 00:05:00");
+}
+
 TEST_F(Sessions, TheSecondToCommitAChangeToARowFailsWhole) {
   EXPECT_EQ(a("BEGIN; UPDATE t SET n = n + 1"), "");
   EXPECT_EQ(b("UPDATE t SET n = n + 100 WHERE id = 2 RETURNING n"), "120");

@@ -75,7 +75,7 @@ class Sources::Feed {
   std::optional<int64_t> commit_next_batch() {
     if (source_ == nullptr) source_ = open_source(*stream_, fields_, position_);
     arena_.reset();
-    const int64_t now = owner_.clock_();
+    const int64_t now = owner_.coordinator_.now();
     Source::Poll poll = source_->poll(now, arena_);
     if (poll.rows.size > 0) {
       if (auto failure = completer_.complete(poll.rows, now, arena_)) throw std::move(failure->error);
@@ -106,8 +106,8 @@ class Sources::Feed {
   std::thread thread_;
 };
 
-Sources::Sources(Coordinator& coordinator, codegen::Compiler& compiler, RowFiles& files, Clock clock)
-    : coordinator_(coordinator), compiler_(compiler), files_(files), clock_(std::move(clock)) {
+Sources::Sources(Coordinator& coordinator, codegen::Compiler& compiler, RowFiles& files)
+    : coordinator_(coordinator), compiler_(compiler), files_(files) {
   follow_catalog();
 }
 

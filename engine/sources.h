@@ -11,7 +11,7 @@ namespace freshet {
 /// Feeds each stream that has a connector, on a thread of its own. A source's position commits with its rows.
 class Sources {
  public:
-  Sources(Coordinator& coordinator, codegen::Compiler& compiler, RowFiles& files, Clock clock);
+  Sources(Coordinator& coordinator, codegen::Compiler& compiler, RowFiles& files);
   ~Sources();
 
   /// Throws if the relation has a connector that cannot be opened.
@@ -26,7 +26,6 @@ class Sources {
   Coordinator& coordinator_;
   codegen::Compiler& compiler_;
   RowFiles& files_;
-  Clock clock_;
   std::mutex mutex_;
   std::map<RelationId, std::unique_ptr<Feed>> feeds_;
 };

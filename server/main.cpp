@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include "common/error.h"
+#include "functions/text_form.h"
 #include "server/serve.h"
 #include "server/slt/command.h"
 
@@ -18,6 +19,22 @@ void refuse_option(CLI::App& command, const std::string& name, const std::string
   command.add_option_function<std::string>(name, refuse)->group("");
 }
 
+int64_t manual_clock_start(std::string_view text) {
+  constexpr std::string_view kPrefix = "manual=";
+  if (text == "manual") return 0;
+  if (!text.starts_with(kPrefix)) throw CLI::ValidationError("--clock", "give manual or manual=TIMESTAMP");
+  int64_t start = 0;
+  try {
+    start = parse_value(TypeId::TimestampTz, text.substr(kPrefix.size())).as<int64_t>();
+  } catch (const Error& error) {
+    throw CLI::ValidationError("--clock", error.message);
+  }
+  if (start < 0 || start > DatabaseOptions::kLatestSetTime) {
+    throw CLI::ValidationError("--clock", "give a time from the year 1970 to 9999");
+  }
+  return start;
+}
+
 void add_serve_options(CLI::App& command, ServeOptions& options) {
   DatabaseOptions& database = options.database;
   database.folder = "freshet-data";
@@ -31,6 +48,11 @@ void add_serve_options(CLI::App& command, ServeOptions& options) {
       throw CLI::ValidationError("--checkpoint-interval", "give from 0.001 to 86400 seconds");
     }
     database.checkpoint_micros = static_cast<int64_t>(seconds * 1e6);
+  };
+  const auto set_clock = [&](const std::string& text) {
+    const int64_t start = manual_clock_start(text);
+    database.clock = [start] { return start; };
+    database.clock_can_be_set = true;
   };
   const auto set_timeout = [&](int seconds) { options.server.startup_timeout = std::chrono::seconds(seconds); };
 
@@ -55,6 +77,9 @@ void add_serve_options(CLI::App& command, ServeOptions& options) {
   command.add_option_function<int>("--startup-timeout", set_timeout, "Seconds that a client has to log in")
       ->check(between(1, 3'600))
       ->default_str(std::to_string(options.server.startup_timeout.count()));
+  command
+      .add_option_function<std::string>("--clock", set_clock, "For tests: a clock that only SET freshet.clock moves")
+      ->type_name("manual[=TIMESTAMP]");
   refuse_option(command, "--http-port", "Freshet has no HTTP interface. Send events with INSERT or COPY.");
   refuse_option(command, "--memory", "Freshet has no memory budget: the state of all views must fit in memory.");
 }

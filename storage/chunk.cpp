@@ -95,11 +95,11 @@ Directory take_chunk(std::string_view& bytes, size_t columns) {
   return chunk;
 }
 
-Batch allocate_for(std::span<const Directory> chunks, const Schema& schema, const std::vector<bool>& wanted,
+Batch allocate_for(std::span<const Directory> chunks, std::span<const Field> schema, const std::vector<bool>& wanted,
                    Arena& arena) {
   Batch batch;
   for (const Directory& chunk : chunks) batch.size += chunk.rows();
-  batch.columns.reserve(schema.size());
+  batch.columns.reserve(schema.size() + 1);  // A stream's reader adds the arrival.
   for (size_t i = 0; i < schema.size(); ++i) {
     Column& column = batch.columns.emplace_back(Column{.type = schema[i].type});
     if (!wanted[i]) continue;
@@ -110,8 +110,8 @@ Batch allocate_for(std::span<const Directory> chunks, const Schema& schema, cons
   return batch;
 }
 
-Batch read_from_memory(std::span<const Directory> chunks, const Schema& schema, const std::vector<bool>& wanted,
-                       Arena& arena) {
+Batch read_from_memory(std::span<const Directory> chunks, std::span<const Field> schema,
+                       const std::vector<bool>& wanted, Arena& arena) {
   Batch batch = allocate_for(chunks, schema, wanted, arena);
   size_t first = 0;
   for (const Directory& chunk : chunks) {
@@ -121,7 +121,7 @@ Batch read_from_memory(std::span<const Directory> chunks, const Schema& schema, 
   return batch;
 }
 
-Batch read_from_file(const RowFile& file, uint64_t offset, uint64_t bytes, const Schema& schema,
+Batch read_from_file(const RowFile& file, uint64_t offset, uint64_t bytes, std::span<const Field> schema,
                      const std::vector<bool>& wanted, Arena& arena) {
   if (bytes > file.size() || offset > file.size() - bytes) fail("their file is too short");
   const auto fetch = [&](uint64_t start, uint64_t size) {
@@ -162,12 +162,13 @@ void append_chunk(std::string& out, const Batch& batch) {
   store_bytes(&out[start], short_checksum(directory.substr(sizeof(Header::check))));
 }
 
-Batch read_chunk(std::string_view& bytes, const Schema& schema, const std::vector<bool>& wanted, Arena& arena) {
+Batch read_chunk(std::string_view& bytes, std::span<const Field> schema, const std::vector<bool>& wanted,
+                 Arena& arena) {
   const Directory chunk = take_chunk(bytes, schema.size());
   return read_from_memory({&chunk, 1}, schema, wanted, arena);
 }
 
-Batch read_chunks(const RowFile& file, uint64_t offset, uint64_t bytes, const Schema& schema,
+Batch read_chunks(const RowFile& file, uint64_t offset, uint64_t bytes, std::span<const Field> schema,
                   const std::vector<bool>& wanted, Arena& arena) {
   try {
     return read_from_file(file, offset, bytes, schema, wanted, arena);

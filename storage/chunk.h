@@ -21,11 +21,11 @@ void append_chunk(std::string& out, const Batch& batch);
 
 /// Takes one chunk off the front of `bytes`. The batch has all columns of `schema`, but values only in those that
 /// `wanted` marks. Long text points into `bytes` or the arena. Throws XX001 on damage.
-Batch read_chunk(std::string_view& bytes, const Schema& schema, const std::vector<bool>& wanted, Arena& arena);
+Batch read_chunk(std::string_view& bytes, std::span<const Field> schema, const std::vector<bool>& wanted, Arena& arena);
 
 /// The same for all the chunks in a range of a file, as one batch in the arena: many small chunks come out as cheap to
 /// process as a large one, and of a single large chunk only the wanted columns are read from the file.
-Batch read_chunks(const RowFile& file, uint64_t offset, uint64_t bytes, const Schema& schema,
+Batch read_chunks(const RowFile& file, uint64_t offset, uint64_t bytes, std::span<const Field> schema,
                   const std::vector<bool>& wanted, Arena& arena);
 
 }  // namespace freshet

@@ -54,6 +54,7 @@ void Checkpointer::watch() {
   while (!woken_.wait_for(lock, tick, [this] { return stopping_; })) {
     lock.unlock();
     try {
+      coordinator_.tick();
       coordinator_.expire_rows();
       const uint64_t bytes = coordinator_.uncaptured_bytes();
       const int64_t now = options_.clock();

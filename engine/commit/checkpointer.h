@@ -7,7 +7,8 @@
 
 namespace freshet {
 
-/// Expires rows and writes checkpoints, on a thread of its own. Writers wait only while a checkpoint is captured.
+/// Ticks the clock, expires rows and writes checkpoints, on a thread of its own. Writers wait only while a checkpoint
+/// is captured.
 class Checkpointer {
  public:
   Checkpointer(Coordinator& coordinator, CheckpointStore& store, const DatabaseOptions& options);

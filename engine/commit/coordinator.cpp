@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/archive.h"
-#include "engine/commit/lateness.h"
+#include "engine/commit/decision.h"
 
 namespace freshet {
 namespace {
@@ -62,8 +62,11 @@ Coordinator::Coordinator(const DataFolder& folder, CheckpointStore& store, RowFi
     : files_(files), clock_(std::move(clock)), state_(compiler, pool, files), captured_(state_.load(store)) {
   for (const RowFilePtr& file : retained_files()) recovery_files_[file->id()] = file;
   log_.emplace(folder.log(), captured_, [this](std::string_view bytes) { replay(bytes); });
-  files.remove_unclaimed();
   publish();
+  files.remove_unclaimed();
+  raise_clock(state_.clock());
+  silences_.emplace(now());
+  tick();
 }
 
 void Coordinator::replay(std::string_view bytes) {
@@ -100,11 +103,18 @@ Coordinator::Receipt Coordinator::commit(std::vector<Write> writes) {
 
 void Coordinator::run_epoch(std::span<Waiter> waiters) {
   std::vector<std::pair<Waiter*, Receipt>> accepted;
+  std::vector<RelationId> heard;
+  const int64_t time = now();
   for (Waiter& waiter : waiters) {
     try {
       require_writable();
       Receipt receipt;
-      receipt.position = apply(decide(std::move(waiter.writes), receipt.notices));
+      const Record record = decide_commit(state_, files_, time, std::move(waiter.writes), receipt.notices);
+      receipt.position = apply(record);
+      for (const Write& write : std::get<CommitRecord>(record).writes) {
+        const std::optional<EventTime>& rules = state_.catalog().find(write.relation)->event_time;
+        if (rules && rules->idle_timeout) heard.push_back(write.relation);
+      }
       accepted.emplace_back(&waiter, std::move(receipt));
     } catch (...) {
       waiter.outcome.set_exception(std::current_exception());
@@ -113,47 +123,78 @@ void Coordinator::run_epoch(std::span<Waiter> waiters) {
   if (accepted.empty()) return;
   try {
     publish();
+    for (const RelationId id : heard) silences_->note_write(id, now());
     for (auto& [waiter, receipt] : accepted) waiter->outcome.set_value(std::move(receipt));
   } catch (...) {
     for (auto& [waiter, receipt] : accepted) waiter->outcome.set_exception(std::make_exception_ptr(in_doubt()));
   }
 }
 
-CommitRecord Coordinator::decide(std::vector<Write> writes, std::vector<Notice>& notices) {
-  CommitRecord record{.time = clock_()};
-  for (Write& write : writes) {
-    const RelationPtr relation = state_.catalog().find(write.relation);
-    if (relation == nullptr) {
-      throw Error(sqlstate::kSerializationFailure, "a relation that the transaction writes to has been dropped");
-    }
-    if (relation->event_time) {
-      const int64_t watermark = state_.streams().at(relation->id).state().status.watermark;
-      std::vector<Piece> late = judge_event_times(*relation, watermark, record.time, files_, write, notices);
-      if (!late.empty()) record.writes.push_back({relation->event_time->late_stream, std::move(late)});
-    }
-    record.writes.push_back(std::move(write));
-  }
-  return record;
-}
-
 std::optional<Coordinator::Receipt> Coordinator::change_catalog(const Record& record, uint64_t catalog_version) {
   const Turn turn(*this);
   require_writable();
   if (state_.catalog().version() != catalog_version) return std::nullopt;
+  // A new view starts at the present, however long the clock has had no reason to tick.
+  if (const auto* create = std::get_if<CreateRecord>(&record);
+      create != nullptr && std::ranges::any_of(create->relations, &Relation::is_view)) {
+    apply(CommitRecord{.time = now()});
+  }
   const LogPosition position = apply(record);
   publish();
   return Receipt{position};
+}
+
+int64_t Coordinator::now() { return raise_clock(clock_()); }
+
+int64_t Coordinator::raise_clock(int64_t time) {
+  int64_t latest = latest_time_;
+  while (latest < time && !latest_time_.compare_exchange_weak(latest, time)) continue;
+  return std::max(latest, time);
+}
+
+void Coordinator::tick() {
+  const Turn turn(*this);
+  require_writable();
+  const CommitRecord record = next_tick();
+  if (record.writes.empty() && !(state_.clock_matters() && record.time > state_.clock())) return;
+  apply(record);
+  publish();
+}
+
+Coordinator::Receipt Coordinator::set_clock(int64_t time) {
+  const Turn turn(*this);
+  require_writable();
+  raise_clock(time);
+  apply(next_tick());
+  publish();
+  log_expiries();
+  publish();
+  return {log_->end()};
+}
+
+CommitRecord Coordinator::next_tick() {
+  const int64_t time = now();
+  std::set<RelationId> backlog;
+  const std::scoped_lock lock(mutex_);
+  for (const Waiter& waiter : waiting_) {
+    for (const Write& write : waiter.writes) backlog.insert(write.relation);
+  }
+  return {time, silences_->take_advances(state_, time, backlog)};
 }
 
 void Coordinator::expire_rows() {
   const Turn turn(*this);
   require_writable();
   const LogPosition before = log_->end();
+  log_expiries();
+  if (log_->end() != before) publish();
+}
+
+void Coordinator::log_expiries() {
   for (const auto& [id, stream] : state_.streams()) {
-    const uint64_t first = stream.first_to_keep(clock_());
+    const uint64_t first = stream.first_to_keep(now());
     if (first > stream.state().status.rows_expired) apply(ExpireRecord{id, first});
   }
-  if (log_->end() != before) publish();
 }
 
 std::optional<Coordinator::Capture> Coordinator::capture() {

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "common/clock.h"
-#include "engine/commit/live_state.h"
+#include "engine/commit/silences.h"
 #include "storage/data_folder.h"
 
 namespace freshet {
@@ -44,6 +44,15 @@ class Coordinator {
   /// Gives nothing, and does nothing, if the catalog is no longer at `catalog_version`.
   std::optional<Receipt> change_catalog(const Record& record, uint64_t catalog_version);
 
+  /// The clock. It never moves back, even across a restart, and stands still until the one that was given catches up.
+  int64_t now();
+
+  /// Brings views that use the clock and the watermarks of idle relations up to date. With neither, it logs nothing.
+  void tick();
+
+  /// Moves the clock forwards, ticks and expires rows.
+  Receipt set_clock(int64_t time);
+
   /// Drops the rows of streams that their retention no longer covers.
   void expire_rows();
 
@@ -66,7 +75,9 @@ class Coordinator {
 
   void replay(std::string_view bytes);
   void run_epoch(std::span<Waiter> waiters);
-  CommitRecord decide(std::vector<Write> writes, std::vector<Notice>& notices);
+  int64_t raise_clock(int64_t time);
+  CommitRecord next_tick();
+  void log_expiries();
   LogPosition apply(const Record& record);
   void note_logged(size_t record_bytes, const Record& record);
   void publish();
@@ -76,10 +87,12 @@ class Coordinator {
 
   RowFiles& files_;
   Clock clock_;
+  std::atomic<int64_t> latest_time_ = kTimeMinusInfinity;
 
   // For the holder of the turn.
   LiveState state_;
   LogPosition captured_ = 0;
+  std::optional<Silences> silences_;
   std::map<uint64_t, RowFilePtr> recovery_files_;  // All that recovery would need after a crash.
 
   std::optional<Log> log_;

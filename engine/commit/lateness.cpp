@@ -16,7 +16,7 @@ class Judge {
   Judge(const Relation& stream, int64_t watermark, int64_t now, RowFiles& files)
       : stream_(stream),
         rules_(*stream.event_time),
-        horizon_(progress_at(stream, watermark).horizon),
+        horizon_(rules_.late_rows == LateRows::Accept ? kTimeMinusInfinity : progress_at(stream, watermark).horizon),
         accepted_stager_(files, stream),
         late_stager_(files, stream) {
     if (__builtin_add_overflow(now, rules_.max_future, &latest_credible_)) latest_credible_ = kTimeInfinity - 1;
@@ -30,7 +30,7 @@ class Judge {
       return;
     }
     Arena arena;
-    const Batch batch = piece.read(stream_.columns, std::vector(stream_.columns.size(), true), arena);
+    const Batch batch = piece.read_stored(stream_, arena);
     std::vector<uint32_t> timely;
     std::vector<uint32_t> behind;
     for (uint32_t row = 0; row < batch.size; ++row) {
@@ -41,6 +41,7 @@ class Judge {
         continue;
       }
       timely.push_back(row);
+      if (stream_.versions_of && batch.columns.back().as<bool>()[row]) continue;  // The end of a key is no event.
       if (time > latest_credible_) {
         ++future_rows;
       } else {
@@ -104,9 +105,10 @@ std::vector<Piece> judge_event_times(const Relation& stream, int64_t watermark, 
 
   if (judge.late_rows > 0) notices.push_back(judge.late_notice());
   if (judge.future_rows > 0) {
-    notices.push_back({.message = fmt::format("{} of stream \"{}\" lay more than max_future ahead of the clock",
-                                              count_rows(judge.future_rows), stream.name),
-                       .hint = "Such rows are accepted, but do not move the watermark."});
+    notices.push_back(
+        {.message = fmt::format("{} of {} \"{}\" lay more than max_future ahead of the clock",
+                                count_rows(judge.future_rows), stream.versions_of ? "table" : "stream", stream.name),
+         .hint = "Such rows are accepted, but do not move the watermark."});
   }
   return std::move(judge.late);
 }

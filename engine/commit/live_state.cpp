@@ -1,5 +1,8 @@
 #include "engine/commit/live_state.h"
 
+#include <algorithm>
+#include <array>
+
 #include "common/archive.h"
 #include "common/overloaded.h"
 #include "engine/commit/table_changes.h"
@@ -11,7 +14,8 @@ LiveState::LiveState(codegen::Compiler& compiler, ThreadPool& pool, RowFiles& fi
     : files_(files), graph_(compiler, pool) {
   auto catalog = std::make_shared<Catalog>();
   add_system_relations(*catalog);
-  snapshot_.catalog = std::move(catalog);
+  snapshot_.set_state(plan::kClockId, {});
+  set_catalog(std::move(catalog));
 }
 
 void LiveState::apply(const Record& record, const std::function<void()>& log) {
@@ -31,26 +35,68 @@ void LiveState::apply(const Record& record, const std::function<void()>& log) {
              record);
 }
 
+LatestVersions LiveState::latest_versions(const Relation& versions) const {
+  const Relation& table = *catalog().find(*versions.versions_of);
+  return {table, versions, table_rows(table.id), streams_.at(versions.id).state().ended_keys};
+}
+
 void LiveState::commit(const CommitRecord& record, const std::function<void()>& log) {
   std::map<RelationId, IndexedRows> tables;
+  std::map<RelationId, OrderedTable> ended_keys;
+  std::vector<Write> implied;  // What versions do to their tables.
+  const auto change_table = [&](const Write& write) {
+    tables[write.relation] = apply_changes(*catalog().find(write.relation), table_rows(write.relation), write.pieces);
+  };
   for (const Write& write : record.writes) {
-    if (streams_.contains(write.relation)) continue;
-    tables[write.relation] =
-        apply_changes(*catalog().find(write.relation), snapshot_.state(write.relation).rows.front(), write.pieces);
+    const Relation& relation = *catalog().find(write.relation);
+    if (relation.kind == RelationKind::Table) {
+      change_table(write);
+    } else if (relation.versions_of && !write.pieces.empty()) {
+      LatestVersions latest = latest_versions(relation);
+      latest.add(write.pieces);
+      ended_keys[relation.id] = latest.ended_keys();
+      const Relation& table = *catalog().find(*relation.versions_of);
+      Stager stager(files_, table);
+      change_table(implied.emplace_back(Write{table.id, stage_changes(table, latest.changes().rows, stager)}));
+    }
   }
   log();
 
+  advance_clock(record.time);
+  const auto is_looked_up = [&](const Write& write) { return rules_.looked_up.contains(write.relation); };
+  if (std::ranges::any_of(record.writes, is_looked_up) || std::ranges::any_of(implied, is_looked_up)) run_epoch();
   for (auto& [id, rows] : tables) snapshot_.set_state(id, {.rows = {std::move(rows)}});
-  for (const Write& write : record.writes) {
-    if (const auto stream = streams_.find(write.relation); stream != streams_.end()) {
-      stream->second.append(write, record.time);
-    }
-    Change& change = pending_[write.relation];
-    change.relation = catalog().find(write.relation);
-    change.pieces.insert(change.pieces.end(), write.pieces.begin(), write.pieces.end());
-    change.watermark = write.watermark;
-    for (const Piece& piece : write.pieces) pending_rows_ += piece.rows;
+  for (auto& [id, keys] : ended_keys) streams_.at(id).set_ended_keys(std::move(keys));
+  for (const Write& write : record.writes) add_pending(write, record.time);
+  for (const Write& write : implied) add_pending(write, record.time);
+}
+
+/// Views meet each row with the clock at the time of its commit, so a replay forgets and closes just what the first
+/// run did.
+void LiveState::advance_clock(int64_t time) {
+  if (time <= clock()) return;
+  if (rules_.clock_matters) run_epoch();
+  snapshot_.set_state(plan::kClockId, {.stream = {.status = {.watermark = time}}});
+  graph_.set_watermark({.id = plan::kClockId}, time);
+  if (rules_.clock_matters) run_epoch();
+}
+
+void LiveState::add_pending(const Write& write, int64_t time) {
+  Change& change = pending_[write.relation];
+  change.relation = catalog().find(write.relation);
+  change.watermark = write.watermark;
+  const size_t first = change.pieces.size();
+  change.pieces.insert(change.pieces.end(), write.pieces.begin(), write.pieces.end());
+  for (const Piece& piece : write.pieces) pending_rows_ += piece.rows;
+  if (const auto stream = streams_.find(write.relation); stream != streams_.end()) {
+    number_rows(std::span(change.pieces).subspan(first), stream->second.state().status.rows_accepted);
+    stream->second.append(write, time);
   }
+}
+
+void LiveState::set_catalog(std::shared_ptr<const Catalog> catalog) {
+  rules_ = EpochRules(*catalog);
+  snapshot_.catalog = std::move(catalog);
 }
 
 void LiveState::create(const CreateRecord& record, const std::function<void()>& log) {
@@ -79,7 +125,7 @@ void LiveState::create(const CreateRecord& record, const std::function<void()>& 
       snapshot_.set_state(relation.id, {.rows = {reindex(relation, tables[relation.id])}});
     }
   }
-  snapshot_.catalog = std::move(catalog);
+  set_catalog(std::move(catalog));
 }
 
 void LiveState::change_indexes(const ReindexRecord& record, const std::function<void()>& log) {
@@ -100,7 +146,7 @@ void LiveState::change_indexes(const ReindexRecord& record, const std::function<
       snapshot_.set_state(relation.id, {.rows = {std::move(tables[relation.id])}});
     }
   }
-  snapshot_.catalog = std::move(catalog);
+  set_catalog(std::move(catalog));
 }
 
 void LiveState::drop(const DropRecord& record) {
@@ -112,24 +158,32 @@ void LiveState::drop(const DropRecord& record) {
     catalog->remove(id);
   }
   for (const std::string& schema : record.schemas) catalog->remove_schema(schema);
-  snapshot_.catalog = std::move(catalog);
+  set_catalog(std::move(catalog));
 }
 
 void LiveState::run_epoch() {
-  std::vector<Change> changes;
+  // What lookup joins read goes all the way through the views before their events set out.
+  enum Round : uint8_t { LookedUpTables, LookedUpStreams, Rest };
+  std::array<std::vector<Change>, 3> rounds;
   for (auto& [id, change] : std::exchange(pending_, {})) {
-    if (const auto stream = streams_.find(id); stream != streams_.end()) {
-      snapshot_.set_state(id, {.stream = stream->second.state()});
-    }
-    changes.push_back(std::move(change));
+    const auto stream = streams_.find(id);
+    const bool is_stream = stream != streams_.end();
+    if (is_stream) snapshot_.set_state(id, {.stream = stream->second.state()});
+    rounds[!rules_.looked_up.contains(id) ? Rest
+           : is_stream                    ? LookedUpStreams
+                                          : LookedUpTables]
+        .push_back(std::move(change));
   }
   pending_rows_ = 0;
-  for (const View* view : graph_.run_epoch(changes)) snapshot_.set_state(view->relation().id, view->state());
+  for (const std::vector<Change>& changes : rounds) {
+    if (changes.empty() && &changes != &rounds[Rest]) continue;
+    for (const View* view : graph_.run_epoch(changes)) snapshot_.set_state(view->relation().id, view->state());
+  }
 }
 
 Checkpoint LiveState::save(LogPosition position) {
   Checkpoint checkpoint;
-  Manifest manifest{position, catalog().next_id()};
+  Manifest manifest{.position = position, .next_id = catalog().next_id(), .clock = clock()};
   for (const auto& [id, relation] : catalog().relations()) {
     if (relation->kind == RelationKind::System) continue;
     manifest.relations.push_back({*relation});
@@ -157,6 +211,7 @@ LogPosition LiveState::load(CheckpointStore& store) {
   const std::optional<std::string> bytes = store.manifest();
   if (!bytes) return 0;
   auto manifest = from_bytes<Manifest>(*bytes);
+  advance_clock(manifest.clock);
   auto catalog = std::make_shared<Catalog>(*snapshot_.catalog);
   for (Manifest::Item& item : manifest.relations) {
     const RelationId id = item.relation.id;
@@ -181,7 +236,7 @@ LogPosition LiveState::load(CheckpointStore& store) {
   for (SqlFunction& function : manifest.functions) catalog->add(std::move(function));
   for (std::string& schema : manifest.schemas) catalog->add_schema(std::move(schema));
   catalog->reserve_ids_below(manifest.next_id);
-  snapshot_.catalog = std::move(catalog);
+  set_catalog(std::move(catalog));
   return manifest.position;
 }
 

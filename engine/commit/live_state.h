@@ -3,10 +3,15 @@
 #include <functional>
 #include <map>
 
+#include "engine/commit/epoch_rules.h"
+#include "engine/commit/latest_versions.h"
 #include "engine/commit/record.h"
 #include "executor/view_graph.h"
 
 namespace freshet {
+
+/// The clock as the views of a snapshot have seen it. It is kept as the watermark of plan::kClockId.
+inline int64_t clock_of(const Snapshot& snapshot) { return snapshot.state(plan::kClockId).stream.status.watermark; }
 
 /// The database as the log's records have left it. Live running and replay change it through the same calls.
 /// One thread at a time uses it.
@@ -16,6 +21,12 @@ class LiveState {
 
   const Catalog& catalog() const { return *snapshot_.catalog; }
   const std::map<RelationId, StreamHistory>& streams() const { return streams_; }
+  const IndexedRows& table_rows(RelationId id) const { return snapshot_.state(id).rows.front(); }
+  LatestVersions latest_versions(const Relation& versions) const;
+
+  /// The time of the last commit or tick.
+  int64_t clock() const { return clock_of(snapshot_); }
+  bool clock_matters() const { return rules_.clock_matters; }
 
   /// First does all that may be refused, and changes nothing if that throws. Then calls `log`, which may throw too.
   /// An exception after that leaves the state broken. Any record but a commit comes right after an epoch.
@@ -39,9 +50,13 @@ class LiveState {
   void create(const CreateRecord& record, const std::function<void()>& log);
   void change_indexes(const ReindexRecord& record, const std::function<void()>& log);
   void drop(const DropRecord& record);
+  void set_catalog(std::shared_ptr<const Catalog> catalog);
+  void advance_clock(int64_t time);
+  void add_pending(const Write& write, int64_t time);
 
   RowFiles& files_;
   ViewGraph graph_;
+  EpochRules rules_;
   std::map<RelationId, StreamHistory> streams_;
   Snapshot snapshot_;  // Holds the only copy of each table's rows.
   std::map<RelationId, Change> pending_;

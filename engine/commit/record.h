@@ -12,8 +12,9 @@
 
 namespace freshet {
 
+/// A tick of the clock is a commit that has no rows, and at most moves the watermarks of idle relations.
 struct CommitRecord {
-  int64_t time = 0;
+  int64_t time = 0;  ///< Never less than that of an earlier one.
   std::vector<Write> writes;
 
   void fields(auto& archive) { archive(time, writes); }
@@ -66,8 +67,9 @@ struct Manifest {
   std::vector<Item> relations;
   std::vector<SqlFunction> functions;
   std::vector<std::string> schemas;
+  int64_t clock = kTimeMinusInfinity;
 
-  void fields(auto& archive) { archive(position, next_id, relations, functions, schemas); }
+  void fields(auto& archive) { archive(position, next_id, relations, functions, schemas, clock); }
 };
 
 }  // namespace freshet

@@ -4,6 +4,7 @@
 
 #include "engine/system_relations.h"
 #include "executor/rows.h"
+#include "executor/state/versions.h"
 
 namespace freshet {
 namespace {
@@ -90,16 +91,43 @@ void Execution::read(const Relation& relation, const RowRequest& request, const 
     check_cancelled();
     return consume(batch);
   };
-  const Transaction::Held* own = transaction.find_held(relation.id);
   if (relation.kind == RelationKind::System) {
     read_system_relation(relation, *moment_, watchful);
-  } else if (relation.kind != RelationKind::Stream) {
-    IndexedRows changes = own != nullptr ? own->changes : IndexedRows();
+  } else if (relation.kind == RelationKind::Stream) {
+    read_stream(relation, request, watchful);
+  } else {
+    IndexedRows changes = own_changes(relation);
     if (request.index) changes.follow(relation);
     read_rows(relation, committed(relation).rows, changes, request, watchful);
-  } else if (read_pieces(relation.columns, committed(relation).stream.pieces(), request, watchful) && own != nullptr) {
-    read_pieces(relation.columns, own->pieces, request, watchful);
   }
+}
+
+void Execution::read_stream(const Relation& stream, const RowRequest& request, const BatchConsumer& consume) {
+  const bool existed = moment_->catalog->find(stream.id) != nullptr;
+  if (existed && !read_pieces(stream.columns, pieces_from_start(*moment_, stream), request, consume)) return;
+  if (const Transaction::Held* own = transaction.find_held(stream.id)) {
+    std::vector<Piece> pieces = own->pieces;
+    number_rows(pieces, committed(stream).stream.status.rows_accepted);
+    read_pieces(stream.columns, pieces, request, consume);
+  }
+}
+
+IndexedRows Execution::own_changes(const Relation& table) {
+  const Transaction::Held* own = transaction.find_held(table.versions.value_or(table.id));
+  if (own == nullptr) return {};
+  if (!table.versions) return own->changes;
+
+  // Others may have added versions since the last statement, and then the latest of each key is worked out anew.
+  const Relation& versions = *own->relation;
+  const StreamState& history = committed(versions).stream;
+  Transaction::Held::Effect& effect = transaction.held(own->relation).effect;
+  if (effect.committed_versions != history.status.rows_accepted) {
+    effect = {.committed_versions = history.status.rows_accepted, .ended_keys = history.ended_keys};
+  }
+  LatestVersions latest(table, versions, committed(table).rows.front(), effect.ended_keys, effect.changes);
+  latest.add(std::span(own->pieces).subspan(effect.pieces));
+  effect = {effect.committed_versions, own->pieces.size(), latest.changes(), latest.ended_keys()};
+  return effect.changes;
 }
 
 }  // namespace freshet

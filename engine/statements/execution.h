@@ -17,7 +17,7 @@ class Execution : public RelationSource {
       : engine(engine),
         transaction(transaction),
         client(client),
-        query{engine.compiler, crew, parameters, transaction.began(), [this] { check_cancelled(); }},
+        query{engine.compiler, crew, parameters, transaction.now, [this] { check_cancelled(); }},
         cancelled_(cancelled),
         latest_(latest),
         moment_(transaction.moment(latest)) {}
@@ -37,6 +37,9 @@ class Execution : public RelationSource {
   /// Without the transaction's own writes.
   const RelationState& committed(const Relation& relation) const;
 
+  /// What the transaction's earlier statements have done to the committed rows of a table.
+  IndexedRows own_changes(const Relation& table);
+
   /// Throws 57014 if the statement is to stop.
   void check_cancelled() const;
 
@@ -44,6 +47,7 @@ class Execution : public RelationSource {
   void read(const Relation& relation, const RowRequest& request, const BatchConsumer& consume) override;
 
  private:
+  void read_stream(const Relation& stream, const RowRequest& request, const BatchConsumer& consume);
   uint64_t run(const plan::Node& root, RelationSource& source, const RowConsumer& consume);
 
   const std::atomic<bool>& cancelled_;

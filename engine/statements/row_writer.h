@@ -15,7 +15,13 @@ class RowWriter {
   /// first row whose key is taken.
   std::optional<RowError> insert(const Batch& batch);
 
-  /// Only for a table.
+  /// Takes back a row that the statement read. False if it has done so already.
+  bool erase(const Batch& batch, size_t row);
+
+  /// Says that no new rows take the place of these, which were erased.
+  void end_keys(const Batch& batch);
+
+  /// Only for a table that is not versioned.
   TableChanges& table() { return *table_; }
 
   /// For rows of a stream that other threads have checked and staged.
@@ -26,11 +32,15 @@ class RowWriter {
   void finish();
 
  private:
-  Engine& engine_;
+  void add_versions(const Batch& rows, bool ended);
+
+  Execution& execution_;
   const Relation& target_;
   Transaction::Held& held_;
+  Transaction::Held* versions_ = nullptr;  // Takes the pieces, if the target is a versioned table.
   std::vector<Piece> pieces_;
   std::optional<TableChanges> table_;
+  std::optional<TableChanges> visible_;  // A versioned table as the statement reads it, less what it has erased.
 };
 
 /// All columns of new rows, given the visible ones or all.

@@ -4,6 +4,7 @@
 
 #include "engine/statements/copy.h"
 #include "engine/writes/modification.h"
+#include "functions/text_form.h"
 #include "planner/planner.h"
 
 namespace freshet {
@@ -23,6 +24,9 @@ class StatementRunner {
         latest_(latest) {}
 
   Tag operator()(const planned::Select& select) {
+    if (!transaction_.has_read() && reads_clock_filter(select.rows, *latest_->catalog)) {
+      transaction_.now = clock_of(*latest_);  // So that the query and the view mean the same by now().
+    }
     Execution& execution = reading(select.rows);
     client_.describe(select.rows.schema);
     return fmt::format("SELECT {}", execution.run(select.rows, [&](const Batch& batch) { client_.rows(batch); }));
@@ -95,7 +99,7 @@ class StatementRunner {
     }
     int64_t& watermark = transaction_.held(advance.target).watermark;
     watermark = std::max(watermark, advance.time);
-    return "ALTER STREAM";
+    return advance.target->versions_of ? "ALTER TABLE" : "ALTER STREAM";
   }
 
   Tag operator()(const planned::Explain& explanation) {
@@ -131,6 +135,7 @@ class StatementRunner {
   }
 
   Tag operator()(const planned::SetSetting& set) {
+    if (set.name == "freshet.clock") return set_clock(set);
     session_.settings.set(set.name, set.value, set.local ? Settings::Scope::Transaction : Settings::Scope::Session);
     return set.tag;
   }
@@ -148,6 +153,25 @@ class StatementRunner {
       execution_.emplace(engine_, transaction_, client_, session_.crew, session_.cancelled, latest_, parameters_);
     }
     return *execution_;
+  }
+
+  Tag set_clock(const planned::SetSetting& set) {
+    if (!engine_.options.clock_can_be_set) {
+      throw Error(sqlstate::kCantChangeRuntimeParam, "parameter \"freshet.clock\" cannot be changed")
+          .with_hint("It needs a server that was started with --clock manual.");
+    }
+    require_writable("SET freshet.clock");
+    Coordinator& coordinator = engine_.coordinator;
+    const int64_t time =
+        set.value ? parse_value(TypeId::TimestampTz, *set.value, client_.time_zone).as<int64_t>() : kTimeMinusInfinity;
+    if (set.local || time < coordinator.now() || time > DatabaseOptions::kLatestSetTime) {
+      throw Error(sqlstate::kInvalidParameterValue,
+                  "the clock only moves forwards, for all sessions, and up to the year 9999")
+          .with_detail("It stands at " + to_text(Value::of(TypeId::TimestampTz, coordinator.now())) + ".");
+    }
+    coordinator.log().wait_until_durable(coordinator.set_clock(time).position);
+    if (!transaction_.has_read()) transaction_.now = time;
+    return set.tag;
   }
 
   void check_views(const plan::Node& rows) {

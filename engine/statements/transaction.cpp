@@ -30,7 +30,8 @@ const Transaction::Held* Transaction::find_held(RelationId id) const {
 }
 
 bool Transaction::writes_tables() const {
-  return std::ranges::any_of(held_, [](const auto& item) { return !item.second.changes.rows.empty(); });
+  return std::ranges::any_of(
+      held_, [](const auto& item) { return !item.second.changes.rows.empty() || item.second.relation->versions_of; });
 }
 
 Transaction::Marks Transaction::mark() const {
@@ -44,6 +45,7 @@ void Transaction::roll_back_to(const Marks& marks) {
   for (auto& [id, held] : held_) {
     const Mark& mark = marks.at(id);
     held.pieces.resize(mark.pieces);
+    held.effect = {};
     held.changes = mark.changes;
     held.watermark = mark.watermark;
   }

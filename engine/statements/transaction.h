@@ -12,9 +12,17 @@ class Transaction {
     RelationPtr relation;
     std::shared_ptr<Stager> stager;
     std::vector<Piece> pieces;  ///< A stream's new rows.
-    IndexedRows changes;        ///< A table's net changes.
+    IndexedRows changes;  ///< A table's net changes. Of a versioned one, just the committed rows that it replaces.
     int64_t watermark = kTimeMinusInfinity;
     bool upserted = false;  ///< By ON CONFLICT.
+
+    /// What the first `pieces` of new versions do to their table, as it was after `committed_versions`.
+    struct Effect {
+      std::optional<uint64_t> committed_versions;
+      size_t pieces = 0;
+      IndexedRows changes;
+      OrderedTable ended_keys;
+    } effect;
   };
 
   /// How far the writes had come, for a savepoint.
@@ -25,10 +33,9 @@ class Transaction {
   };
   using Marks = std::map<RelationId, Mark>;
 
-  explicit Transaction(Engine& engine) : engine_(engine), began_(engine.options.clock()) {}
+  explicit Transaction(Engine& engine) : now(engine.coordinator.now()), engine_(engine) {}
 
-  int64_t began() const { return began_; }
-
+  int64_t now;  ///< What now() gives. It stays the same from the first read on.
   bool repeatable_read = false;
   bool read_only = false;
 
@@ -52,7 +59,6 @@ class Transaction {
 
  private:
   Engine& engine_;
-  int64_t began_;
   bool has_read_ = false;
   SnapshotPtr pinned_;
   std::map<RelationId, RelationState> reindexed_;

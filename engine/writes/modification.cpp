@@ -11,7 +11,7 @@ Batch erase_once(Modification& change, const Batch& batch, Arena& arena) {
   const Batch old_rows = batch.pick_columns(first_columns(change.target.columns.size()));
   std::vector<uint32_t> erased;
   for (uint32_t row = 0; row < batch.size; ++row) {
-    if (change.writer.table().erase(old_rows, row)) erased.push_back(row);
+    if (change.writer.erase(old_rows, row)) erased.push_back(row);
   }
   return erased.size() == batch.size ? batch : batch.pick_rows(erased, arena);
 }
@@ -89,7 +89,9 @@ Modification::Outcome run_write(Execution& execution, const planned::Delete& del
   Modification change(execution, deletion.target, deletion.returning);
   execution.run(deletion.rows, [&](const Batch& batch) {
     Arena arena;
-    change.report(erase_once(change, batch, arena));
+    const Batch erased = erase_once(change, batch, arena);
+    change.writer.end_keys(erased);
+    change.report(erased);
   });
   return std::move(change).finish();
 }

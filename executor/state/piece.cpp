@@ -1,49 +1,79 @@
 #include "executor/state/piece.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "storage/chunk.h"
 
 namespace freshet {
 namespace {
 
-bool covers(const std::vector<bool>& columns, const std::vector<bool>& wanted) {
-  return std::ranges::equal(columns, wanted, std::greater_equal());
+/// `wanted` may go on past the stored columns.
+bool covers(const std::vector<bool>& stored, const std::vector<bool>& wanted) {
+  return std::equal(stored.begin(), stored.end(), wanted.begin(), std::greater_equal());
 }
 
-void mark_scanned(const plan::Node& node, RelationId relation, std::vector<bool>& columns) {
+void mark_scanned(const plan::Node& node, RelationId relation, std::vector<bool>& stored) {
   if (const auto* scan = std::get_if<plan::Scan>(&node.op); scan != nullptr && scan->relation == relation) {
-    for (const uint32_t column : scan->columns) columns[column] = true;
+    for (const uint32_t column : scan->columns) {
+      if (column < stored.size()) stored[column] = true;
+    }
   }
-  for (const plan::Node& input : node.inputs) mark_scanned(input, relation, columns);
+  for (const plan::Node& input : node.inputs) mark_scanned(input, relation, stored);
+}
+
+Batch read_columns(const Piece& piece, std::span<const Field> stored, const std::vector<bool>& wanted, Arena& arena) {
+  if (const Piece::Excerpt& excerpt = piece.excerpt; excerpt.file != nullptr && covers(excerpt.columns, wanted)) {
+    return read_chunks(*excerpt.file, excerpt.offset, excerpt.size, stored, wanted, arena);
+  }
+  if (piece.in_file()) return read_chunks(*piece.file, piece.offset, piece.size, stored, wanted, arena);
+  std::string_view chunk = piece.bytes;
+  return read_chunk(chunk, stored, wanted, arena);
 }
 
 }  // namespace
 
 Batch Piece::read(const Schema& schema, const std::vector<bool>& wanted, Arena& arena) const {
-  if (excerpt.file != nullptr && covers(excerpt.columns, wanted)) {
-    return read_chunks(*excerpt.file, excerpt.offset, excerpt.size, schema, wanted, arena);
+  Batch batch = read_columns(*this, std::span(schema).first(schema.size() - (first_arrival ? 1 : 0)), wanted, arena);
+  if (first_arrival) {
+    Column& arrivals = batch.columns.emplace_back(Column{.type = TypeId::Int64});
+    if (wanted.back()) {
+      arrivals = Batch::allocate({schema.back()}, batch.size, arena).columns.front();
+      std::iota(arrivals.as<int64_t>(), arrivals.as<int64_t>() + batch.size, *first_arrival);
+    }
   }
-  std::string_view chunk = bytes;
-  Batch batch =
-      in_file() ? read_chunks(*file, offset, size, schema, wanted, arena) : read_chunk(chunk, schema, wanted, arena);
   return expired_rows == 0 ? batch : batch.slice(expired_rows, rows - expired_rows);
+}
+
+Batch Piece::read_stored(const Relation& stream, Arena& arena) const {
+  const auto stored = std::span(stream.columns).first(stream.arrival.value());
+  return read_columns(*this, stored, std::vector(stored.size(), true), arena);
+}
+
+void Piece::note_times(const Column& times) {
+  int64_t least = kTimeInfinity;  // Locals, which the times cannot alias.
+  int64_t greatest = kTimeMinusInfinity;
+  for (const int64_t time : std::span(times.as<int64_t>(), rows)) {
+    least = std::min(least, time);
+    greatest = std::max(greatest, time);
+  }
+  min_time = least;
+  max_time = greatest;
+}
+
+void number_rows(std::span<Piece> pieces, uint64_t first) {
+  for (Piece& piece : pieces) piece.first_arrival = static_cast<int64_t>(std::exchange(first, first + piece.rows));
 }
 
 Stager::Stager(RowFiles& files, const Relation& relation, std::shared_ptr<const Catalog> catalog)
     : relation_(relation.id), files_(files), excerpt_files_(files) {
-  if (relation.event_time) time_column_ = relation.event_time->column;
-  if (relation.retention.keeps_nothing()) catalog_ = std::move(catalog);
+  time_column_ = relation.event_time ? relation.event_time->column : relation.processing_time;
+  if (relation.retention.keeps_nothing() && !relation.versions_of) catalog_ = std::move(catalog);
 }
 
 Piece Stager::stage(const Batch& batch) {
   Piece piece{.rows = batch.size};
-  if (time_column_) {
-    for (const int64_t time : std::span(batch.columns[*time_column_].as<int64_t>(), batch.size)) {
-      piece.min_time = std::min(piece.min_time, time);
-      piece.max_time = std::max(piece.max_time, time);
-    }
-  }
+  if (time_column_) piece.note_times(batch.columns[*time_column_]);
 
   thread_local std::string chunk;  // Reused, so that bytes on their way to a file stay in the cache.
   chunk.clear();

@@ -34,13 +34,26 @@ struct Piece {
 
   uint64_t expired_rows = 0;  ///< So many of the first rows are left out when it is read.
 
+  /// For rows that a stream has accepted: the number of the first. Chunks do not store the arrival column.
+  std::optional<int64_t> first_arrival;
+
   bool in_file() const { return size > 0; }
 
-  /// The batch has values in the `wanted` columns, and may point into this piece.
+  /// The batch has values in the `wanted` columns, and may point into this piece. With `first_arrival`, the last column
+  /// of `schema` is the arrival.
   Batch read(const Schema& schema, const std::vector<bool>& wanted, Arena& arena) const;
+
+  /// All columns of a stream but the arrival.
+  Batch read_stored(const Relation& stream, Arena& arena) const;
+
+  /// Sets `min_time` and `max_time`.
+  void note_times(const Column& times);
 
   void fields(auto& archive) { archive(rows, min_time, max_time, bytes, file_id, offset, size); }
 };
+
+/// Sets `first_arrival` in pieces that follow each other in a stream.
+void number_rows(std::span<Piece> pieces, uint64_t first);
 
 /// What a commit does to one stream or table. A table's pieces are weighted, and those that take rows back come first.
 struct Write {

@@ -38,6 +38,11 @@ struct Extent {
   }
 };
 
+StateId ended_keys_id(StateId extents) {
+  const auto [relation, number] = extents;
+  return {relation, number + 1};
+}
+
 }  // namespace
 
 std::vector<Piece> StreamState::pieces() const {
@@ -47,6 +52,7 @@ std::vector<Piece> StreamState::pieces() const {
     Extent extent = Extent::at(cursor);
     extent.piece.file = files->at(extent.piece.file_id);
     extent.piece.expired_rows = std::max(status.rows_expired, extent.first_row) - extent.first_row;
+    extent.piece.first_arrival = static_cast<int64_t>(extent.first_row);
     retained.push_back(std::move(extent.piece));
   }
   return retained;
@@ -137,10 +143,14 @@ void StreamHistory::expire_before(uint64_t row) {
   if (tail_ != nullptr && !file_ends_.contains(tail_->id())) tail_ = nullptr;
 }
 
-void StreamHistory::save(StateId id, Checkpoint& checkpoint) { checkpoint.ordered.push_back({id, {state_.extents}}); }
+void StreamHistory::save(StateId id, Checkpoint& checkpoint) {
+  checkpoint.ordered.push_back({id, {state_.extents}});
+  checkpoint.ordered.push_back({ended_keys_id(id), {state_.ended_keys}});
+}
 
 void StreamHistory::load(StateId id, CheckpointStore& store) {
   state_.extents = std::move(store.load_ordered(id, 1).front());
+  state_.ended_keys = std::move(store.load_ordered(ended_keys_id(id), 1).front());
   auto files = std::make_shared<StreamState::Files>();
   for (auto cursor = state_.extents.seek({}); cursor.valid(); cursor.next()) {
     const Extent extent = Extent::at(cursor);

@@ -29,6 +29,10 @@ struct StreamState {
   OrderedTable extents;
   std::shared_ptr<const Files> files;
 
+  /// Of a table's versions: those that ended a key and are still its latest, in the table's RowFormat. They outlast the
+  /// retention, so that an older version never brings a key back.
+  OrderedTable ended_keys;
+
   /// The retained rows, oldest first.
   std::vector<Piece> pieces() const;
 };
@@ -41,6 +45,7 @@ class StreamHistory : public StateTable {
   const StreamState& state() const { return state_; }
 
   void append(const Write& write, int64_t now);
+  void set_ended_keys(OrderedTable keys) { state_.ended_keys = std::move(keys); }
 
   /// The number of the first row that retention lets stay at `now`.
   uint64_t first_to_keep(int64_t now) const;

@@ -37,12 +37,13 @@ TransactionControl action_and_tag(ast::TransactionControl::Action action) {
 
 planned::AdvanceWatermark plan_action(Context& context, const ast::AdvanceWatermark& syntax) {
   const size_t position = syntax.name.position;
-  const RelationPtr target = context.relation(syntax.name);
+  const RelationPtr named = context.relation(syntax.name);
+  const RelationPtr target = named->versions ? context.catalog.find(*named->versions) : named;
   if (!target->event_time) {
-    throw error_at(position, sqlstate::kObjectNotInPrerequisiteState, "{} \"{}\" has no WATERMARK clause",
-                   kind_name(target->kind), target->name);
+    throw error_at(position, sqlstate::kObjectNotInPrerequisiteState, "{} \"{}\" has no WATERMARK clause{}",
+                   kind_name(target->kind), target->name, target->processing_time ? " on an event time" : "");
   }
-  check_kind(*target, relation_kind(syntax.kind, position), "ALTER", position);
+  check_kind(*named, relation_kind(syntax.kind, position), "ALTER", position);
   const TypeId type = target->columns[target->event_time->column].type.id;
   return {target, bind_constant(context, syntax.time, type, "ADVANCE WATERMARK").as<int64_t>()};
 }

@@ -69,6 +69,17 @@ int64_t duration_of(const ast::Option& option) {
   return static_cast<int64_t>(span);
 }
 
+int64_t positive_duration_of(const ast::Option& option) {
+  if (const int64_t duration = duration_of(option); duration > 0) return duration;
+  throw invalid_value(option, "Write an interval above 0, or leave the option out.");
+}
+
+int64_t count_of(const ast::Option& option) {
+  const char* hint = "Write a whole number above 0.";
+  if (const auto count = parse_option(option, TypeId::Int64, hint).as<int64_t>(); count > 0) return count;
+  throw invalid_value(option, hint);
+}
+
 int64_t bytes_of(const ast::Option& option) {
   constexpr std::array<std::string_view, 5> kUnits = {"b", "kb", "mb", "gb", "tb"};
   const std::string text = lower_case(text_of(option));

@@ -24,6 +24,10 @@ size_t choice_of(const ast::Option& option, std::initializer_list<std::string_vi
 
 /// An interval that is not negative, in microseconds. A month counts 30 days.
 int64_t duration_of(const ast::Option& option);
+int64_t positive_duration_of(const ast::Option& option);
+
+/// A whole number above 0.
+int64_t count_of(const ast::Option& option);
 
 /// A number of bytes, with one of PostgreSQL's units or none.
 int64_t bytes_of(const ast::Option& option);

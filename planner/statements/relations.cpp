@@ -39,7 +39,8 @@ std::string command(std::string_view verb, RelationKind kind) {
 
 std::string describe(const Relation& relation) {
   const std::string qualifier = relation.schema_name == kPublicSchema ? "" : relation.schema_name + ".";
-  return fmt::format("{} {}{}", kind_name(relation.kind), qualifier, relation.name);
+  return fmt::format("{} {}{}", kind_name(relation.versions_of ? RelationKind::Table : relation.kind), qualifier,
+                     relation.name);
 }
 
 void check_kind(const Relation& relation, RelationKind kind, std::string_view verb, size_t position) {

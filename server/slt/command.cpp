@@ -39,6 +39,9 @@ class FileRun {
     has_kill_ = std::ranges::count(script.records, Record::Kind::Crash, &Record::kind) > 0;
     if (options_.port == 0) {
       server_.emplace(options_.program).flags = {"--workers", std::to_string(options_.workers)};
+      if (std::ranges::any_of(script.records, [](const Record& r) { return r.sql.starts_with("SET freshet.clock"); })) {
+        server_->flags.insert(server_->flags.end(), {"--clock", "manual"});
+      }
       server_->start();
     }
     connect();

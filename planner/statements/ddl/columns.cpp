@@ -68,17 +68,44 @@ Expr bind_generated(Context& context, const ast::Expr& syntax, const Scope& stor
   return result;
 }
 
+bool is_proctime(const ast::Expr& syntax) {
+  const auto* call = syntax.as<ast::Call>();
+  return call != nullptr && call->name.schema.empty() && call->name.name == "proctime" && syntax.operands.empty() &&
+         !call->star && !call->filter && !call->over;
+}
+
+/// Until the commit fills the column in, it holds the time of the transaction.
+Expr bind_processing_time(Relation& relation, uint32_t index, size_t position) {
+  Field& column = relation.columns[index];
+  if (relation.kind != RelationKind::Stream) {
+    throw unsupported("PROCTIME() in a table", "Use DEFAULT now(), or a stream.").at(position);
+  }
+  if (relation.processing_time) {
+    throw error_at(position, sqlstate::kInvalidTableDefinition, "a stream can have only one PROCTIME() column");
+  }
+  if (column.type.id != TypeId::Unknown && column.type != Type(TypeId::TimestampTz)) {
+    throw error_at(position, sqlstate::kDatatypeMismatch,
+                   "PROCTIME() is of type timestamp with time zone, but column \"{}\" is of type {}", column.name,
+                   column.type.name());
+  }
+  column = {.name = column.name, .type = TypeId::TimestampTz, .nullable = false};
+  relation.processing_time = index;
+  return call("now", {});
+}
+
 void bind_rules(Context& context, const ast::CreateRelation& syntax, Relation& relation) {
   Scope stored = Scope::of(relation.name, relation.columns, relation.visible_columns);
   std::erase_if(stored.ranges[0].columns,
                 [&](uint32_t i) { return find_constraint(syntax.columns[i], Generated) != nullptr; });
-  for (size_t i = 0; i < syntax.columns.size(); ++i) {
+  for (uint32_t i = 0; i < syntax.columns.size(); ++i) {
     ColumnRule& rule = relation.rules.emplace_back();
     if (const ast::Constraint* constraint = find_constraint(syntax.columns[i], Default)) {
       rule.default_value = bind_default(context, *constraint->expr, relation.columns[i]);
     }
     if (const ast::Constraint* constraint = find_constraint(syntax.columns[i], Generated)) {
-      rule.generated = bind_generated(context, *constraint->expr, stored, relation.columns[i]);
+      rule.generated = is_proctime(*constraint->expr)
+                           ? bind_processing_time(relation, i, constraint->expr->position)
+                           : bind_generated(context, *constraint->expr, stored, relation.columns[i]);
     }
   }
 }

@@ -32,12 +32,14 @@ int64_t bind_delay(Context& context, const ast::Watermark& syntax) {
   return static_cast<int64_t>(delay.span());
 }
 
-EventTime bind_watermark(Context& context, const ast::Watermark& syntax, Relation& stream) {
-  if (stream.kind == RelationKind::Table) {
-    throw unsupported("a table with a watermark", "Use a stream, or a table with no WATERMARK clause.")
-        .at(syntax.position);
-  }
+void define_watermark(Context& context, const ast::Watermark& syntax, Relation& stream) {
   const uint32_t column = find_column(stream, syntax.column);
+  if (column == stream.processing_time) {
+    if (bind_delay(context, syntax) == 0) return;
+    throw error_at(start_of(syntax.expr), sqlstate::kInvalidTableDefinition,
+                   "a watermark on processing time takes no delay")
+        .with_hint("It is the clock, and no row is ever behind that.");
+  }
   Field& field = stream.columns[column];
   if (!is_timestamp(field.type.id)) {
     throw error_at(syntax.column.position, sqlstate::kDatatypeMismatch,
@@ -46,13 +48,13 @@ EventTime bind_watermark(Context& context, const ast::Watermark& syntax, Relatio
   field.nullable = false;
   // A TIMESTAMP may be local time in any zone, and zones reach 14 hours ahead of UTC.
   const int64_t max_future = (field.type.id == TypeId::Timestamp ? 15 * 60 : 15) * kMicrosPerMinute;
-  return {.column = column, .delay = bind_delay(context, syntax), .max_future = max_future};
+  stream.event_time = {.column = column, .delay = bind_delay(context, syntax), .max_future = max_future};
 }
 
 EventTime& event_time_for(const ast::Option& option, Relation& stream) {
   if (stream.event_time) return *stream.event_time;
-  throw error_at(option.name.position, sqlstate::kInvalidParameterValue, "option \"{}\" needs a WATERMARK clause",
-                 option.name.text);
+  throw error_at(option.name.position, sqlstate::kInvalidParameterValue, "option \"{}\" needs a WATERMARK clause{}",
+                 option.name.text, stream.processing_time ? " on an event time" : "");
 }
 
 /// False if the option is not the stream's own.
@@ -66,36 +68,76 @@ bool apply_stream_option(Relation& stream, const ast::Option& option) {
     event_time_for(option, stream).allowed_lateness = duration_of(option);
   } else if (name == "max_future") {
     event_time_for(option, stream).max_future = duration_of(option);
-  } else if (name == "late_rows") {
+  } else if (name == "late_rows" && !stream.versions_of) {
     event_time_for(option, stream).late_rows =
         static_cast<LateRows>(choice_of(option, {"side_output", "drop", "error"}));
   } else if (name == "idle_timeout") {
-    throw unsupported_option(option, "Move a silent stream on with ALTER STREAM ... ADVANCE WATERMARK.");
+    event_time_for(option, stream).idle_timeout = positive_duration_of(option);
   } else {
     return false;
   }
   return true;
 }
 
+/// Of a stream, of a table's stream of versions, or of a table that has none.
 void apply_options(Relation& relation, std::span<const ast::Option> options) {
   check_distinct(options);
   const bool has_connector =
       std::ranges::any_of(options, [](const ast::Option& o) { return o.name.text == "connector"; });
   for (const ast::Option& option : options) {
     const std::string& name = option.name.text;
+    if (has_connector && (relation.kind == RelationKind::Table || relation.versions_of)) {
+      throw unsupported_option(option, "Only a stream can have a connector.");
+    }
     if (relation.kind == RelationKind::Table) {
-      const bool planned = has_connector || name == "retention" || name == "allowed_lateness" || name == "idle_timeout";
-      throw planned ? unsupported_option(option, "A table takes no options.")
-                    : unknown_option(option, "A table takes no options.");
+      throw unknown_option(option, "A table takes options only if it has a WATERMARK clause.");
     }
     if (apply_stream_option(relation, option)) continue;
     if (!has_connector) {
-      throw unknown_option(option,
-                           "A stream takes retention, retention_bytes, allowed_lateness, late_rows, max_future, and "
-                           "connector with its options.");
+      throw unknown_option(
+          option,
+          relation.versions_of
+              ? "A versioned table takes retention, retention_bytes, allowed_lateness, max_future and idle_timeout."
+              : "A stream takes retention, retention_bytes, allowed_lateness, late_rows, max_future, "
+                "idle_timeout, and connector with its options.");
     }
     relation.connector.push_back({name, text_of(option)});
   }
+}
+
+void add_arrival(Relation& stream) {
+  stream.arrival = static_cast<uint32_t>(stream.columns.size());
+  stream.columns.push_back({.name = "$arrival", .type = TypeId::Int64, .nullable = false});
+}
+
+/// Takes the table's event time. The stream bears the table's name, for messages, but cannot be found by it.
+Relation versions_of(Relation& table, size_t position) {
+  if (table.has_row_number()) {
+    throw error_at(position, sqlstate::kInvalidTableDefinition, "a table with a watermark needs a primary key")
+        .with_hint("Each row is a version of its key. Use a stream for events that have none.");
+  }
+  if (std::ranges::count(table.key, table.event_time->column) > 0) {
+    throw error_at(position, sqlstate::kInvalidTableDefinition,
+                   "a table's event time cannot be part of its primary key")
+        .with_hint("The key says what a row is a version of, and the event time says from when.");
+  }
+  if (!table.indexes.empty()) {
+    throw unsupported("UNIQUE on a versioned table", "No version is ever refused, so leave it out.").at(position);
+  }
+  Relation versions{.id = table.id + 1,
+                    .kind = RelationKind::Stream,
+                    .schema_name = table.schema_name,
+                    .name = table.name,
+                    .columns = table.columns,
+                    .visible_columns = table.visible_columns,
+                    .rules = std::vector<ColumnRule>(table.visible_columns),
+                    .event_time = std::exchange(table.event_time, std::nullopt),
+                    .versions_of = table.id};
+  versions.event_time->late_rows = LateRows::Accept;
+  versions.columns.push_back({.name = "$ended", .type = TypeId::Bool, .nullable = false});
+  add_arrival(versions);
+  table.versions = versions.id;
+  return versions;
 }
 
 Relation side_output_of(const Context& context, Relation& stream, size_t position) {
@@ -109,7 +151,8 @@ Relation side_output_of(const Context& context, Relation& stream, size_t positio
                 .rules = std::vector<ColumnRule>(stream.visible_columns),
                 // Late rows must not vanish just because their stream keeps nothing.
                 .retention = stream.retention.keeps_nothing() ? Retention{} : stream.retention,
-                .late_rows_of = stream.id};
+                .late_rows_of = stream.id,
+                .arrival = stream.arrival};
   const char* hint = "That name is for the stream's late rows. Choose another, or set late_rows to 'drop' or 'error'.";
   if (late.name.size() > kMaxNameLength) {
     throw error_at(position, sqlstate::kNameTooLong, "name \"{}\" is too long", late.name).with_hint(hint);
@@ -132,8 +175,13 @@ planned::Create plan_action(Context& context, const ast::CreateRelation& syntax)
   create.name = relation->name;
   define_columns(context, syntax, *relation);
   relation->uses = context.definitions.uses();
-  if (syntax.watermark) relation->event_time = bind_watermark(context, *syntax.watermark, *relation);
-  apply_options(*relation, syntax.options);
+  if (syntax.watermark) define_watermark(context, *syntax.watermark, *relation);
+  if (kind == RelationKind::Stream) add_arrival(*relation);
+  if (kind == RelationKind::Table && syntax.watermark) {
+    apply_options(create.relations.emplace_back(versions_of(*relation, syntax.watermark->position)), syntax.options);
+  } else {
+    apply_options(*relation, syntax.options);
+  }
 
   if (relation->event_time && relation->event_time->late_rows == LateRows::SideOutput) {
     create.relations.push_back(side_output_of(context, *relation, syntax.name.position));

@@ -16,10 +16,42 @@ void apply_options(Relation& view, std::span<const ast::Option> options) {
       view.fail_on_error = choice_of(option, {"skip", "fail"}) == 1;
     } else if (name == "materialized") {
       if (!boolean_of(option)) view.kind = RelationKind::NamedQuery;
-    } else if (name == "retention" || name == "state_ttl" || name == "history") {
-      throw unsupported_option(option, "A view keeps its rows until it is dropped.");
-    } else {
-      throw unknown_option(option, "A view takes on_error and materialized.");
+    } else if (name == "retention") {
+      view.row_retention = duration_of(option);
+    } else if (name == "state_ttl") {
+      view.state_ttl = positive_duration_of(option);
+    } else if (name == "history") {
+      throw unsupported_option(option, "A view starts from the rows that its inputs retain.");
+    } else if (name != "match_max_attempts" && name != "match_max_rows") {
+      throw unknown_option(
+          option, "A view takes on_error, materialized, retention, state_ttl, match_max_attempts and match_max_rows.");
+    }
+  }
+}
+
+/// False if the plan has no pattern.
+bool set_match_limit(Node& node, int64_t plan::Match::* limit, int64_t value) {
+  auto* match = std::get_if<plan::Match>(&node.op);
+  if (match != nullptr) match->*limit = value;
+  bool found = match != nullptr;
+  for (Node& input : node.inputs) found |= set_match_limit(input, limit, value);
+  return found;
+}
+
+void apply_plan_options(Node& query, std::span<const ast::Option> options) {
+  for (const ast::Option& option : options) {
+    const std::string& name = option.name.text;
+    if (name == "retention" && !query.properties.append_only && query.properties.frontiers.empty()) {
+      throw error_at(option.name.position, sqlstate::kInvalidObjectDefinition,
+                     "option \"retention\" needs a view whose rows become final")
+          .with_detail("Any row of this view can still change, however far the watermarks move.")
+          .with_hint("Group by a window and select its start or end, or forget idle keys with state_ttl.");
+    }
+    if (!name.starts_with("match_")) continue;
+    const auto limit = name == "match_max_rows" ? &plan::Match::max_rows : &plan::Match::max_attempts;
+    if (!set_match_limit(query, limit, count_of(option))) {
+      throw error_at(option.name.position, sqlstate::kInvalidParameterValue,
+                     "option \"{}\" needs a MATCH_RECOGNIZE clause", name);
     }
   }
 }
@@ -56,6 +88,7 @@ void define_maintained(Context& context, const ast::CreateView& syntax, Relation
     if (error.code == sqlstate::kInvalidObjectDefinition) error.position = syntax.emit_position;
     throw;
   }
+  apply_plan_options(*view.query, syntax.options);
   view.columns = view.query->schema;
   const plan::Properties& properties = view.query->properties;
   if (!properties.append_only && !properties.keys.empty()) view.key = properties.keys[0];

@@ -10,6 +10,11 @@ namespace {
 
 constexpr size_t kMaxListed = 100;
 
+bool is_hidden(const Catalog& catalog, RelationId id) {
+  const RelationPtr relation = catalog.find(id);
+  return relation != nullptr && relation->versions_of;
+}
+
 /// From each object to those that need it directly.
 std::multimap<RelationId, RelationId> users_of_objects(const Catalog& catalog) {
   std::multimap<RelationId, RelationId> users;
@@ -20,6 +25,7 @@ std::multimap<RelationId, RelationId> users_of_objects(const Catalog& catalog) {
     add(id, relation->uses);
     if (relation->query) add(id, plan::scanned_relations(*relation->query));
     if (relation->late_rows_of) add(id, {*relation->late_rows_of});
+    if (relation->versions_of) add(id, {*relation->versions_of});
   }
   for (const auto& [id, function] : catalog.functions()) add(id, function->uses);
   return users;
@@ -30,7 +36,7 @@ std::vector<Dependency> add_contents(const Catalog& catalog, const std::set<std:
   std::vector<Dependency> added;
   const auto add_from = [&](const auto& all) {
     for (const auto& [id, object] : all) {
-      if (!schemas.contains(object->schema_name)) continue;
+      if (!schemas.contains(object->schema_name) || is_hidden(catalog, id)) continue;
       objects.insert(id);
       added.push_back({id, "schema " + object->schema_name});
     }
@@ -87,7 +93,8 @@ std::vector<Dependency> add_dependents(const Catalog& catalog, std::set<Relation
       if (!objects.insert(use->second).second) continue;
       queue.push_back(use->second);
       const RelationPtr relation = catalog.find(use->second);
-      if (relation == nullptr || !relation->late_rows_of) added.push_back({use->second, describe(catalog, use->first)});
+      if (relation == nullptr || !(relation->late_rows_of || relation->versions_of))
+        added.push_back({use->second, describe(catalog, use->first)});
     }
   }
   return added;
@@ -114,8 +121,9 @@ planned::Drop plan_drop(Context& context, std::string tag, std::set<RelationId> 
                      .schemas = {schemas.begin(), schemas.end()}};
   const auto mention = [&](const std::string& name) { drop.names += (drop.names.empty() ? "" : ", ") + name; };
   for (const std::string& schema : schemas) mention(schema);
-  for (const RelationId id : drop.objects)
-    mention(catalog.find(id) ? catalog.find(id)->name : catalog.functions().at(id)->name);
+  for (const RelationId id : drop.objects) {
+    if (!is_hidden(catalog, id)) mention(catalog.find(id) ? catalog.find(id)->name : catalog.functions().at(id)->name);
+  }
   return drop;
 }
 

@@ -23,6 +23,10 @@ void require_indexable(const Relation& relation, const ast::CreateIndex& syntax)
   if (relation.is_view() && syntax.unique) {
     throw unsupported("a unique index on a view", "Leave UNIQUE out: a view cannot refuse a row.").at(position);
   }
+  if (relation.versions && syntax.unique) {
+    throw unsupported("a unique index on a versioned table", "Leave UNIQUE out: no version is ever refused.")
+        .at(position);
+  }
   if (syntax.where)
     throw unsupported("a partial index", "Index a view that has the condition.").at(start_of(*syntax.where));
   if (syntax.method && syntax.method->text != "btree" && syntax.method->text != "hash") {

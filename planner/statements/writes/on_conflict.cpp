@@ -70,6 +70,10 @@ std::optional<planned::OnConflict> plan_on_conflict(Context& context, const ast:
                                                     const RelationPtr& target) {
   if (!syntax.on_conflict) return std::nullopt;
   const ast::OnConflict& clause = *syntax.on_conflict;
+  if (target->versions) {
+    throw unsupported("ON CONFLICT on a versioned table", "Leave it out: each row is a new version of its key.")
+        .at(clause.position);
+  }
   planned::OnConflict rule{find_arbiters(*target, clause)};
   if (rule.arbiters.empty()) return std::nullopt;  // With no key, nothing conflicts.
   if (clause.assignments.empty()) return rule;

@@ -32,6 +32,17 @@ std::vector<std::optional<Typed>> bind_values(ExpressionBinder& binder, const as
   return values;
 }
 
+/// Whether the column is in the key, or a generated column of the key reads it.
+bool feeds_key(const Relation& table, uint32_t column) {
+  return std::ranges::any_of(table.key, [&](uint32_t part) {
+    bool reads = part == column;
+    if (const std::optional<Expr>& generated = table.rules[part].generated) {
+      plan::walk(*generated, [&](const Expr& e) { reads |= e.kind == Expr::Kind::Column && e.index == column; });
+    }
+    return reads;
+  });
+}
+
 std::vector<Expr> bind_new_row(Context& context, const Relation& target, const Scope& scope,
                                std::span<const ast::Assignment> assignments) {
   ExpressionBinder binder(context, scope, {.name = "UPDATE", .lifts_literals = true});
@@ -46,6 +57,10 @@ std::vector<Expr> bind_new_row(Context& context, const Relation& target, const S
         throw error_at(name.position, sqlstate::kSyntaxError, "multiple assignments to same column \"{}\"", name.text);
       }
       assigned[column] = true;
+      if (target.versions && feeds_key(target, column)) {
+        throw unsupported("changing the key of a versioned table", "DELETE the old key and INSERT the new one.")
+            .at(name.position);
+      }
       if (target.rules[column].generated && values[i]) {
         throw error_at(name.position, sqlstate::kGeneratedAlways, "column \"{}\" can only be updated to DEFAULT",
                        name.text)
