@@ -19,6 +19,7 @@ Value shown_name(const Relation& relation) {
 }
 
 void list_relation(const Relation& relation, const Snapshot& /*snapshot*/, const AddRow& add) {
+  if (relation.versions_of) return;
   add({Value::text(relation.schema_name), Value::text(relation.name), Value::text(kind_name(relation.kind)),
        Value::text(relation.definition)});
 }
@@ -32,24 +33,49 @@ void list_errors(const Relation& relation, const Snapshot& snapshot, const AddRo
 }
 
 void list_watermark(const Relation& relation, const Snapshot& snapshot, const AddRow& add) {
-  const auto watermark_of = [&](const Relation& stream) { return snapshot.state(stream.id).stream.status.watermark; };
-  const Relation* slowest = relation.event_time ? &relation : nullptr;
-  if (relation.is_view()) {
-    for (const RelationPtr& input : upstream_relations(*relation.query, *snapshot.catalog)) {
-      if (input->event_time && (slowest == nullptr || watermark_of(*input) < watermark_of(*slowest))) {
-        slowest = input.get();
-      }
-    }
+  std::optional<int64_t> least;
+  Value holder(TypeId::Text);
+  const auto consider = [&](int64_t watermark, Value name) {
+    if (least && *least <= watermark) return;
+    least = watermark;
+    if (relation.is_view()) holder = std::move(name);
+  };
+  std::vector<RelationPtr> inputs;
+  if (relation.is_view()) inputs = upstream_relations(*relation.query, *snapshot.catalog);
+  inputs.push_back(snapshot.catalog->find(relation.id));
+  for (const RelationPtr& input : inputs) {
+    if (input->event_time) consider(snapshot.state(input->id).stream.status.watermark, shown_name(*input));
   }
-  if (slowest == nullptr) return;
-  const int64_t watermark = watermark_of(*slowest);
-  add({shown_name(relation), Value::text(kind_name(relation.kind)),
-       Value::copy_of(TypeId::Timestamp, watermark == kTimeMinusInfinity ? nullptr : &watermark),
-       relation.is_view() ? shown_name(*slowest) : Value(TypeId::Text)});
+  if (!least) return;
+  for (const RelationPtr& input : inputs) {
+    if (!input->is_view()) continue;
+    consider(snapshot.state(input->id).match_watermark, Value::text("a partial match in " + input->name));
+  }
+  add({shown_name(relation), Value::text(kind_name(relation.versions_of ? RelationKind::Table : relation.kind)),
+       Value::copy_of(TypeId::Timestamp, *least == kTimeMinusInfinity ? nullptr : &*least), std::move(holder)});
+}
+
+void list_view(const Relation& relation, const Snapshot& snapshot, const AddRow& add) {
+  if (!relation.is_view()) return;
+  const RelationState& state = snapshot.state(relation.id);
+  size_t rows = 0;
+  for (const IndexedRows& part : state.rows) rows += part.rows.size();
+  add({shown_name(relation), bigint(rows), bigint(state.state_entries)});
+}
+
+void list_partial_matches(const Relation& relation, const Snapshot& snapshot, const AddRow& add) {
+  if (!relation.is_view()) return;
+  const auto timestamp = [](const Value& time) { return Value::copy_of(TypeId::Timestamp, time.data()); };
+  for (const MatchSnapshot& pattern : snapshot.state(relation.id).matches) {
+    pattern.partial_matches([&](const PartialMatch& match) {
+      return add({shown_name(relation), Value::text(match.key), Value::text(match.matched), bigint(match.rows),
+                  timestamp(match.started), timestamp(match.deadline)});
+    });
+  }
 }
 
 void list_stream(const Relation& relation, const Snapshot& snapshot, const AddRow& add) {
-  if (relation.kind != RelationKind::Stream) return;
+  if (relation.kind != RelationKind::Stream || relation.versions_of) return;
   const StreamStatus& status = snapshot.state(relation.id).stream.status;
   add({shown_name(relation), bigint(status.rows_accepted), bigint(status.rows_late),
        bigint(status.rows_accepted - status.rows_expired), bigint(status.bytes_retained)});
@@ -106,6 +132,15 @@ const std::vector<SystemRelation>& system_relations() {
        {{"name", Text}, {"relation", Text}, {"columns", Text}, {"is_unique", Bool}},
        for_each_relation<list_indexes>},
       {"functions", {{"schema_name", Text}, {"signature", Text}, {"definition", Text}}, list_functions},
+      {"views", {{"name", Text}, {"stored_rows", Int64}, {"state_entries", Int64}}, for_each_relation<list_view>},
+      {"partial_matches",
+       {{"view_name", Text},
+        {"key", Text},
+        {"matched", Text},
+        {"rows", Int64},
+        {"started", Timestamp},
+        {"deadline", Timestamp}},
+       for_each_relation<list_partial_matches>},
   };
   return all;
 }

@@ -23,8 +23,10 @@ struct Step {
   std::function<Progress(RelationId)> progress;
   /// In a view: sets what `progress` gives for an id of an operator's own, for the operators and views after it.
   std::function<void(RelationId, Progress)> publish;
+  /// The clock, where its progress is held back because rows of earlier times are still to come, as in a backfill.
+  std::optional<int64_t> now;
 
-  int64_t clock() const { return progress(plan::kClockId).horizon; }
+  int64_t clock() const { return now ? *now : progress(plan::kClockId).horizon; }
 
   /// The frontier's value with each relation at its watermark or at its horizon.
   int64_t bound(const plan::Frontier& frontier, int64_t Progress::* mark) const;

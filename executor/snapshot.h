@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "catalog/catalog.h"
+#include "executor/patterns/match_snapshot.h"
 #include "executor/state/indexed_rows.h"
 #include "executor/state/stream_history.h"
 
@@ -15,6 +16,11 @@ struct RelationState {
   std::vector<IndexedRows> rows;     ///< A table's in one part, and a view's in one for each worker.
   std::vector<OrderedTable> errors;  ///< Of a view: packed rows of error_schema().
   StreamState stream;
+
+  /// Of a view: the entries that its operators keep, its patterns, and the least watermark that those pass on.
+  size_t state_entries = 0;
+  std::vector<MatchSnapshot> matches;
+  int64_t match_watermark = kTimeInfinity;
 };
 
 /// SQLSTATE, message and input.

@@ -16,18 +16,51 @@ View::View(codegen::Compiler& compiler, Crew& crew, RelationPtr relation)
       context_{.compiler = compiler,
                .crew = crew,
                .on_failure = [this](const Worker& worker, const RowFailure& failure) { record(worker, failure); },
-               .state = {&rows_, &errors_}},
-      dataflow_(context_, *relation_->query, *this) {}
+               .state = {&rows_, &errors_},
+               .state_ttl = relation_->state_ttl},
+      dataflow_(context_, *relation_->query, *this) {
+  if (relation_->row_retention) expiry_.emplace(context_, *relation_);
+  for (const StateTable* table : context_.state) {
+    if (const auto* match = dynamic_cast<const MatchState*>(table)) matches_.push_back(match);
+  }
+}
 
 void View::finish(const Step& step) {
   dataflow_.finish(step);
   rows_.deliver();
   for (IndexState& index : indexes_) index.entries.deliver();
   errors_.deliver();
+  if (expiry_) expiry_->finish(step, [&](const Worker& worker, const auto& stored) { expire(worker, stored); });
+  note_match_watermark(step);
+}
+
+/// The views that read this one keep what they have made of the row.
+void View::expire(const Worker& worker, const OrderedTable::Entry& stored) {
+  rows_.add(worker, stored.shard, stored.key, -stored.weight);
+  if (indexes_.empty()) return;
+  RowGatherer row(relation_->columns);
+  row.add(format_.row_of(stored.key), -stored.weight);
+  std::string entry;
+  index_row(worker, stored.shard, row.take(), 0, entry);
+}
+
+void View::note_match_watermark(const Step& step) {
+  if (matches_.empty()) return;
+  match_watermark_ = kTimeInfinity;
+  Step listening = step;
+  listening.publish = [&](RelationId id, Progress progress) {
+    match_watermark_ = std::min(match_watermark_, progress.watermark);
+    step.publish(id, progress);
+  };
+  for (const MatchState* match : matches_) match->publish(listening);
 }
 
 RelationState View::state() const {
-  RelationState state{.errors = errors_.snapshot()};
+  RelationState state{.errors = errors_.snapshot(), .match_watermark = match_watermark_};
+  for (const StateTable* table : context_.state) {
+    if (table != &rows_ && table != &errors_) state.state_entries += table->size();
+  }
+  for (const MatchState* match : matches_) state.matches.push_back(match->snapshot());
   for (OrderedTable& part : rows_.snapshot()) state.rows.push_back({std::move(part)});
   for (const IndexState& index : indexes_) {
     auto part = state.rows.begin();
@@ -60,6 +93,7 @@ void View::push(Worker& worker, const Batch& batch) {
   for (size_t row = 0; row < batch.size; ++row) {
     format_.encode(entry, batch, row);
     rows_.add(worker, shard_of(hashes[row]), entry, batch.weight(row));
+    if (expiry_) expiry_->note(worker, shard_of(hashes[row]), entry, batch, row);
     index_row(worker, shard_of(hashes[row]), batch, row, entry);
   }
 }
@@ -88,6 +122,7 @@ void View::append(const Worker& worker, const Batch& batch) {
     entry.assign(reinterpret_cast<const char*>(&serial), sizeof serial);
     append_packed(entry, batch, row);
     part.add(entry, batch.weight(row), shard);
+    if (expiry_) expiry_->note(worker, shard, entry, batch, row);
     index_row(worker, shard, batch, row, entry);
   }
 }
@@ -105,10 +140,12 @@ void View::save(Checkpoint& checkpoint) {
   for (IndexState& index : indexes_) index.entries.save({index.definition.id, 0}, checkpoint);
 }
 
-void View::load(CheckpointStore& store) {
+void View::load(CheckpointStore& store, const Step& step) {
   for (uint32_t i = 0; i < context_.state.size(); ++i) context_.state[i]->load({relation_->id, i}, store);
-  for (const Index& index : relation_->indexes)
+  for (const Index& index : relation_->indexes) {
     indexes_.emplace_back(index, context_.crew).entries.load({index.id, 0}, store);
+  }
+  note_match_watermark(step);
 }
 
 }  // namespace freshet

@@ -3,6 +3,8 @@
 #include <list>
 
 #include "executor/dataflow.h"
+#include "executor/patterns/match.h"
+#include "executor/row_expiry.h"
 #include "executor/snapshot.h"
 #include "executor/state/row_format.h"
 #include "executor/state/sharded_rows.h"
@@ -28,7 +30,9 @@ class View : private Receiver {
   void set_indexes(std::span<const Index> indexes);
 
   void save(Checkpoint& checkpoint);
-  void load(CheckpointStore& store);
+
+  /// `step` has the progress of the view's inputs, and takes that of its patterns.
+  void load(CheckpointStore& store, const Step& step);
 
  private:
   /// An entry lies with the worker that has its row.
@@ -42,6 +46,8 @@ class View : private Receiver {
   void push(Worker& worker, const Batch& batch) override;
   void append(const Worker& worker, const Batch& batch);
   void index_row(const Worker& worker, Shard shard, const Batch& batch, size_t row, std::string& entry);
+  void expire(const Worker& worker, const OrderedTable::Entry& stored);
+  void note_match_watermark(const Step& step);
   void record(const Worker& worker, const RowFailure& failure);
 
   RelationPtr relation_;
@@ -53,6 +59,9 @@ class View : private Receiver {
   FlowContext context_;
   Dataflow dataflow_;
   std::vector<Dataflow::Inlet> readers_;
+  std::optional<RowExpiry> expiry_;
+  std::vector<const MatchState*> matches_;
+  int64_t match_watermark_ = kTimeInfinity;
 };
 
 }  // namespace freshet

@@ -2,12 +2,23 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace freshet {
 namespace {
 
 /// Bounds what operators gather between two exchanges, and makes the waits at them rare.
 constexpr uint64_t kStepRowsPerWorker = 65'536;
+
+bool reads_clock(const plan::Node& node) {
+  bool found = std::holds_alternative<plan::ClockFilter>(node.op);
+  for (const plan::Frontier& frontier : node.properties.frontiers) {
+    plan::walk(frontier.bound, [&](const plan::Expr& part) {
+      found |= part.kind == plan::Expr::Kind::Watermark && part.index == plan::kClockId;
+    });
+  }
+  return found || std::ranges::any_of(node.inputs, reads_clock);
+}
 
 }  // namespace
 
@@ -56,7 +67,7 @@ std::unique_ptr<View> ViewGraph::backfill(RelationPtr relation, const Snapshot& 
 
 std::unique_ptr<View> ViewGraph::load(RelationPtr relation, CheckpointStore& store) {
   auto view = std::make_unique<View>(compiler_, crew_, std::move(relation));
-  view->load(store);
+  view->load(store, step(progress_, true));
   return view;
 }
 
@@ -66,6 +77,10 @@ void ViewGraph::add(std::unique_ptr<View> view) {
     inlets_of(inlet.scan->relation).push_back(inlet);
     readers_[inlet.scan->relation].views.push_back(id);
   }
+  if (const Relation& relation = view->relation();
+      relation.state_ttl || relation.row_retention || reads_clock(*relation.query)) {
+    readers_[plan::kClockId].views.push_back(id);
+  }
   views_.emplace(id, std::move(view));
 }
 
@@ -74,6 +89,7 @@ void ViewGraph::remove(RelationId id) {
   progress_.erase(id);
   const auto view = views_.extract(id);
   if (view.empty()) return;
+  std::erase(readers_[plan::kClockId].views, id);
   for (const Dataflow::Inlet& inlet : view.mapped()->dataflow().inlets()) {
     const RelationId input = inlet.scan->relation;
     std::erase_if(inlets_of(input), [&](const Dataflow::Inlet& other) { return other.receiver == inlet.receiver; });
@@ -96,6 +112,8 @@ std::vector<Dataflow::Inlet>& ViewGraph::inlets_of(RelationId id) {
 std::vector<View*> ViewGraph::affected_views(std::span<const Change> changes) {
   std::set<RelationId> reached;
   for (const Change& change : changes) reached.insert(change.relation->id);
+  const int64_t clock = progress_[plan::kClockId].horizon;
+  if (std::exchange(clock_at_last_epoch_, clock) != clock) reached.insert(plan::kClockId);
   std::vector<View*> views;
   // Readers have greater ids than what they read, so this walk meets all that it adds.
   for (const RelationId id : reached) {
@@ -139,9 +157,16 @@ void ViewGraph::feed(const Change& change, std::span<const Dataflow::Inlet> inle
   progress[relation.id] = goal;
 }
 
+Step ViewGraph::step(ProgressMap& progress, bool last) {
+  return {.last = last,
+          .progress = [&progress](RelationId id) { return progress[id]; },
+          .publish = [&progress](RelationId id, Progress reached) { progress[id] = reached; },
+          .now = progress_[plan::kClockId].horizon};
+}
+
 void ViewGraph::finish(std::span<View* const> views, ProgressMap& progress, bool last) {
-  const Step step{last, [&](RelationId id) { return progress[id]; }};
-  for (View* view : views) view->finish(step);
+  const Step ending = step(progress, last);
+  for (View* view : views) view->finish(ending);
 }
 
 }  // namespace freshet

@@ -34,7 +34,7 @@ class ViewGraph {
   /// For a relation of any kind that no view reads.
   void remove(RelationId id);
 
-  /// For a stream that was loaded.
+  /// For a stream that was loaded, or for the clock. The next epoch visits the views that a move of the clock concerns.
   void set_watermark(const Relation& stream, int64_t watermark) {
     progress_[stream.id] = progress_at(stream, watermark);
   }
@@ -54,13 +54,15 @@ class ViewGraph {
   std::vector<View*> affected_views(std::span<const Change> changes);
   void feed(const Change& change, std::span<const Dataflow::Inlet> inlets, std::span<View* const> views,
             ProgressMap& progress);
-  static void finish(std::span<View* const> views, ProgressMap& progress, bool last);
+  Step step(ProgressMap& progress, bool last);
+  void finish(std::span<View* const> views, ProgressMap& progress, bool last);
 
   codegen::Compiler& compiler_;
   Crew crew_;
   std::map<RelationId, std::unique_ptr<View>> views_;  // By id, so each comes after its inputs.
   std::unordered_map<RelationId, Readers> readers_;
   ProgressMap progress_;
+  int64_t clock_at_last_epoch_ = kTimeMinusInfinity;
 };
 
 }  // namespace freshet
