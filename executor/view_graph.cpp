@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "executor/state/versions.h"
+
 namespace freshet {
 namespace {
 
@@ -58,8 +60,9 @@ std::unique_ptr<View> ViewGraph::backfill(RelationPtr relation, const Snapshot& 
     });
   }
   for (const auto& [id, inlets] : streams) {
-    const StreamState& stream = snapshot.state(id).stream;
-    feed({snapshot.catalog->find(id), stream.pieces(), stream.status.watermark}, inlets, views, progress);
+    const RelationPtr stream = snapshot.catalog->find(id);
+    feed({stream, pieces_from_start(snapshot, *stream), snapshot.state(id).stream.status.watermark}, inlets, views,
+         progress);
   }
   finish(views, progress_, true);
   return view;
