@@ -67,6 +67,11 @@ void collect_conjuncts(Expr condition, std::vector<Expr>& terms) {
   }
 }
 
+Expr call_in_utc(const ScalarFunction& function, std::vector<Expr> arguments) {
+  if (function.zoned) arguments.push_back(Expr::constant(Value::text("UTC")));
+  return Expr::call(function, std::move(arguments));
+}
+
 }  // namespace
 
 Expr null_of(Type type) { return Expr::constant(Value(type)); }
@@ -105,14 +110,14 @@ Expr call(std::string_view name, std::vector<Expr> arguments) {
   for (const Expr& argument : arguments) types.push_back(as_parameter(argument.type.id));
   const ScalarFunction* function = find_function(name, types);
   if (function == nullptr) throw Error(sqlstate::kInternalError, fmt::format("an overload of {} is missing", name));
-  return Expr::call(*function, std::move(arguments));
+  return call_in_utc(*function, std::move(arguments));
 }
 
 Expr convert(Expr value, TypeId type) {
   if (value.type.id == type) return value;
   const Cast* cast = find_cast(value.type.id, type);
   if (cast == nullptr) throw Error(sqlstate::kInternalError, "a cast to " + Type(type).name() + " is missing");
-  Expr result = Expr::call(*cast->function, list_of(std::move(value)));
+  Expr result = call_in_utc(*cast->function, list_of(std::move(value)));
   result.type = type;
   return result;
 }

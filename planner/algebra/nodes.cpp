@@ -65,6 +65,23 @@ Schema with_results(const Schema& input, size_t kept, const auto& calls) {
   return schema;
 }
 
+/// Adds window_start and window_end to the first `kept` columns.
+Schema with_bounds(const plan::Windowing& windowing, Schema schema, size_t kept) {
+  const Type type = schema[windowing.time].type.id;
+  schema.resize(kept);
+  for (const char* name : {"window_start", "window_end"}) schema.push_back({name, type, false});
+  return schema;
+}
+
+Schema matched(const plan::Match& op, const Schema& input, const Schema& old) {
+  Schema schema;
+  for (const uint32_t column : op.passed) schema.push_back(input[column]);
+  for (const Expr& measure : op.measures) {
+    schema.push_back({.name = schema.size() < old.size() ? old[schema.size()].name : "", .type = measure.type});
+  }
+  return schema;
+}
+
 }  // namespace
 
 Node scan(const Relation& relation) {
@@ -157,6 +174,9 @@ Node on_top(Node input, decltype(Node::op) op) { return over(list_of(std::move(i
 Schema schema_of(const Node& node) {
   if (node.inputs.empty()) return node.schema;
   const Schema& input = node.inputs[0].schema;
+  const auto paired = [&](bool outer) {
+    return joined(outer ? Join::Kind::Left : Join::Kind::Inner, input, node.inputs[1].schema);
+  };
   return std::visit(Overloaded{
                         [&](const plan::Project& op) { return projected(op, input); },
                         [&](const plan::Aggregate& op) { return with_results(input, op.key_count, op.calls); },
@@ -171,6 +191,15 @@ Schema schema_of(const Node& node) {
                           if (op.numbered) schema.push_back(kRowNumber);
                           return schema;
                         },
+                        [&](const plan::Match& op) { return matched(op, input, node.schema); },
+                        [&](const plan::Windows& op) { return with_bounds(op.windowing, input, input.size()); },
+                        [&](const plan::WindowAggregate& op) {
+                          Schema schema = with_bounds(op.windowing, input, op.key_count);
+                          for (const plan::AggregateCall& call : op.calls) schema.push_back(result_of(call, input));
+                          return schema;
+                        },
+                        [&](const plan::TemporalJoin& op) { return paired(op.outer); },
+                        [&](const plan::LookupJoin& op) { return paired(op.outer); },
                         [&](const auto&) { return input; },
                     },
                     node.op);
@@ -188,7 +217,12 @@ void for_each_input_column(Node& node, const std::function<void(uint32_t&)>& vis
     visit_all(call.collected);
     visit_order(call.order);
   };
-  for_each_expression(node, [&](Expr& expr) { for_each_column(expr, [&](Expr& column) { visit(column.index); }); });
+  const auto visit_any = [&](std::optional<uint32_t>& column) {
+    if (column) visit(*column);
+  };
+  if (as<plan::Match>(node) == nullptr) {
+    for_each_expression(node, [&](Expr& expr) { for_each_column(expr, [&](Expr& column) { visit(column.index); }); });
+  }
   std::visit(Overloaded{
                  [&](plan::Aggregate& op) {
                    for (plan::AggregateCall& call : op.calls) visit_call(call);
@@ -205,13 +239,37 @@ void for_each_input_column(Node& node, const std::function<void(uint32_t&)>& vis
                    for (plan::WindowCall& call : op.calls) {
                      visit_call(call.aggregate);
                      visit_all(call.arguments);
-                     if (call.frame.start.limit) visit(*call.frame.start.limit);
-                     if (call.frame.end.limit) visit(*call.frame.end.limit);
+                     visit_any(call.frame.start.limit);
+                     visit_any(call.frame.end.limit);
                    }
+                   visit_any(op.arrival);
                  },
                  [&](plan::TopN& op) {
                    visit_all(op.partition);
                    visit_order(op.order);
+                 },
+                 [&](plan::Match& op) {
+                   visit_all(op.partition);
+                   visit_order(op.order);
+                   visit_any(op.arrival);
+                   visit_any(op.time);
+                   if (op.frontier) visit(op.frontier->column);
+                   for (plan::Slot& slot : op.slots) {
+                     if (slot.kind == plan::Slot::Kind::Column) visit(slot.column);
+                   }
+                   visit_all(op.passed);
+                 },
+                 [&](plan::Windows& op) {
+                   visit(op.windowing.time);
+                   visit_all(op.partition);
+                 },
+                 [&](plan::WindowAggregate& op) {
+                   visit(op.windowing.time);
+                   for (plan::AggregateCall& call : op.calls) visit_call(call);
+                 },
+                 [&](plan::ClockFilter& op) {
+                   visit_any(op.from);
+                   visit_any(op.until);
                  },
                  [](auto&) {},
              },

@@ -78,7 +78,7 @@ const Operator* as(const Node& node) {
   return std::get_if<Operator>(&node.op);
 }
 
-/// Calls `visit` on the root of each expression that the operator evaluates.
+/// Calls `visit` on the root of each expression that the operator evaluates. Those of a Match read its slots.
 void for_each_expression(Node& node, const auto& visit) {
   const auto visit_all = [&](std::vector<Expr>& list) {
     for (Expr& expr : list) visit(expr);
@@ -101,13 +101,26 @@ void for_each_expression(Node& node, const auto& visit) {
                  [&](plan::Join& op) {
                    if (op.condition) visit(*op.condition);
                  },
+                 [&](plan::TemporalJoin& op) {
+                   if (op.condition) visit(*op.condition);
+                 },
+                 [&](plan::LookupJoin& op) {
+                   if (op.condition) visit(*op.condition);
+                 },
+                 [&](plan::Match& op) {
+                   for (plan::Match::Variable& variable : op.variables) {
+                     if (variable.condition) visit(*variable.condition);
+                   }
+                   for (plan::Slot& slot : op.slots) visit_all(slot.arguments);
+                   visit_all(op.measures);
+                 },
                  [](auto&) {},
              },
              node.op);
 }
 
 /// Calls `visit` on each place where an operator names a column of its input. A join numbers its right columns after
-/// its left ones, but for those in its keys and ranges, which are left out.
+/// its left ones, in its condition. The other columns that it names are left out.
 void for_each_input_column(Node& node, const std::function<void(uint32_t&)>& visit);
 
 /// Calls `visit` on every node, inputs first. It may replace the node that it is given.

@@ -13,7 +13,8 @@ namespace planner {
 namespace {
 
 bool has_join(const Node& node) {
-  return as<plan::Join>(node) != nullptr || std::ranges::any_of(node.inputs, has_join);
+  return as<plan::Join>(node) != nullptr || as<plan::TemporalJoin>(node) != nullptr ||
+         as<plan::LookupJoin>(node) != nullptr || std::ranges::any_of(node.inputs, has_join);
 }
 
 class Explainer {
@@ -51,8 +52,9 @@ class Explainer {
     const std::string margin(4 * depth, ' ');
     lines.push_back(depth == 0 ? description.title : margin.substr(3) + "-> " + description.title);
     lines.push_back(margin + "  rows: " + properties_text(node.properties, labels));
-    const std::string state = state_text(node, input, maintained_);
+    const std::string state = state_text(node, input, catalog_, maintained_);
     if (!state.empty()) lines.push_back(margin + "  state: " + state);
+    for (const std::string& detail : description.details) lines.push_back(margin + "  " + detail);
     return labels;
   }
 

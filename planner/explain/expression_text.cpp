@@ -6,10 +6,21 @@
 
 #include "functions/text_form.h"
 #include "planner/algebra/expressions.h"
+#include "planner/algebra/progress.h"
 #include "planner/expressions/overloads.h"
 
 namespace freshet::planner {
 namespace {
+
+std::string watermark_text(RelationId id, const Catalog& catalog) {
+  if (id == plan::kClockId) return "clock()";
+  if (is_progress_id(id)) {
+    const RelationPtr view = catalog.find(view_of_progress(id));
+    return fmt::format("progress({})", view != nullptr ? name_text(view->name) : "");
+  }
+  const RelationPtr relation = catalog.find(id);
+  return fmt::format("watermark({})", name_text(catalog.find(relation->versions_of.value_or(id))->name));
+}
 
 using enum Expr::Kind;
 
@@ -59,7 +70,7 @@ class Printer {
       case Parameter:
         return fmt::format("${}", expr.index + 1);
       case Watermark:
-        return fmt::format("watermark({})", name_text(catalog_.find(expr.index)->name));
+        return watermark_text(expr.index, catalog_);
       case Call:
         return print_call(expr);
       case And:

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <functional>
 
 #include "planner/algebra/nodes.h"
@@ -20,14 +21,20 @@ constexpr std::string_view kWindowFunctions[] = {"",           "row_number", "ra
                                                  "last_value", "nth_value"};
 constexpr std::string_view kFrameUnits[] = {"ROWS", "RANGE", "GROUPS"};
 constexpr std::string_view kExclusions[] = {"", " EXCLUDE CURRENT ROW", " EXCLUDE GROUP", " EXCLUDE TIES"};
+constexpr std::string_view kMatchRows[] = {"one row a match", "all rows", "all rows, but no empty matches",
+                                           "all rows, unmatched ones too"};
+constexpr std::string_view kMatchSkips[] = {"past the last row", "to the next row", "to the first ", "to the last "};
 
 std::string_view name_in(std::span<const std::string_view> names, auto kind) {
   return names[static_cast<size_t>(kind)];
 }
 std::string listed(const Texts& texts) { return join(texts, ", ", std::identity()); }
 
+std::string duration_text(int64_t micros, const Catalog& catalog) {
+  return expression_text(Expr::constant(Value::of(TypeId::Interval, Interval{.micros = micros})), {}, catalog);
+}
+
 struct Describer {
-  Description operator()(const auto& /*op*/) const { return {}; }
   const Catalog& catalog;
   const Node& node;
   const Texts& input;
@@ -114,7 +121,9 @@ struct Describer {
     Texts columns;
     for (const uint32_t column : op.columns) {
       const std::string& name = relation->columns[column].name;
-      columns.push_back(name.empty() ? fmt::format("#{}", column + 1) : name_text(name));
+      columns.push_back(!name.empty()                 ? name_text(name)
+                        : column == relation->arrival ? "arrival()"
+                                                      : fmt::format("#{}", column + 1));
     }
     return {fmt::format("Scan {} {}{}{}", kind_name(relation->kind), name_text(relation->name),
                         lookup_text(op, *relation), with_names(columns, 0)),
@@ -220,6 +229,111 @@ struct Describer {
                                    partitions_text(op.partition, op.order), number),
                        input};
     if (op.numbered) result.columns.push_back(number);
+    return result;
+  }
+
+  std::string windows_text(const plan::Windowing& windowing) const {
+    using enum plan::Windowing::Unit;
+    const auto length = [&](int64_t units) {
+      if (windowing.unit == Microseconds) return duration_text(units, catalog);
+      return fmt::format("{} {}{}", units, windowing.unit == Days ? "day" : "month", units == 1 ? "" : "s");
+    };
+    const std::string& time = input[windowing.time];
+    if (windowing.kind == plan::Windowing::Kind::Session) {
+      return fmt::format("sessions of {} with a gap of {}", time, length(windowing.size));
+    }
+    return fmt::format("{} windows of {}, size {}, step {}{}",
+                       windowing.kind == plan::Windowing::Kind::Hop ? "hopping" : "cumulating", time,
+                       length(windowing.size), length(windowing.step),
+                       windowing.offset == 0 ? "" : ", offset " + duration_text(windowing.offset, catalog));
+  }
+
+  static Texts with_bounds(Texts columns) {
+    columns.insert(columns.end(), {"window_start", "window_end"});
+    return columns;
+  }
+
+  Description operator()(const plan::Windows& op) const {
+    return {"Assign " + windows_text(op.windowing) + partitions_text(op.partition, {}), with_bounds(input)};
+  }
+
+  Description operator()(const plan::WindowAggregate& op) const {
+    const Texts keys = first_labels(op.key_count);
+    Texts columns = with_bounds(keys);
+    for (const plan::AggregateCall& call : op.calls) columns.push_back(call_text(call));
+    return {fmt::format("Aggregate by {}{}{}{}", listed(keys), keys.empty() ? "" : " and ", windows_text(op.windowing),
+                        with_names(columns, op.key_count + 2)),
+            columns};
+  }
+
+  /// For a temporal or a lookup join.
+  std::string pairing_text(const auto& op, std::string_view kind, std::string_view moment) const {
+    const size_t width = node.inputs[0].schema.size();
+    const std::string keys = join(
+        op.keys, ", ", [&](const plan::JoinKey& key) { return input[key.left] + " = " + input[width + key.right]; });
+    return fmt::format("{} {} join {} as of {}{}", op.outer ? "Left" : "Inner", kind,
+                       keys.empty() ? "of all pairs" : "by " + keys, moment,
+                       op.condition ? " where " + text(*op.condition) : "");
+  }
+
+  Description operator()(const plan::TemporalJoin& op) const {
+    return {pairing_text(op, "temporal", input[op.left_time]), input};
+  }
+  Description operator()(const plan::LookupJoin& op) const { return {pairing_text(op, "lookup", "arrival"), input}; }
+
+  Description operator()(const plan::ClockFilter& op) const {
+    return {
+        "Clock filter:" + (op.from ? " from " + input[*op.from] : "") + (op.until ? " until " + input[*op.until] : ""),
+        input};
+  }
+
+  /// `slots` has the texts of those that an aggregate's arguments read.
+  std::string slot_text(const plan::Match& op, const plan::Slot& slot, const Texts& slots) const {
+    using enum plan::Slot::Kind;
+    if (slot.kind == MatchNumber) return "match_number()";
+    if (slot.kind == RowTime) return "match_rowtime()";
+    const std::string variables = join(slot.variables, "|", [&](uint32_t i) { return op.variables[i].name; });
+    std::string value;
+    if (slot.kind == Aggregate) {
+      Texts arguments;
+      for (const Expr& argument : slot.arguments) arguments.push_back(expression_text(argument, slots, catalog));
+      value = Describer{catalog, node, arguments}.call_text(slot.call) + (variables.empty() ? "" : " of " + variables);
+    } else {
+      value = slot.kind == Classifier ? "classifier(" + variables + ")"
+                                      : (variables.empty() ? "" : variables + ".") + input[slot.column];
+    }
+    if (slot.first || slot.offset > 0) {
+      value = fmt::format("{}({}{})", slot.first ? "first" : "last", value,
+                          slot.offset > 0 ? fmt::format(", {}", slot.offset) : "");
+    }
+    if (slot.shift != 0)
+      value = fmt::format("{}({}, {})", slot.shift < 0 ? "prev" : "next", value, std::abs(slot.shift));
+    return slot.final ? "final " + value : value;
+  }
+
+  Description operator()(const plan::Match& op) const {
+    Texts slots(op.slots.size());
+    for (const bool aggregates : {false, true}) {
+      for (size_t i = 0; i < slots.size(); ++i) {
+        if ((op.slots[i].kind == plan::Slot::Kind::Aggregate) == aggregates)
+          slots[i] = slot_text(op, op.slots[i], slots);
+      }
+    }
+    Description result;
+    for (const uint32_t column : op.passed) result.columns.push_back(input[column]);
+    for (const Expr& measure : op.measures) result.columns.push_back(expression_text(measure, slots, catalog));
+    result.title = fmt::format("Match ({}){}{}{}", plan::pattern_text(op),
+                               op.within ? " within " + duration_text(*op.within, catalog) : "",
+                               partitions_text(op.partition, op.order), with_names(result.columns, op.passed.size()));
+    result.details.push_back(fmt::format("gives: {}; then skips {}{}", name_in(kMatchRows, op.rows),
+                                         name_in(kMatchSkips, op.skip), op.skip_name));
+    for (const plan::Match::Variable& variable : op.variables) {
+      if (!variable.condition) continue;
+      result.details.push_back(
+          fmt::format("define {}: {}", variable.name, expression_text(*variable.condition, slots, catalog)));
+    }
+    result.details.emplace_back("automaton:");
+    for (const std::string& state : plan::automaton_text(op)) result.details.push_back("  " + state);
     return result;
   }
 };

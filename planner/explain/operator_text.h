@@ -13,6 +13,7 @@ using Texts = std::vector<std::string>;
 struct Description {
   std::string title;
   Texts columns;  ///< What each output column is, over the labels of its inputs' columns.
+  Texts details;  ///< More lines.
 };
 
 /// column1, column2 and so on.
@@ -22,6 +23,6 @@ Texts numbered_columns(size_t count);
 Description describe(const plan::Node& node, const Texts& input, const Catalog& catalog);
 
 /// What the operator keeps, and what bounds that. Empty if it keeps nothing.
-std::string state_text(const plan::Node& node, const Texts& input, bool maintained);
+std::string state_text(const plan::Node& node, const Texts& input, const Catalog& catalog, bool maintained);
 
 }  // namespace freshet::planner

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "catalog/catalog.h"
 #include "planner/algebra/nodes.h"
 #include "planner/optimizer/emit.h"
@@ -7,6 +9,19 @@
 namespace freshet::planner {
 
 /// Turns a plan as the binder made it into one for the executor. The root keeps its columns, their names and types.
-Node optimize(Node root, const Catalog& catalog, Lifetime lifetime, Emit emit = Emit::Changes);
+Node optimize(Node root, const Catalog& catalog);
+
+struct ViewOptions {
+  Emit emit = Emit::Changes;
+  bool forgets = false;  ///< The view has a state_ttl.
+};
+
+struct ViewPlan {
+  Node rows;
+  std::optional<uint32_t> arrival;  ///< One more column, after all others, that append-only rows may have.
+};
+
+/// The same for the view that gets the catalog's next id.
+ViewPlan optimize_view(Node root, const Catalog& catalog, ViewOptions options);
 
 }  // namespace freshet::planner

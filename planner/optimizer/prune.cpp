@@ -55,6 +55,28 @@ void narrow(Node& node, const Columns& kept, Columns wanted) {
   node = project(std::move(node), std::move(columns));
 }
 
+void visit_pairs(auto& pairs, const auto& visit_left, const auto& visit_right) {
+  for (auto& pair : pairs) {
+    visit_left(pair.left);
+    visit_right(pair.right);
+  }
+}
+
+/// Each slot keeps a column buffered, or an aggregate running.
+void drop_unread_slots(plan::Match& op, Node& node) {
+  for (;;) {
+    Columns read(op.slots.size());
+    const auto for_each_read = [&](const auto& visit) {
+      for_each_expression(node, [&](Expr& expr) { for_each_column(expr, visit); });
+    };
+    for_each_read([&](const Expr& slot) { read[slot.index] = true; });
+    if (std::ranges::count(read, false) == 0) return;
+    keep_only(op.slots, read);
+    const std::vector<uint32_t> moved = positions(read);
+    for_each_read([&](Expr& slot) { slot.index = moved[slot.index]; });
+  }
+}
+
 class Pruner {
  public:
   explicit Pruner(Lifetime lifetime) : lifetime_(lifetime) {}
@@ -153,34 +175,72 @@ class Pruner {
     return concatenated(prune_input(node, std::move(needed), true), added);
   }
 
+  Columns prune(plan::ClockFilter& /*op*/, Node& node, Columns needed) {
+    return prune_input(node, std::move(needed), true);
+  }
+
+  Columns prune(plan::Windows& /*op*/, Node& node, Columns needed) {
+    return concatenated(prune_input(node, std::move(needed), true), {true, true});
+  }
+
+  Columns prune(plan::WindowAggregate& op, Node& node, Columns needed) {
+    std::fill_n(needed.begin(), op.key_count + 2, true);
+    keep_only(op.calls, needed, op.key_count + 2);
+    prune_input(node, Columns(op.key_count, true), false);
+    return needed;
+  }
+
+  Columns prune(plan::Match& op, Node& node, Columns needed) {
+    keep_only(op.measures, needed, op.passed.size());
+    keep_only(op.passed, needed);
+    drop_unread_slots(op, node);
+    prune_input(node, {}, false);
+    return needed;
+  }
+
+  /// Prunes both inputs of any kind of join, and gives their columns that are left. `for_each_column` calls its two
+  /// arguments on the left and the right columns that the operator names outside its condition.
+  Columns prune_sides(Node& node, Columns needed, bool stores_left, const auto& for_each_column) {
+    const size_t width = node.inputs[0].schema.size();
+    needed.resize(width + node.inputs[1].schema.size());
+    for_each_input_column(node, [&](uint32_t column) { needed[column] = true; });
+    for_each_column([&](uint32_t left) { needed[left] = true; }, [&](uint32_t right) { needed[width + right] = true; });
+
+    Columns left = part_of(needed, 0, width);
+    left = stores_left ? prune_exactly(node.inputs[0], left) : prune(node.inputs[0], left);
+    const Columns both = concatenated(left, prune_exactly(node.inputs[1], part_of(needed, width, needed.size())));
+    const std::vector<uint32_t> moved = positions(both);
+    for_each_input_column(node, [&](uint32_t& column) { column = moved[column]; });
+    for_each_column([&](uint32_t& column) { column = moved[column]; },
+                    [&](uint32_t& column) { column = moved[width + column] - moved[width]; });
+    return both;
+  }
+
+  /// A plain SELECT stores only the right input.
   Columns prune(Join& op, Node& node, Columns needed) {
     const size_t width = node.inputs[0].schema.size();
     const bool gives_right = op.kind == Join::Kind::Inner || op.kind == Join::Kind::Left || op.kind == Join::Kind::Full;
     if (!gives_right) needed.resize(width);
-    needed.resize(width + node.inputs[1].schema.size());
-    const auto for_each_pair = [&](const auto& visit) {
-      for (Join::Key& key : op.keys) visit(key.left, key.right);
-      for (Join::Range& range : op.ranges) visit(range.left, range.right);
-    };
-    for_each_input_column(node, [&](uint32_t column) { needed[column] = true; });
-    for_each_pair([&](uint32_t left, uint32_t right) { needed[left] = needed[width + right] = true; });
-
-    // A plain SELECT stores only the right input.
-    Columns left = part_of(needed, 0, width);
-    left = lifetime_ == Lifetime::Once ? prune(node.inputs[0], left) : prune_exactly(node.inputs[0], left);
-    const Columns both = concatenated(left, prune_exactly(node.inputs[1], part_of(needed, width, needed.size())));
-    const std::vector<uint32_t> moved = positions(both);
-    for_each_input_column(node, [&](uint32_t& column) { column = moved[column]; });
-    for_each_pair([&](uint32_t& one, uint32_t& other) {
-      one = moved[one];
-      other = moved[width + other] - moved[width];
+    Columns kept = prune_sides(node, std::move(needed), lifetime_ == Lifetime::Maintained, [&](auto left, auto right) {
+      visit_pairs(op.keys, left, right);
+      visit_pairs(op.ranges, left, right);
     });
-    if (op.kind == Join::Kind::Mark) left.push_back(true);
-    return gives_right ? both : left;
+    if (!gives_right) kept.resize(width);
+    if (op.kind == Join::Kind::Mark) kept.push_back(true);
+    return kept;
   }
 
-  static Columns prune(const auto& /*op*/, Node& /*node*/, const Columns& needed) {
-    return Columns(needed.size(), true);
+  Columns prune(plan::TemporalJoin& op, Node& node, Columns needed) {
+    return prune_sides(node, std::move(needed), true, [&](auto left, auto right) {
+      visit_pairs(op.keys, left, right);
+      left(op.left_time);
+      for (uint32_t* column : {&op.right_time, &op.right_arrival, &op.right_ended}) right(*column);
+    });
+  }
+
+  Columns prune(plan::LookupJoin& op, Node& node, Columns needed) {
+    return prune_sides(node, std::move(needed), false,
+                       [&](auto left, auto right) { visit_pairs(op.keys, left, right); });
   }
 
   Columns prune(plan::Union& /*op*/, Node& node, Columns needed) {

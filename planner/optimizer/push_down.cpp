@@ -95,25 +95,45 @@ Demand take_for_projection(Demand& demand, const plan::Project& projection) {
   return taken;
 }
 
-/// What `demand` asks of the input of an operator that has just one.
-Demand take_for_only_input(Demand& demand, const Node& node) {
+/// A pattern sees every row of a partition or none.
+Demand take_for_match(Demand& demand, const plan::Match& op, size_t width) {
+  std::vector<uint32_t> keys;
+  for (uint32_t i = 0; i < op.passed.size(); ++i) {
+    if (std::ranges::count(op.partition, op.passed[i]) > 0) keys.push_back(i);
+  }
+  Demand taken{take_for_groups(demand, keys, width).terms};
+  for (Expr& term : taken.terms) for_each_column(term, [&](Expr& column) { column.index = op.passed[column.index]; });
+  return taken;
+}
+
+/// What `demand` asks of an operator's first input.
+Demand take_for_first_input(Demand& demand, const Node& node) {
   const size_t width = node.schema.size();
-  return std::visit(
-      Overloaded{
-          [&](const plan::Project& op) { return take_for_projection(demand, op); },
-          [&](const plan::Aggregate& op) {
-            return op.key_count == 0 ? Demand() : take_for_groups(demand, positions_from(0, op.key_count), width);
-          },
-          [&](const plan::Window& op) { return take_for_groups(demand, op.partition, width); },
-          [&](const plan::TopN& op) { return take_for_groups(demand, op.partition, width); },
-          [&](const plan::Sort& op) {
-            return op.limit || op.offset ? Demand() : take_for_input(demand, 0, width, true);
-          },
-          [&](const plan::Repeat&) { return take_for_input(demand, 0, width, false); },
-          [&](const plan::Expand&) { return take_for_input(demand, 0, node.inputs[0].schema.size(), false); },
-          [](const auto&) { return Demand(); },
-      },
-      node.op);
+  const auto take_own = [&] { return take_for_input(demand, 0, node.inputs[0].schema.size(), false); };
+  return std::visit(Overloaded{
+                        [&](const plan::Project& op) { return take_for_projection(demand, op); },
+                        [&](const plan::Aggregate& op) {
+                          return op.key_count == 0 ? Demand()
+                                                   : take_for_groups(demand, positions_from(0, op.key_count), width);
+                        },
+                        [&](const plan::Window& op) { return take_for_groups(demand, op.partition, width); },
+                        [&](const plan::TopN& op) { return take_for_groups(demand, op.partition, width); },
+                        [&](const plan::Sort& op) {
+                          return op.limit || op.offset ? Demand() : take_for_input(demand, 0, width, true);
+                        },
+                        [&](const plan::Repeat&) { return take_own(); },
+                        [&](const plan::Expand&) { return take_own(); },
+                        [&](const plan::Match& op) { return take_for_match(demand, op, width); },
+                        [&](const plan::Windows& op) {
+                          const bool is_session = op.windowing.kind == plan::Windowing::Kind::Session;
+                          return is_session ? take_for_groups(demand, op.partition, width) : take_own();
+                        },
+                        [&](const plan::TemporalJoin&) { return take_own(); },
+                        [&](const plan::LookupJoin&) { return take_own(); },
+                        [&](const plan::ClockFilter&) { return take_own(); },
+                        [](const auto&) { return Demand(); },
+                    },
+                    node.op);
 }
 
 /// Moves the filters at the top of `node` into `demand`, and narrows what is below them. False if no row can pass.
@@ -169,7 +189,9 @@ class Pusher {
     } else if (const auto* reader = as<plan::Reference>(node)) {
       note_reader(*reader, demand.terms);
     } else {
-      for (Node& input : node.inputs) push(input, take_for_only_input(demand, node));
+      for (size_t i = 0; i < node.inputs.size(); ++i) {
+        push(node.inputs[i], i == 0 ? take_for_first_input(demand, node) : Demand());
+      }
     }
     put_filter(node, std::move(demand.terms));
   }

@@ -3,6 +3,7 @@
 #include "plan/evaluate.h"
 #include "planner/optimizer/conditions/comparison.h"
 #include "planner/optimizer/rewrites.h"
+#include "planner/optimizer/time/rewrites.h"
 
 namespace freshet::planner {
 namespace {
@@ -48,6 +49,7 @@ void use_top_n(Node& node) {
     return;
   }
   plan::TopN top{op->partition, op->order, op->calls[0].kind, numbers.offset, *numbers.last - numbers.offset, true};
+  if (op->arrival && top.numbering == plan::WindowCall::Kind::RowNumber) break_ties(top.order, *op->arrival);
   node = filter(top_n(std::move(node.inputs[0].inputs[0]), std::move(top)), conjunction(std::move(others)));
 }
 

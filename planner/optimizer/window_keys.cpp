@@ -1,25 +1,16 @@
 #include <algorithm>
 
+#include "planner/optimizer/conditions/shifts.h"
 #include "planner/optimizer/rewrites.h"
 
 namespace freshet::planner {
 namespace {
 
-constexpr int64_t kMicrosPerMillisecond = 1000;
-
-/// How far a bound of a tumbling window lies from the window's start. None for any other expression.
-std::optional<int64_t> distance_from_start(const Expr& expr) {
-  if (is_call(expr, "$window_start")) return 0;
-  if (is_call(expr, "$window_end")) return expr.arguments[1].value.as<int64_t>();
-  if (is_call(expr, "$window_time")) return expr.arguments[1].value.as<int64_t>() - kMicrosPerMillisecond;
-  return std::nullopt;
-}
-
 /// `key` as an expression over one of `kept`, if that is another bound of the same window.
 std::optional<Expr> from_sibling(const Expr& key, const std::vector<Expr>& kept) {
-  const std::optional<int64_t> distance = distance_from_start(key);
+  const std::optional<int64_t> distance = distance_from_window_start(key);
   for (uint32_t i = 0; distance && i < kept.size(); ++i) {
-    const std::optional<int64_t> other = distance_from_start(kept[i]);
+    const std::optional<int64_t> other = distance_from_window_start(kept[i]);
     if (!other || kept[i].arguments != key.arguments) continue;
     const Value shift = Value::of(TypeId::Interval, Interval{.micros = *distance - *other});
     return call("+", list_of(Expr::column(i, {.type = key.type, .nullable = key.nullable}), Expr::constant(shift)));

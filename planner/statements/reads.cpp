@@ -26,7 +26,7 @@ class RelationList {
   /// One column, in order.
   planned::Select select(Expr value, const std::string& name, Expr condition) && {
     Node rows = project(filter(std::move(source_.rows), std::move(condition)), list_of(std::move(value)), {name});
-    return {optimize(on_top(std::move(rows), plan::Sort{.keys = {{.column = 0}}}), context_.catalog, Lifetime::Once)};
+    return {optimize(on_top(std::move(rows), plan::Sort{.keys = {{.column = 0}}}), context_.catalog)};
   }
 
   Expr column(const std::string& name) const {
@@ -74,9 +74,7 @@ RelationPtr relation_of_kind(const Context& context, const ast::QualifiedName& n
 
 }  // namespace
 
-Node plan_once(Context& context, Node rows) {
-  return optimize(unnest(context, std::move(rows)), context.catalog, Lifetime::Once);
-}
+Node plan_once(Context& context, Node rows) { return optimize(unnest(context, std::move(rows)), context.catalog); }
 
 planned::Select plan_action(Context& context, const ast::Query& syntax) {
   return {plan_once(context, bind_query(context, syntax).finish(context))};

@@ -10,6 +10,18 @@ namespace {
 
 using plan::Join;
 
+void refuse_correlated(const Node& node, bool reads_outer) {
+  const char* hint = "Move the condition on the outer query's columns outside it.";
+  if (as<plan::Match>(node) != nullptr) {
+    throw unsupported(reads_outer ? "a column of an outer query in MATCH_RECOGNIZE"
+                                  : "MATCH_RECOGNIZE over rows that depend on an outer query",
+                      hint);
+  }
+  if (as<plan::TemporalJoin>(node) != nullptr || as<plan::LookupJoin>(node) != nullptr) {
+    throw unsupported("a FOR SYSTEM_TIME join that depends on an outer query", hint);
+  }
+}
+
 /// A plan "carries" the domain once it has the domain's columns after its own.
 class DomainPusher {
  public:
@@ -48,6 +60,7 @@ class DomainPusher {
     for_each_expression(node, [&](const Expr& expr) { reads |= has_kind(expr, Expr::Kind::Outer); });
     if (!inputs_depend && !reads) return false;
 
+    refuse_correlated(node, reads);
     if (auto* op = as<Join>(node)) {
       if (inputs_depend || !is_plain_inner(*op)) return push_join(node, carried[0], carried[1]);
       // As a filter, the condition may make the domain needless.
@@ -79,6 +92,9 @@ class DomainPusher {
     }
     if (auto* op = as<plan::Window>(node)) std::ranges::copy(positions, std::back_inserter(op->partition));
     if (auto* op = as<plan::TopN>(node)) std::ranges::copy(positions, std::back_inserter(op->partition));
+    if (auto* op = as<plan::Windows>(node); op != nullptr && op->windowing.kind == plan::Windowing::Kind::Session) {
+      std::ranges::copy(positions, std::back_inserter(op->partition));
+    }
     node.schema = schema_of(node);
     return move_to_end(std::move(node), width, count_);
   }

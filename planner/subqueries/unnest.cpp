@@ -107,8 +107,10 @@ void join_at(Context& context, Node& node) {
     node = join_in_projection(context, std::move(node.inputs[0]), std::move(op->columns));
   } else if (auto* test = as<plan::Filter>(node)) {
     node = join_in_filter(context, std::move(node.inputs[0]), std::move(test->condition));
-  } else {
+  } else if (as<Join>(node) != nullptr) {
     node = join_in_condition(context, std::move(node));
+  } else {
+    throw unsupported("a subquery in MATCH_RECOGNIZE or in a FOR SYSTEM_TIME join", "Compute it in the input instead.");
   }
   node.schema = schema;
 }

@@ -100,9 +100,7 @@ Expr first_window_end(const Windowing& windowing, Expr time) {
 
 Expr window_time(Expr end) {
   const Value lag = Value::of(TypeId::Interval, Interval{.micros = -kWindowTimeLag});
-  Expr time = call("+", list_of(std::move(end), Expr::constant(lag)));
-  if (time.function->zoned) time.arguments.push_back(Expr::constant(Value::text("UTC")));
-  return time;
+  return call("+", list_of(std::move(end), Expr::constant(lag)));
 }
 
 }  // namespace freshet::planner

@@ -2,6 +2,7 @@
 
 #include "planner/algebra/shapes.h"
 #include "planner/optimizer/conditions/comparison.h"
+#include "planner/optimizer/conditions/shifts.h"
 #include "planner/optimizer/conditions/terms.h"
 #include "planner/optimizer/joins/bands.h"
 #include "planner/optimizer/rewrites.h"
@@ -70,6 +71,7 @@ class KeyFinder {
 
   void run() {
     terms_ = conjuncts(*std::exchange(op_.condition, std::nullopt));
+    std::ranges::for_each(terms_, separate_times);
     take_terms([&](const Expr& term) { return !needs_guard(term) && (take_key(term) || take_range(term)); });
     // Rather than compare all pairs, risk what PostgreSQL's hash join would.
     take_terms([&](const Expr& term) { return op_.keys.empty() && take_guarded_key(term); });

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plan/evaluate.h"
+#include "planner/optimizer/conditions/shifts.h"
 
 namespace freshet::planner {
 namespace {
@@ -12,15 +13,6 @@ bool is_constant(const Expr& expr) { return expr.kind == Expr::Kind::Constant &&
 /// Adding months keeps no order: January 30 at 23:00 and January 31 at 01:00 both go to the last day of February.
 bool has_months(const Expr& constant) {
   return constant.type.id == TypeId::Interval && constant.value.as<Interval>().months != 0;
-}
-
-/// Outside UTC clocks skip and repeat, so a conversion or a step of whole days may go backwards.
-bool follows_clock_changes(const Expr& call) {
-  if (!call.function->zoned || call.arguments.back().value == Value::text("UTC")) return false;
-  return is_call(call, "$cast") || std::ranges::any_of(call.arguments, [](const Expr& argument) {
-           return is_constant(argument) && argument.type.id == TypeId::Interval &&
-                  argument.value.as<Interval>().days != 0;
-         });
 }
 
 /// How often a bound moves while the watermark goes from the start of a millennium to decades later, in steps that
@@ -38,10 +30,39 @@ int count_moves(const Expr& bound) {
   return moves;
 }
 
+/// A constant infinity among the arguments lowers no bound.
+std::optional<Expr> bound_of_coalesce(const Expr& expr, const Frontiers& input) {
+  std::optional<Expr> bound = bound_of(expr.arguments[0], input);
+  for (size_t i = 1; bound && i < expr.arguments.size(); ++i) {
+    if (expr.arguments[i] == extreme_of(expr.type.id, true)) break;
+    bound = lesser_bound(std::move(bound), bound_of(expr.arguments[i], input));
+  }
+  return bound;
+}
+
 }  // namespace
+
+Expr watermark_of(RelationId id, TypeId type) {
+  return {.kind = Expr::Kind::Watermark, .type = type, .nullable = false, .index = id};
+}
+
+void add_frontier(Frontiers& frontiers, uint32_t column, std::optional<Expr> bound) {
+  if (bound && std::ranges::count(frontiers, column, &plan::Frontier::column) == 0) {
+    frontiers.push_back({column, std::move(*bound)});
+  }
+}
+
+bool follows_clock_changes(const Expr& call) {
+  if (!call.function->zoned || call.arguments.back().value == Value::text("UTC")) return false;
+  return is_call(call, "$cast") || std::ranges::any_of(call.arguments, [](const Expr& argument) {
+           return is_constant(argument) && argument.type.id == TypeId::Interval &&
+                  argument.value.as<Interval>().days != 0;
+         });
+}
 
 std::optional<Expr> bound_of(const Expr& expr, const std::vector<plan::Frontier>& input) {
   if (expr.kind == Expr::Kind::Column) return bound_of(expr.index, input);
+  if (expr.kind == Expr::Kind::Coalesce) return bound_of_coalesce(expr, input);
   if (expr.kind != Expr::Kind::Call || !expr.function->monotone_in || !is_timestamp(expr.type.id)) return std::nullopt;
   if (follows_clock_changes(expr)) return std::nullopt;
   const size_t moving = *expr.function->monotone_in;
@@ -65,7 +86,12 @@ std::optional<Expr> bound_of(uint32_t column, const std::vector<plan::Frontier>&
 
 std::optional<Expr> lesser_bound(std::optional<Expr> one, std::optional<Expr> other) {
   if (!one || !other || one->type.id != other->type.id) return std::nullopt;
-  if (one == other) return one;
+  // Of two shifts of one bound, the same one is always the lesser.
+  const auto split = [](const Expr& bound) {
+    const std::optional<Shift> shift = as_shift(bound);
+    return shift && shift->is_exact() ? *shift : Shift{&bound};
+  };
+  if (const Shift a = split(*one), b = split(*other); *a.time == *b.time) return a.least <= b.least ? one : other;
   // Joins of joins would otherwise double a bound's size each time.
   if (size_of(*one) + size_of(*other) > kMaxExpressionDepth) return std::nullopt;
   const Type type = one->type;
@@ -82,17 +108,24 @@ bool is_time_shift(const Expr& expr) {
          shift.value.as<Interval>().days == 0;
 }
 
-std::optional<plan::Frontier> choose_frontier(const plan::Node& node, size_t column_count, Grain grain) {
+std::optional<plan::Frontier> choose_frontier(const plan::Node& node, const std::vector<uint32_t>& columns,
+                                              Grain grain) {
   const plan::Frontier* best = nullptr;
   int best_rank = 0;
   for (const plan::Frontier& frontier : node.properties.frontiers) {
-    if (frontier.column >= column_count || node.schema[frontier.column].nullable) continue;
+    if (std::ranges::count(columns, frontier.column) == 0 || node.schema[frontier.column].nullable) continue;
     const int rank = count_moves(frontier.bound) * (grain == Grain::Finest ? 1 : -1);
     if (best != nullptr && rank <= best_rank) continue;
     best = &frontier;
     best_rank = rank;
   }
   return best == nullptr ? std::nullopt : std::optional(*best);
+}
+
+std::optional<plan::Frontier> frontier_on(const plan::Node& node, uint32_t column) {
+  std::optional<Expr> bound = bound_of(column, node.properties.frontiers);
+  if (!bound || node.schema[column].nullable) return std::nullopt;
+  return plan::Frontier{column, std::move(*bound)};
 }
 
 }  // namespace freshet::planner

@@ -63,12 +63,17 @@ void add_fixed_columns(const Expr& condition, std::set<uint32_t>& fixed) {
   }
 }
 
+bool finds_at_most_one(const Node& join, const std::vector<Join::Key>& pairs, size_t side) {
+  return has_key_among(join.inputs[side].properties.keys, [&](uint32_t column) {
+    return std::ranges::count(pairs, column, side == 0 ? &Join::Key::left : &Join::Key::right) > 0;
+  });
+}
+
 struct KeyDerivation {
   const Node& node;
+  bool forgets;
   const Keys& below = node.inputs[0].properties.keys;
   const size_t width = node.inputs[0].schema.size();
-
-  Keys operator()(const auto& /*op*/) const { return {}; }
 
   Keys operator()(const plan::Filter& op) const {
     std::set<uint32_t> fixed;
@@ -132,18 +137,28 @@ struct KeyDerivation {
   Keys operator()(const plan::Window& op) const {
     Keys keys = below;
     const auto number = std::ranges::find(op.calls, plan::WindowCall::Kind::RowNumber, &plan::WindowCall::kind);
-    if (number != op.calls.end()) keys.push_back(extended(op.partition, width + (number - op.calls.begin())));
+    if (number != op.calls.end() && !forgets)
+      keys.push_back(extended(op.partition, width + (number - op.calls.begin())));
     return keys;
   }
 
   Keys operator()(const plan::TopN& op) const {
     Keys keys = below;
-    if (op.numbering != plan::WindowCall::Kind::RowNumber) return keys;
+    // A forgotten partition keeps its rows in the result, and is numbered afresh.
+    if (op.numbering != plan::WindowCall::Kind::RowNumber || forgets) return keys;
     if (op.limit == 1) keys.insert(keys.begin(), extended(op.partition));
     if (op.numbered) keys.push_back(extended(op.partition, width));
     return keys;
   }
 
+  /// These are derived with their frontiers.
+  Keys operator()(const plan::Windows& /*op*/) const { return node.properties.keys; }
+  Keys operator()(const plan::WindowAggregate& /*op*/) const { return node.properties.keys; }
+
+  Keys operator()(const plan::TemporalJoin& /*op*/) const { return below; }
+  Keys operator()(const plan::LookupJoin& op) const { return finds_at_most_one(node, op.keys, 1) ? below : Keys(); }
+  Keys operator()(const plan::ClockFilter& /*op*/) const { return below; }
+  Keys operator()(const plan::Match& /*op*/) const { return {}; }
   Keys operator()(const plan::Union& /*op*/) const { return {}; }
   Keys operator()(const plan::Repeat& /*op*/) const { return {}; }
 
@@ -155,14 +170,11 @@ struct KeyDerivation {
 
 }  // namespace
 
-bool matches_at_most_one(const Node& join, size_t side) {
-  const std::vector<Join::Key>& pairs = as<Join>(join)->keys;
-  return has_key_among(join.inputs[side].properties.keys, [&](uint32_t column) {
-    return std::ranges::count(pairs, column, side == 0 ? &Join::Key::left : &Join::Key::right) > 0;
-  });
-}
+bool matches_at_most_one(const Node& join, size_t side) { return finds_at_most_one(join, as<Join>(join)->keys, side); }
 
-std::vector<Key> keys_of(const Node& node) { return shortest(std::visit(KeyDerivation{node}, node.op)); }
+std::vector<Key> keys_of(const Node& node, bool forgets) {
+  return shortest(std::visit(KeyDerivation{node, forgets}, node.op));
+}
 
 std::vector<Key> keys_of(const plan::Scan& scan, const Relation& relation, Lifetime lifetime) {
   Keys keys = relation.query ? relation.query->properties.keys : Keys();

@@ -20,7 +20,8 @@ bool has_key_among(const std::vector<Key>& keys, const auto& is_member) {
 bool matches_at_most_one(const Node& join, size_t side);
 
 /// The keys of a node that has inputs, from theirs. There are few, and the shortest comes first.
-std::vector<Key> keys_of(const Node& node);
+/// `forgets` is for a view with a state_ttl.
+std::vector<Key> keys_of(const Node& node, bool forgets);
 
 std::vector<Key> keys_of(const plan::Scan& scan, const Relation& relation, Lifetime lifetime);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "planner/optimizer/conditions/outcomes.h"
+#include "planner/optimizer/properties/matches.h"
 
 namespace freshet::planner {
 namespace {
@@ -18,11 +19,13 @@ bool may_be_null(const plan::AggregateCall& call, bool may_see_no_value) {
   return call.accumulator->returns_null && (may_see_no_value || !one_value_is_enough);
 }
 
-void narrow_calls(const plan::Aggregate& op, const Schema& input, Schema& schema) {
-  for (size_t i = 0; i < op.calls.size(); ++i) {
-    const plan::AggregateCall& call = op.calls[i];
-    const bool may_see_no_value = op.key_count == 0 || (call.argument && input[*call.argument].nullable);
-    schema[op.key_count + i].nullable = may_be_null(call, may_see_no_value);
+/// The calls give the last columns. With none before them they are a total, which may be of no rows.
+void narrow_calls(const std::vector<plan::AggregateCall>& calls, const Schema& input, Schema& schema) {
+  const size_t first = schema.size() - calls.size();
+  for (size_t i = 0; i < calls.size(); ++i) {
+    const plan::AggregateCall& call = calls[i];
+    const bool may_see_no_value = first == 0 || (call.argument && input[*call.argument].nullable);
+    schema[first + i].nullable = may_be_null(call, may_see_no_value);
   }
 }
 
@@ -50,6 +53,8 @@ void derive_nullability(Node& node) {
   for (size_t i = 0; i < std::min<size_t>(node.inputs.size(), 2); ++i) {
     input.insert(input.end(), node.inputs[i].schema.begin(), node.inputs[i].schema.end());
   }
+  const auto* pattern = as<plan::Match>(node);
+  if (pattern != nullptr) input = slot_schema(*pattern);
   for_each_expression(node, [&](Expr& expr) { derive_nullability(expr, input); });
 
   if (const auto* projection = as<plan::Project>(node)) {
@@ -64,7 +69,11 @@ void derive_nullability(Node& node) {
   } else if (const auto* selection = as<plan::Filter>(node)) {
     for (const Expr* column : non_null_columns(selection->condition)) node.schema[column->index].nullable = false;
   } else if (const auto* grouping = as<plan::Aggregate>(node)) {
-    narrow_calls(*grouping, input, node.schema);
+    narrow_calls(grouping->calls, input, node.schema);
+  } else if (const auto* windows = as<plan::WindowAggregate>(node)) {
+    narrow_calls(windows->calls, input, node.schema);
+  } else if (pattern != nullptr) {
+    narrow_measures(*pattern, node.inputs[0].schema, node.schema);
   } else if (const auto* op = as<Join>(node);
              op != nullptr && (op->kind == Join::Kind::Inner || op->kind == Join::Kind::Semi)) {
     narrow_matched(*op, node.inputs[0].schema.size(), node.schema);

@@ -83,7 +83,9 @@ void define_maintained(Context& context, const ast::CreateView& syntax, Relation
   view.order = std::move(query.sort.keys);
   Node rows = unnest(context, std::move(query.rows));
   try {
-    view.query = optimize(std::move(rows), context.catalog, Lifetime::Maintained, emit_of(syntax.emit));
+    ViewPlan plan = optimize_view(std::move(rows), context.catalog, {emit_of(syntax.emit), view.state_ttl.has_value()});
+    view.query = std::move(plan.rows);
+    view.arrival = plan.arrival;
   } catch (Error& error) {
     if (error.code == sqlstate::kInvalidObjectDefinition) error.position = syntax.emit_position;
     throw;

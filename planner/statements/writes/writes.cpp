@@ -87,7 +87,7 @@ Node given_rows(Schema columns) { return scan(given_relation(std::move(columns))
 planned::Sequel plan_sequel(Context& context, Schema given, Node rows) {
   Catalog catalog = context.catalog;
   catalog.add(given_relation(std::move(given)));
-  planned::Sequel sequel{optimize(unnest(context, std::move(rows)), catalog, Lifetime::Once)};
+  planned::Sequel sequel{optimize(unnest(context, std::move(rows)), catalog)};
   sequel.inputs.add(*catalog.find(planned::Sequel::kGivenRows));
   for (const RelationId id : plan::scanned_relations(sequel.rows)) sequel.inputs.add(*catalog.find(id));
   return sequel;
