@@ -53,10 +53,13 @@ std::vector<OrderedTable> ShardedRows::snapshot() const {
 }
 
 void ShardedRows::erase_prefix(const Worker& worker, std::string_view prefix) {
-  const OrderedTable before = part(worker);
-  for (auto cursor = before.seek(prefix); cursor.valid() && cursor.entry().key.starts_with(prefix); cursor.next()) {
+  OrderedTable& rows = part(worker);
+  std::string key;
+  for (auto cursor = rows.seek(prefix); cursor.valid() && cursor.entry().key.starts_with(prefix);
+       cursor = rows.seek(prefix)) {
     const OrderedTable::Entry entry = cursor.entry();
-    part(worker).add(entry.key, -entry.weight, entry.shard);
+    key = entry.key;
+    rows.add(key, -entry.weight, entry.shard);
   }
 }
 

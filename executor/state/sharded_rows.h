@@ -20,7 +20,7 @@ class ShardedRows : public StateTable {
   size_t size() const override;
   std::vector<OrderedTable> snapshot() const;
 
-  /// Removes the entries of the worker's part that start with `prefix`.
+  /// Removes the entries of the worker's part that start with `prefix`, which must not point into it.
   void erase_prefix(const Worker& worker, std::string_view prefix);
 
   void save(StateId id, Checkpoint& checkpoint) override;
