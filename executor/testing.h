@@ -37,6 +37,11 @@ inline plan::Expr call(std::string_view name, const plan::Expr& a, const plan::E
   return plan::Expr::call(*find_function(name, std::vector{a.type.id, b.type.id}), {a, b});
 }
 
+/// The column is bounded by the horizon of a relation.
+inline plan::Frontier frontier(uint32_t column, RelationId relation) {
+  return {column, {.kind = plan::Expr::Kind::Watermark, .type = TypeId::Timestamp, .index = relation}};
+}
+
 inline plan::Node scan(RelationId id, uint32_t width) {
   plan::Scan all{.relation = id};
   for (uint32_t i = 0; i < width; ++i) all.columns.push_back(i);
@@ -90,7 +95,8 @@ inline Bag select(const plan::Node& root, const std::function<void()>& check_can
 
 class TestView : private Receiver {
  public:
-  explicit TestView(plan::Node root, size_t workers = 1) : root_(std::move(root)), pool_(workers), crew_(pool_) {
+  explicit TestView(plan::Node root, size_t workers = 1, std::optional<int64_t> state_ttl = {})
+      : root_(std::move(root)), pool_(workers), crew_(pool_), state_ttl_(state_ttl) {
     dataflow_.push_constants();
   }
 
@@ -106,15 +112,16 @@ class TestView : private Receiver {
         }
       }
     });
-    dataflow_.finish({});
+    dataflow_.finish({.progress = [&](RelationId id) { return Progress{horizons.at(id), horizons.at(id)}; }});
   }
 
   size_t stored_entries() const {
     size_t entries = 0;
-    for (StateTable* table : context_.state) entries += dynamic_cast<ShardedRows&>(*table).size();
+    for (StateTable* table : context_.state) entries += table->size();
     return entries;
   }
 
+  std::map<RelationId, int64_t> horizons{{plan::kClockId, 0}};  ///< And watermarks, at the end of the next step.
   Bag rows;
   std::map<std::string, int64_t> failures;  ///< Weights by input.
   size_t given = 0;                         ///< Changes in the last step.
@@ -153,10 +160,12 @@ class TestView : private Receiver {
   plan::Node root_;
   ThreadPool pool_;
   Crew crew_;
+  std::optional<int64_t> state_ttl_;
   std::mutex mutex_;
-  FlowContext context_{.compiler = compiler(), .crew = crew_, .on_failure = [this](Worker&, const RowFailure& failure) {
-                         record(failure);
-                       }};
+  FlowContext context_{.compiler = compiler(),
+                       .crew = crew_,
+                       .on_failure = [this](Worker&, const RowFailure& failure) { record(failure); },
+                       .state_ttl = state_ttl_};
   Dataflow dataflow_{context_, root_, *this};
 };
 

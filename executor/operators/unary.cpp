@@ -11,6 +11,7 @@
 #include "executor/operators/top_n.h"
 #include "executor/operators/transform.h"
 #include "executor/operators/window.h"
+#include "executor/patterns/match.h"
 #include "executor/time/clock_filter.h"
 #include "executor/time/window_aggregate.h"
 #include "executor/time/windows.h"
@@ -61,6 +62,7 @@ Unary make_unary(FlowContext& context, const plan::Node& node, Receiver& next) {
           [&](const plan::Windows&) { return with(make_windows); },
           [&](const plan::WindowAggregate&) { return with(make_window_aggregate); },
           [&](const plan::ClockFilter&) { return with(make_clock_filter); },
+          [&](const plan::Match&) { return with(make_match); },
           [](const auto&) -> Unary { throw Error(sqlstate::kInternalError, "a node is not unary"); }},
       node.op);
 }

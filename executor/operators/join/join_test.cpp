@@ -197,6 +197,70 @@ TEST(ViewJoin, APairWithTooManyCopiesFailsUntilItHasFewer) {
   EXPECT_EQ(view.rows, (Bag{{Row(2 * kWidth, 1), 2 * kMany}}));
 }
 
+/// Joins of rows (key, time, time + 3) in which no change comes below the horizon of relation 1.
+Join expiring_join(Kind kind, unsigned shape) {
+  Join join{.kind = kind, .keys = {{0, 0}}, .right_expires = frontier(1, 1)};
+  if (shape == 0) {
+    join.keys.push_back({1, 1});
+    join.left_expires = frontier(1, 1);
+    return join;
+  }
+  join.ranges.push_back({1, 1, true, true});
+  if (shape == 1) return join;
+  join.ranges.push_back({2, 1, false, true});
+  join.left_expires = frontier(2, 1);
+  return join;
+}
+
+TEST(ViewJoin, ForgettingExpiredRowsChangesNoResult) {
+  for (unsigned seed = 0; seed < 180; ++seed) {
+    SCOPED_TRACE(seed);
+    Dice dice(seed);
+    const Join join = expiring_join(kKinds[seed % 6], seed / 6 % 3);
+    TestView view(join_of_tables(join), 1 + dice.below(3));
+    int64_t& horizon = view.horizons[1] = 250;
+    const auto change = [&](Bag& table) {
+      Changes changes;
+      for (const auto& [row, weight] : table) {
+        if (*row[1] >= horizon && dice.below(5) == 0) changes.emplace_back(row, -1);
+      }
+      for (size_t i = dice.below(4); i > 0; --i) {
+        const int64_t time = horizon + dice.below(6);
+        changes.emplace_back(Row{dice.below(2), time, time + 3}, 1 + dice.below(2));
+      }
+      for (const auto& [row, weight] : changes) add(table, row, weight);
+      return changes;
+    };
+    Bag left;
+    Bag right;
+    for (int step = 0; step < 12; ++step) {
+      const std::map<RelationId, Changes> changes{{1, change(left)}, {2, change(right)}};
+      horizon += dice.below(3);
+      view.step(changes);
+      ASSERT_EQ(view.rows, naive_join(join, left, right).rows);
+    }
+    horizon = kTimeInfinity;
+    view.step({});
+    ASSERT_EQ(view.given, 0);
+    ASSERT_TRUE(!join.left_expires || view.stored_entries() == 0);
+  }
+}
+
+TEST(ViewJoin, KeepsTheSameStateOverEverNewKeys) {
+  for (const unsigned shape : {0, 2}) {
+    TestView view(join_of_tables(expiring_join(Kind::Full, shape)), 2);
+    size_t early = 0;
+    for (int64_t time = 0; time < 200; ++time) {
+      view.horizons[1] = time - 2;
+      const Changes rows{{{time, time, time + 3}, 1}};
+      view.step({{1, rows}, {2, rows}});
+      if (time == 20) early = view.stored_entries();
+    }
+    EXPECT_EQ(view.stored_entries(), early);
+    EXPECT_EQ(view.rows.size(), 200);
+  }
+}
+
 TEST(HashJoin, AgreesWithANaiveJoin) {
   for (unsigned seed = 0; seed < 360; ++seed) {
     SCOPED_TRACE(seed);
