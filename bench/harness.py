@@ -30,6 +30,19 @@ def output_of(command: Sequence[str | Path], stdin: str = "") -> str:
     return done.stdout
 
 
+def lines_of(command: Sequence[str | Path]) -> Iterator[str]:
+    """For output that is too long to hold."""
+    with tempfile.TemporaryFile("w+") as errors:
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=errors, text=True
+        ) as process:
+            yield from process.stdout or []
+        if process.returncode != 0:
+            errors.seek(0)
+            name = Path(command[0]).name
+            raise BenchError(f"{name} failed:\n{errors.read()[-3000:]}")
+
+
 @contextlib.contextmanager
 def scratch() -> Iterator[Path]:
     """A folder on a real disk: /tmp is often in memory, where a sync costs nothing."""
@@ -52,6 +65,19 @@ class Server:
     def run(self, script: str) -> str:
         return output_of(self.psql(), script)
 
+    def timed(self, script: str, settings: str = "") -> list[float]:
+        """The milliseconds of each statement."""
+        output = self.run(f"{settings}\n\\timing on\n{script}")
+        return [float(ms) for ms in re.findall(r"^Time: ([\d.]+) ms", output, re.M)]
+
+    def number(self, query: str) -> int:
+        return int(self.run(f"{query};"))
+
+    def require_no_view_errors(self) -> None:
+        """A view that has set rows aside would look fast and small."""
+        if errors := self.run("SELECT * FROM freshet.view_errors LIMIT 3;"):
+            raise BenchError(f"a view has errors:\n{errors}")
+
     def load(
         self, path: Path, settings: str, statements: Sequence[str]
     ) -> tuple[float, str]:
@@ -67,10 +93,10 @@ class Server:
 
 
 @contextlib.contextmanager
-def fresh_server() -> Iterator[Server]:
+def fresh_server(*flags: str) -> Iterator[Server]:
     with scratch() as folder, open(folder / "output", "w") as output:
         command = [str(PROGRAMS / "freshet"), "serve", "--data", str(folder / "data")]
-        command += ["--port", "0", "--workers", str(WORKERS)]
+        command += ["--port", "0", "--workers", str(WORKERS), *flags]
         with subprocess.Popen(command, stdout=output, stderr=output) as process:
             try:
                 yield Server(process.pid, wait_for_port(process, folder / "output"))

@@ -2,7 +2,6 @@
 
 import os
 import random
-import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -119,15 +118,10 @@ class Data:
                 server.run(f"{copy}{file.read()}\\.\n")
 
 
-def timed(server: Server, script: str, settings: str = "") -> list[float]:
-    output = server.run(f"{settings}\n\\timing on\n{script}")
-    return [float(time) for time in re.findall(r"^Time: ([\d.]+) ms", output, re.M)]
-
-
 def commit_cost(server: Server, changes: Sequence[str], wait: str) -> float:
     """The mean of the median DELETE and the median INSERT."""
     settings = f"SET synchronous_commit = {wait};"
-    times = timed(server, "".join(changes), settings)[WARM_UP:]
+    times = server.timed("".join(changes), settings)[WARM_UP:]
     return (median(times[0::2]) + median(times[1::2])) / 2
 
 
@@ -153,7 +147,7 @@ def refresh_all(data: Data) -> dict[str, tuple[float, tuple[int, int]]]:
         )
         for name, query in VIEWS.items():
             server.run(f"CREATE MATERIALIZED VIEW v AS {query} WITH NO DATA;")
-            best = min(timed(server, "REFRESH MATERIALIZED VIEW v;\n" * 2))
+            best = min(server.timed("REFRESH MATERIALIZED VIEW v;\n" * 2))
             results[name] = best, digest(server, data.folder)
             server.run("DROP MATERIALIZED VIEW v;")
     return results

@@ -6,21 +6,40 @@ import re
 import shutil
 import subprocess
 import sys
-from collections import Counter
+from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
-from harness import CACHE, ROOT, BenchError, output_of, scratch
+from harness import CACHE, ROOT, BenchError, lines_of, output_of, scratch
 
 FOLDER = ROOT.parent / "shared" / "peers"
 FLINK_VERSION = "2.1.0"
 CHANGE = re.compile(r"(?:\d+> )?([+-])[IUD]\[(.*)\]$")
 
+# Flink would take four minutes a run on 20 million.
+MOST_ROWS = {"pattern": 5_000_000}
+# Their results depend on the order of one auction's bids of equal time.
+ORDERED = {"pattern"}
 
-def canonical(row: str) -> str:
-    """One spelling for a row of integers and timestamps, separated by commas."""
-    values = map(str.strip, row.split(","))
-    return ",".join(str(datetime.fromisoformat(v)) if ":" in v else v for v in values)
+
+@cache
+def parse_time(text: str) -> datetime:
+    return datetime.fromisoformat(text.strip())
+
+
+@dataclass
+class Digest:
+    """Of a bag of rows, in any order: hop gives too many to hold."""
+
+    rows: int = 0
+    total: int = 0
+
+    def add(self, row: str, weight: int = 1) -> None:
+        """`row` is integers and timestamps, separated by commas."""
+        values = [parse_time(v) if ":" in v else v.strip() for v in row.split(",")]
+        self.rows += weight
+        self.total += weight * hash(tuple(values))
 
 
 def read_through(path: Path) -> None:
@@ -36,28 +55,36 @@ class Workloads:
             raise BenchError(f"the workloads are in {FOLDER}, which is missing")
         sys.dont_write_bytecode = True
         sys.path.append(str(FOLDER))
-        bids = importlib.import_module("bids")
+        self.most_rows = rows
+        self.bids = importlib.import_module("bids")
         self.flink_peer = importlib.import_module("flink_peer")
         self.queries: dict[str, str] = self.flink_peer.QUERIES
-        self.columns = f"{bids.COLUMNS}, {self.flink_peer.WATERMARK}"
-        self.input = CACHE / f"bids-{rows}.csv"
-        if not self.input.exists():
-            print(f"writing {self.input}", file=sys.stderr)
+        self.columns = f"{self.bids.COLUMNS}, {self.flink_peer.WATERMARK}"
+
+    def rows(self, workload: str) -> int:
+        return min(self.most_rows, MOST_ROWS.get(workload, self.most_rows))
+
+    def input(self, workload: str) -> Path:
+        path = CACHE / f"bids-{self.rows(workload)}.csv"
+        if not path.exists():
+            print(f"writing {path}", file=sys.stderr)
             with scratch() as folder:
-                bids.write(folder / "bids.csv", rows)
-                (folder / "bids.csv").rename(self.input)
+                self.bids.write(folder / "bids.csv", self.rows(workload))
+                (folder / "bids.csv").rename(path)
+        return path
 
 
 class Ceiling:
     def __init__(self, workloads: Workloads, folder: Path) -> None:
-        self.input = workloads.input
+        self.workloads = workloads
         self.program = folder / "limit"
         flags = ["-std=c++20", "-O3", "-march=native", "-pthread"]
         output_of(["clang++-19", *flags, FOLDER / "limit.cpp", "-o", self.program])
 
     def seconds(self, workload: str) -> float:
-        read_through(self.input)
-        return float(output_of([self.program, self.input, workload]).split()[-1])
+        path = self.workloads.input(workload)
+        read_through(path)
+        return float(output_of([self.program, path, workload]).split()[-1])
 
 
 class Flink:
@@ -69,23 +96,25 @@ class Flink:
         self.folder = folder
         os.environ["FLINK_HOME"] = os.environ.get("FLINK_HOME") or str(install_flink())
         self.jars = os.path.join(os.environ["FLINK_HOME"], "lib", "*")
-        self.input = halves_of(workloads.input)
         source = ROOT / "bench" / "FlinkChanges.java"
         output_of(["javac", "-proc:none", "-cp", self.jars, "-d", folder, source])
 
+    def input(self, workload: str) -> Path:
+        return halves_of(self.workloads.input(workload), workload in ORDERED)
+
     def measure(self, workload: str) -> tuple[float, int]:
         """The job's seconds, without start-up and planning, and the peak megabytes."""
-        for half in self.input.iterdir():
+        for half in self.input(workload).iterdir():
             read_through(half)
         try:
-            seconds, megabytes = self.peer.run(workload, self.input)
+            seconds, megabytes = self.peer.run(workload, self.input(workload))
         except RuntimeError as error:
             raise BenchError(str(error)) from error
         return seconds, megabytes
 
-    def result(self, workload: str) -> Counter[str]:
+    def result(self, workload: str) -> Digest:
         """Runs the query again with the same settings, and adds up its changes."""
-        path = str(self.input).replace("'", "''")
+        path = str(self.input(workload)).replace("'", "''")
         table = (
             f"CREATE TABLE bids ({self.workloads.columns}) WITH "
             f"('connector' = 'filesystem', 'format' = 'csv', 'path' = '{path}')"
@@ -94,11 +123,11 @@ class Flink:
         command += ["-cp", f"{self.jars}:{self.folder}", "FlinkChanges", table]
         command += [self.workloads.queries[workload]]
         command += [f"{key}={value}" for key, value in self.peer.SETTINGS.items()]
-        rows: Counter[str] = Counter()
-        for line in output_of(command).splitlines():
+        digest = Digest()
+        for line in lines_of(command):
             if change := CHANGE.match(line):
-                rows[canonical(change[2])] += 1 if change[1] == "+" else -1
-        return Counter({row: count for row, count in rows.items() if count != 0})
+                digest.add(change[2], 1 if change[1] == "+" else -1)
+        return digest
 
 
 def install_flink() -> Path:
@@ -117,13 +146,24 @@ def install_flink() -> Path:
     return next(prefix.glob(jar)).parent.parent
 
 
-def halves_of(path: Path) -> Path:
+def halves_of(path: Path, by_auction: bool) -> Path:
     """A folder with the odd and the even lines of a file, since Flink reads a file in
-    one task. Both span the same times, so neither holds the other's windows open."""
-    halves = path.with_suffix(".halves")
+    one task. Both span the same times, so neither holds the other's windows open.
+
+    With the odd and the even auctions instead, each auction's bids keep their order."""
+    halves = path.with_suffix(".auctions" if by_auction else ".halves")
     if halves.exists():
         return halves
     with scratch() as folder:
-        (folder / "halves").mkdir()
-        output_of(["split", "--number=r/2", path, folder / "halves" / "part-"])
-        return (folder / "halves").rename(halves)
+        parts = folder / "halves"
+        parts.mkdir()
+        if by_auction:
+            with open(path, "rb") as lines:
+                with open(parts / "even", "wb") as even, open(
+                    parts / "odd", "wb"
+                ) as odd:
+                    for line in lines:
+                        (odd if int(line[: line.index(b",")]) % 2 else even).write(line)
+        else:
+            output_of(["split", "--number=r/2", path, parts / "part-"])
+        return parts.rename(halves)

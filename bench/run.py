@@ -6,7 +6,10 @@ import sys
 from commit_cost import commit_cost
 from harness import BenchError
 from incremental import incremental
+from patterns import patterns
+from state import KINDS, state
 from throughput import WORKLOADS, throughput
+from windows import windows
 
 CONTESTANTS = {
     "light": "Freshet with retention = '0' and synchronous_commit = off",
@@ -27,13 +30,14 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "benchmark",
         nargs="?",
-        choices=["throughput", "commit", "incremental"],
+        choices=["throughput", "commit", "incremental", "windows", "state", "patterns"],
         default="throughput",
     )
-    option = parser.add_argument_group("throughput").add_argument
+    option = parser.add_argument_group("throughput and windows").add_argument
     option("--rows", type=positive, default=20_000_000, help="20,000,000 unless given")
-    option("--workloads", nargs="+", choices=WORKLOADS, default=WORKLOADS)
     option("--repeat", type=positive, default=3, help="timed runs; 3 unless given")
+    option = parser.add_argument_group("throughput").add_argument
+    option("--workloads", nargs="+", choices=WORKLOADS, default=WORKLOADS)
     for name, what in CONTESTANTS.items():
         option(f"--no-{name}", dest=name, action="store_false", help=f"skip {what}")
     option("--no-check", dest="check", action="store_false", help="compare no results")
@@ -53,22 +57,52 @@ def parse_arguments() -> argparse.Namespace:
         metavar=("FEW", "MANY"),
         help="rows of the large table; 1,000,000 and 10,000,000 unless given",
     )
+    option = parser.add_argument_group("state").add_argument
+    option(
+        "--events",
+        type=positive,
+        nargs=2,
+        default=[5_000_000, 50_000_000],
+        metavar=("FEW", "MANY"),
+        help="5,000,000 and 50,000,000 unless given",
+    )
+    option("--kinds", nargs="+", choices=list(KINDS), default=list(KINDS))
+    option = parser.add_argument_group("patterns").add_argument
+    option(
+        "--lengths",
+        type=positive,
+        nargs=2,
+        default=[250_000, 1_000_000],
+        metavar=("FEW", "MANY"),
+        help="rows that never match; 250,000 and 1,000,000 unless given",
+    )
+    option("--keys", type=positive, default=1_000_000, help="1,000,000 unless given")
     return parser.parse_args()
 
 
-def main() -> None:
-    given = parse_arguments()
-    if given.benchmark == "commit":
-        commit_cost(given.groups)
-        return
-    if given.benchmark == "incremental":
-        incremental(given.sizes)
-        return
+def run_throughput(given: argparse.Namespace) -> None:
     contestants = [name for name in CONTESTANTS if getattr(given, name)]
     if not contestants:
         raise BenchError("nothing is left to run")
     workloads = list(dict.fromkeys(given.workloads))
     throughput(given.rows, workloads, contestants, given.repeat, given.check)
+
+
+def main() -> None:
+    given = parse_arguments()
+    match given.benchmark:
+        case "throughput":
+            run_throughput(given)
+        case "commit":
+            commit_cost(given.groups)
+        case "incremental":
+            incremental(given.sizes)
+        case "windows":
+            windows(given.rows, given.repeat)
+        case "state":
+            state(given.events, given.kinds)
+        case "patterns":
+            patterns(given.lengths, given.keys)
 
 
 if __name__ == "__main__":

@@ -2,16 +2,18 @@
 
 import os
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from harness import BenchError, describe_machine, fresh_server, print_table, scratch
-from peers import Ceiling, Flink, Workloads, canonical, read_through
+from harness import BenchError, describe_machine, fresh_server, lines_of
+from harness import print_table, scratch
+from peers import Ceiling, Digest, Flink, Workloads, read_through
 
-WORKLOADS = ["filter", "group", "tumble"]
-WINDOWED = {"tumble"}
+WORKLOADS = ["filter", "group", "tumble", "hop", "pattern"]
+WINDOWED = {"tumble", "hop"}
+WAITING = WINDOWED | {"pattern"}
 
 
 @dataclass
@@ -36,11 +38,11 @@ class Run:
 
 
 def run_freshet(
-    workloads: Workloads, workload: str, mode: Mode, expected: Counter[str] | None
+    workloads: Workloads, workload: str, mode: Mode, expected: Digest | None
 ) -> Run:
     emit = "EMIT FINAL" if workload in WINDOWED else ""
     statements = ["COPY bids FROM STDIN (FORMAT csv)"]
-    if workload in WINDOWED:
+    if workload in WAITING:
         statements.append("ALTER STREAM bids ADVANCE WATERMARK TO 'infinity'")
     statements.append("SELECT count(*) FROM result")
 
@@ -49,36 +51,36 @@ def run_freshet(
             f"CREATE STREAM bids ({workloads.columns}) {mode.stream_options};"
             f"CREATE VIEW result AS {workloads.queries[workload]} {emit};"
         )
-        read_through(workloads.input)
+        path = workloads.input(workload)
+        read_through(path)
         os.sync()
-        seconds, count = server.load(workloads.input, mode.settings, statements)
+        seconds, count = server.load(path, mode.settings, statements)
         run = Run(seconds, server.megabytes("VmHWM"))
+        server.require_no_view_errors()
         if expected is not None:
-            lines = server.run("COPY (SELECT * FROM result) TO STDOUT (FORMAT csv);")
-            compare(workload, Counter(map(canonical, lines.splitlines())), expected)
-            if int(count) != expected.total():
+            ours = Digest()
+            copy = "COPY (SELECT * FROM result) TO STDOUT (FORMAT csv)"
+            for line in lines_of([*server.psql(), "-c", copy]):
+                ours.add(line)
+            if ours != expected:
+                raise BenchError(
+                    f"{workload}: the results differ; "
+                    f"Freshet has {ours.rows:,} rows and Flink {expected.rows:,}"
+                )
+            if int(count) != expected.rows:
                 raise BenchError(f"{workload}: the clock stopped at {count} rows")
     return run
 
 
-def compare(workload: str, ours: Counter[str], theirs: Counter[str]) -> None:
-    if ours != theirs:
-        raise BenchError(
-            f"{workload}: the results differ; "
-            f"Freshet has {ours.total():,} rows and Flink {theirs.total():,}\n"
-            f"only in Freshet: {list(ours - theirs)[:3]}\n"
-            f"only in Flink: {list(theirs - ours)[:3]}"
-        )
-
-
-def report(rows: int, runs: dict[str, dict[str, list[Run]]]) -> None:
+def report(rows: dict[str, int], runs: dict[str, dict[str, list[Run]]]) -> None:
     """`runs` is by contestant, then by workload."""
     rates = {
-        name: [rows / median(run.seconds for run in each) for each in by.values()]
+        name: [rows[w] / median(run.seconds for run in by[w]) for w in by]
         for name, by in runs.items()
     }
     workloads = list(next(iter(runs.values())))
     table = [["million rows a second", *workloads]]
+    table.append(["(rows)", *(f"{rows[name]:,}" for name in workloads)])
     for name, each in rates.items():
         table.append([name, *(f"{rate / 1e6:.2f}" for rate in each)])
     for peer, style in [("Flink", "{:.1f}x"), ("ceiling", "{:.0%}")]:
@@ -128,10 +130,10 @@ def throughput(
                 if ceiling:
                     record("ceiling", name, Run(ceiling.seconds(name)))
             if expected is not None:
-                compared.append(f"{name} {expected.total():,} rows")
+                compared.append(f"{name} {expected.rows:,} rows")
 
-    print(f"{rows:,} rows on {describe_machine()}; the median of {repeat} run(s).")
-    report(rows, runs)
+    print(f"On {describe_machine()}; the median of {repeat} run(s).")
+    report({name: workloads.rows(name) for name in names}, runs)
     if not modes:
         return
     print("Light is retention = '0' and synchronous_commit = off.")

@@ -91,6 +91,8 @@ void add_test_options(CLI::App& command, slt::TestOptions& options) {
       ->check(between(1, DatabaseOptions::kMaxWorkers))
       ->excludes(port);
   command.add_flag("--as-views", options.as_views, "Read each query through a maintained view of it");
+  command.add_flag("--restart-after-writes", options.restart_after_writes, "Restart the server after each statement")
+      ->excludes(port);
   command.add_option("files", options.files, "SQL logic tests, plain or gzipped")->required();
 }
 

@@ -35,15 +35,22 @@ foreach(script ${scripts})
   add_script_test(${script} ${script})
 endforeach()
 
-file(GLOB scripts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/../shared/conformance/relational/*.slt)
-foreach(script ${scripts})
-  cmake_path(GET script FILENAME name)
-  add_script_test(conformance/relational/${name} ${script})
+foreach(area relational time patterns)
+  set(folder conformance/${area})
+  file(GLOB scripts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/../shared/${folder}/*.slt)
+  foreach(script ${scripts})
+    cmake_path(GET script FILENAME name)
+    add_script_test(${folder}/${name} ${script})
+    if(NOT area STREQUAL relational)
+      add_test(NAME ${folder}/${name}:restarts COMMAND freshet test --workers 2 --restart-after-writes ${script})
+      set_tests_properties(${folder}/${name}:restarts PROPERTIES TIMEOUT 300)
+    endif()
+  endforeach()
+  if(NOT scripts)
+    add_test(NAME ${folder} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ../shared/${folder} is missing")
+    set_tests_properties(${folder} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+  endif()
 endforeach()
-if(NOT scripts)
-  add_test(NAME conformance/relational COMMAND ${CMAKE_COMMAND} -E echo "skipped: ../shared/conformance is missing")
-  set_tests_properties(conformance/relational PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
-endif()
 
 set(FRESHET_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python 3.11 or later that has psycopg2")
 foreach(way selects views)
@@ -58,3 +65,9 @@ add_test(NAME differential
                  --output ${PROJECT_BINARY_DIR}/differences
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(differential PROPERTIES TIMEOUT 900 COST 20)
+
+add_test(NAME event_time
+         COMMAND ${FRESHET_PYTHON} -m event_time --program $<TARGET_FILE:freshet>
+                 --output ${PROJECT_BINARY_DIR}/differences
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(event_time PROPERTIES TIMEOUT 900 COST 20)

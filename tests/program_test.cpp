@@ -99,6 +99,21 @@ TEST_F(TestCommand, GivesEachFileAFreshServerThatItCanRestart) {
   EXPECT_TRUE(contains(done.output, "2 of 2 files passed"));
 }
 
+TEST_F(TestCommand, RestartsAfterWritesButKeepsTransactionsAndSettings) {
+  const std::string table = "statement ok\nCREATE TABLE t (a INT)\n\n";
+  const Finished done = test("statement ok\nSET TimeZone = 'Asia/Tokyo'\n\n" + table +
+                                 "statement ok\nBEGIN\n\nstatement ok\nINSERT INTO t VALUES (1)\n\n"
+                                 "statement ok\nROLLBACK\n\nquery I\nSELECT count(*) FROM t\n----\n0\n\n"
+                                 "query T\nSHOW TimeZone\n----\nAsia/Tokyo\n",
+                             {"--restart-after-writes"});
+  EXPECT_EQ(done.status, 0) << done.output;
+
+  // A prepared statement ends with its connection.
+  const std::string prepared = "statement ok\nPREPARE p AS SELECT 1\n\n" + table + "query I\nEXECUTE p\n----\n1\n";
+  EXPECT_EQ(test(prepared).status, 0);
+  EXPECT_TRUE(refused(test(prepared, {"--restart-after-writes"}), "26000"));
+}
+
 TEST_F(TestCommand, ShowsADiffWithFileAndLine) {
   const Finished done = test("# sums\n\nquery II\nSELECT 1, 1 + 1\n----\n1 3\n");
   EXPECT_TRUE(refused(done, file_ + ":3: wrong result"));

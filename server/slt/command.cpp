@@ -12,6 +12,8 @@
 namespace freshet::slt {
 namespace {
 
+bool sets_clock(const Record& record) { return record.sql.starts_with("SET freshet.clock"); }
+
 class FileRun {
  public:
   FileRun(const TestOptions& options, const std::string& file) : options_(options), file_(file) {}
@@ -36,10 +38,10 @@ class FileRun {
   void run_script(const Script& script) {
     skipped_ = script.skipped;
     not_run_ = script.records.size();
-    has_kill_ = std::ranges::count(script.records, Record::Kind::Crash, &Record::kind) > 0;
+    has_kill_ = options_.restart_after_writes || std::ranges::count(script.records, Record::Kind::Crash, &Record::kind) > 0;
     if (options_.port == 0) {
       server_.emplace(options_.program).flags = {"--workers", std::to_string(options_.workers)};
-      if (std::ranges::any_of(script.records, [](const Record& r) { return r.sql.starts_with("SET freshet.clock"); })) {
+      if (std::ranges::any_of(script.records, sets_clock)) {
         server_->flags.insert(server_->flags.end(), {"--clock", "manual"});
       }
       server_->start();
@@ -65,6 +67,7 @@ class FileRun {
   bool run_record(const Record& record, Judge& judge) {
     if (record.kind == Record::Kind::Restart || record.kind == Record::Kind::Crash) {
       restart(record.kind);
+      settings_.clear();
     } else {
       const bool as_view = options_.as_views && record.kind == Record::Kind::Query && is_select(record.sql);
       SqlClient& client = client_.value();
@@ -73,9 +76,21 @@ class FileRun {
         fail(record.line, *problem, record.sql);
         return client.connected() && record.kind != Record::Kind::Statement;
       }
+      if (options_.restart_after_writes && record.kind == Record::Kind::Statement) restart_after(record, reply);
     }
     ++passed_;
     return true;
+  }
+
+  // A clean stop recovers from a checkpoint and a kill from the log, so the two take turns.
+  void restart_after(const Record& record, const Reply& reply) {
+    if (client_.value().in_transaction()) return;
+    if ((reply.tag == "SET" || reply.tag == "RESET") && !sets_clock(record)) {
+      settings_.push_back(record.sql);
+      return;
+    }
+    restart(++writes_ % 2 == 0 ? Record::Kind::Crash : Record::Kind::Restart);
+    for (const std::string& setting : settings_) client_->execute(setting);
   }
 
   void restart(Record::Kind kind) {
@@ -101,6 +116,8 @@ class FileRun {
   std::optional<ThrowawayServer> server_;
   std::optional<SqlClient> client_;
   bool has_kill_ = false;
+  std::vector<std::string> settings_;  // To repeat after a restart that the file did not ask for.
+  size_t writes_ = 0;
   size_t line_ = 0;
   size_t passed_ = 0;
   size_t failed_ = 0;

@@ -52,6 +52,8 @@ SqlClient::SqlClient(uint16_t port) : connection_(connect(port), PQfinish) {
 
 bool SqlClient::connected() const { return PQstatus(handle()) == CONNECTION_OK; }
 
+bool SqlClient::in_transaction() const { return PQtransactionStatus(handle()) != PQTRANS_IDLE; }
+
 Reply SqlClient::execute(const std::string& sql, std::string_view input) {
   Reply reply;
   bool answered = false;

@@ -39,6 +39,7 @@ class SqlClient {
   Reply execute(const std::string& sql, std::string_view input = {});
 
   bool connected() const;
+  bool in_transaction() const;
   pg_conn* handle() const { return connection_.get(); }
 
  private:
