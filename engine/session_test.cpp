@@ -113,6 +113,13 @@ TEST_F(Sessions, TheClockNeverMovesBackAndCannotBeSet) {
   EXPECT_EQ(a("SET freshet.clock = '2100-01-01'"), "55P02");
 }
 
+TEST_F(Sessions, NowIsTheTimeThatAViewHasSeen) {
+  ASSERT_EQ(a("CREATE STREAM s (ts TIMESTAMPTZ); CREATE VIEW recent AS SELECT * FROM s WHERE ts > now() - INTERVAL '1' HOUR;"
+              "INSERT INTO s VALUES (now())"), "");
+  now += kMicrosPerDay;
+  EXPECT_EQ(a("SELECT count(*) FROM recent WHERE ts <= now() - INTERVAL '1' HOUR"), "0");
+}
+
 TEST(Clock, DowntimeIsNotSilence) {
   const TemporaryFolder folder;
   const auto run_from = [&](int64_t days, std::string_view sql) {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "planner/binder/query.h"
 #include "planner/optimizer/optimizer.h"
 #include "planner/statements/options.h"
@@ -38,10 +40,15 @@ bool set_match_limit(Node& node, int64_t plan::Match::* limit, int64_t value) {
   return found;
 }
 
+bool rows_become_final(const Node& query) {
+  return query.properties.append_only ||
+         std::ranges::any_of(query.properties.frontiers, [&](const plan::Frontier& frontier) { return !query.schema[frontier.column].nullable; });
+}
+
 void apply_plan_options(Node& query, std::span<const ast::Option> options) {
   for (const ast::Option& option : options) {
     const std::string& name = option.name.text;
-    if (name == "retention" && !query.properties.append_only && query.properties.frontiers.empty()) {
+    if (name == "retention" && !rows_become_final(query)) {
       throw error_at(option.name.position, sqlstate::kInvalidObjectDefinition,
                      "option \"retention\" needs a view whose rows become final")
           .with_detail("Any row of this view can still change, however far the watermarks move.")
