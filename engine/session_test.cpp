@@ -32,6 +32,8 @@ class Connection : private Client {
     return text_;
   }
 
+  std::vector<Notice> notices;
+
  private:
   void rows(const Batch& batch) override {
     for (size_t row = 0; row < batch.size; ++row) {
@@ -41,7 +43,7 @@ class Connection : private Client {
   }
   void describe(const Schema&) override {}
   void complete(std::string_view) override {}
-  void notice(const Notice&) override {}
+  void notice(const Notice& notice) override { notices.push_back(notice); }
   void begin_copy_in(size_t) override {}
   std::optional<std::string_view> read_copy_data() override { return std::nullopt; }
   void begin_copy_out(size_t) override {}
@@ -118,6 +120,15 @@ TEST_F(Sessions, NowIsTheTimeThatAViewHasSeen) {
               "INSERT INTO s VALUES (now())"), "");
   now += kMicrosPerDay;
   EXPECT_EQ(a("SELECT count(*) FROM recent WHERE ts <= now() - INTERVAL '1' HOUR"), "0");
+}
+
+TEST_F(Sessions, AViewWhoseStateGrowsForEverSaysSo) {
+  ASSERT_EQ(a("CREATE STREAM s (k INT);"
+              "CREATE VIEW bounded WITH (state_ttl = '1 day') AS SELECT k, count(*) FROM s GROUP BY k"), "");
+  EXPECT_TRUE(a.notices.empty());
+  ASSERT_EQ(a("CREATE VIEW growing AS SELECT k, count(*) FROM s GROUP BY k"), "");
+  ASSERT_EQ(a.notices.size(), 1);
+  EXPECT_NE(a.notices[0].hint.find("state_ttl"), std::string::npos);
 }
 
 TEST(Clock, DowntimeIsNotSilence) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "planner/binder/query.h"
+#include "planner/explain/growth.h"
 #include "planner/optimizer/optimizer.h"
 #include "planner/statements/options.h"
 #include "planner/statements/relations.h"
@@ -98,6 +99,9 @@ void define_maintained(Context& context, const ast::CreateView& syntax, Relation
     throw;
   }
   apply_plan_options(*view.query, syntax.options);
+  for (Growth& growth : unbounded_state(*view.query, context.catalog, view.state_ttl.has_value())) {
+    context.notices.push_back({.message = std::move(growth.message), .hint = std::move(growth.hint)});
+  }
   view.columns = view.query->schema;
   const plan::Properties& properties = view.query->properties;
   if (!properties.append_only && !properties.keys.empty()) view.key = properties.keys[0];
