@@ -59,7 +59,7 @@ class ArrivalThreader {
     return Source::None;
   }
 
-  Source thread(plan::Scan& op, Node& node, bool wanted) const {
+  Source thread(plan::Scan& op, Node& node, bool wanted) {
     const std::optional<uint32_t> arrival = catalog_.find(op.relation)->arrival;
     if (!wanted || !arrival) return Source::None;
     const auto place = static_cast<size_t>(std::ranges::find(op.columns, *arrival) - op.columns.begin());
@@ -101,7 +101,7 @@ class ArrivalThreader {
     return source;
   }
 
-  Source thread(plan::Reference& op, Node& node, bool wanted) const {
+  Source thread(plan::Reference& op, Node& node, bool wanted) {
     const auto found = shared_.find(op.id);
     if (!wanted || found == shared_.end() || found->second.source == Source::None) return Source::None;
     op.columns.push_back(found->second.column);
