@@ -5,9 +5,12 @@
 #include "executor/operators/aggregate.h"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "executor/operators/groups/kept_calls.h"
 #include "executor/rows.h"
+#include "executor/state/idle_keys.h"
 #include "executor/state/keyed_state.h"
 
 namespace freshet {
@@ -48,6 +51,9 @@ class Aggregate : public Operator {
     locate_ = &context.kernel({.kind = Shape::Kind::Locate, .grouping = grouping_});
     merge_ = &context.kernel({.kind = Shape::Kind::Merge, .grouping = grouping_});
     context.state.push_back(&groups_);
+    if (context.state_ttl && node.inputs[0].properties.append_only && plan_.key_count > 0 && !plan_.closes) {
+      idle_.emplace(context);
+    }
   }
 
   void push(Worker& worker, const Batch& batch) override {
@@ -82,6 +88,7 @@ class Aggregate : public Operator {
       context_.crew.each(touched, [&](Worker& worker) { show_touched(worker); });
     }
     if (plan_.closes) close(step.bound(*plan_.closes, &Progress::horizon));
+    if (idle_) forget_idle(step);
   }
 
  private:
@@ -91,6 +98,7 @@ class Aggregate : public Operator {
     codegen::HashTable partial;
     std::vector<std::vector<Entry*>> outboxes;  // Partial groups by owner.
     std::vector<Entry*> touched;
+    std::vector<Entry*> idle;
   };
 
   /// A plain SELECT has one worker and one step, so its partial groups are the result.
@@ -129,6 +137,7 @@ class Aggregate : public Operator {
     std::vector<Entry*> outdated;
     for (Entry* group : std::span(frame.targets, sources.size())) {
       groups_.changed(worker, group);
+      if (idle_) idle_->touch(worker, shard_of(group->hash), groups_.name_of(group));
       if (plan_.final_only || (group->marks & mark::kTouched) != 0) continue;
       if (node_.properties.append_only && (group->marks & mark::kShown) != 0) continue;  // Its row cannot change.
       if ((group->marks & mark::kShown) != 0) outdated.push_back(group);
@@ -166,12 +175,31 @@ class Aggregate : public Operator {
           for (Entry* group : filled) kept_.update(worker, group);
           give(worker, filled, 1);
         }
-        for (Entry* group : groups) {
-          kept_.forget(worker, group);
-          groups_.erase(worker, group);
-        }
+        forget(worker, groups);
       }
     });
+  }
+
+  /// A group's row is taken back, so that a key which returns has one row. A row that was promised to be final stays.
+  void forget_idle(const Step& step) {
+    const bool takes_back = !node_.properties.append_only && node_.properties.frontiers.empty();
+    idle_->take_idle(
+        step,
+        [&](const Worker& worker, Shard /*shard*/, std::string_view name) {
+          if (Entry* group = groups_.find(worker, name)) shares_[worker.index()].idle.push_back(group);
+        },
+        [&](Worker& worker) {
+          const std::vector<Entry*> groups = std::exchange(shares_[worker.index()].idle, {});
+          if (takes_back) give(worker, groups, -1);
+          forget(worker, groups);
+        });
+  }
+
+  void forget(const Worker& worker, std::span<Entry* const> groups) {
+    for (Entry* group : groups) {
+      kept_.forget(worker, group);
+      groups_.erase(worker, group);
+    }
   }
 
   /// Pushes the rows of the groups as they stand.
@@ -228,6 +256,7 @@ class Aggregate : public Operator {
   codegen::Kernel* merge_ = nullptr;
   KeyedState groups_;
   KeptCalls kept_;
+  std::optional<IdleKeys> idle_;
   std::deque<Share> shares_;
 };
 

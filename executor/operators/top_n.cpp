@@ -70,7 +70,7 @@ class TopN : public Operator {
         plan_(std::get<plan::TopN>(node.op)),
         discards_(node.inputs[0].properties.append_only && plan_.limit),
         next_(next),
-        partitions_(context, plan_.partition, plan_.order),
+        partitions_(context, node.inputs[0], plan_.partition, plan_.order, plan_.closes),
         waiting_(context.crew.size()) {}
 
   void push(Worker& worker, const Batch& batch) override {
@@ -82,17 +82,18 @@ class TopN : public Operator {
     waiting = partitions_.changes(worker).size();
   }
 
-  void finish(const Step& /*step*/) override {
+  void finish(const Step& step) override {
     const size_t changes = partitions_.deliver();
-    if (changes == 0) return;
     crew_.each(changes, [&](Worker& worker) {
       waiting_[worker.index()] = 0;
+      if (partitions_.changes(worker).empty()) return;
       if (discards_) discard(worker);
       ExtendedRows output(schema_, worker, next_);
       partitions_.for_each_changed(worker, [&](PartitionCursor& partition) { give_difference(partition, output); });
       output.flush();
       partitions_.apply(worker);
     });
+    partitions_.expire(step);
   }
 
  private:

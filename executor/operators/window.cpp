@@ -1,4 +1,5 @@
 // Only the input is kept. A partition that changes is evaluated as it was and as it is, and the difference is given.
+// Where rows settle, only the tail of the partition is evaluated and kept.
 
 #include "executor/operators/window.h"
 
@@ -6,10 +7,12 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "executor/operators/partitions/partitions.h"
+#include "executor/operators/partitions/settling.h"
 #include "executor/operators/partitions/window_calls.h"
 #include "storage/row_codec.h"
 
@@ -21,15 +24,17 @@ using Row = PartitionCursor::Row;
 /// A partition is evaluated in memory, with a row for each copy.
 constexpr int64_t kMaxPartitionRows = 100'000'000;
 
-/// A partition before or after its changes. Hands out the results of its rows, in order.
+/// A partition before or after its changes. Hands out the results of the affected rows, in order.
 class Version {
  public:
   Version(const plan::Node& node, const Schema& calls, const std::vector<bool>& columns_read)
       : plan_(std::get<plan::Window>(node.op)), calls_(calls), gatherer_(node.inputs[0].schema, columns_read) {}
 
-  void evaluate(std::span<const Row> rows, int64_t Row::* copies) {
+  void evaluate(const Tail& tail, int64_t Row::* copies) {
+    const std::span<const Row> rows = tail.rows;
     arena_.reset();
     position_ = 0;
+    for (const Row& row : rows.first(tail.first_affected)) position_ += static_cast<size_t>(row.*copies);
     Int128 size = 0;
     for (const Row& row : rows) size += std::max<int64_t>(row.*copies, 0);
     too_large_ = size > kMaxPartitionRows;
@@ -41,14 +46,14 @@ class Version {
     for (const Row& row : rows) {
       if (row.*copies <= 0) continue;
       const SortedRow sorted(row.entry);
-      if (gatherer_.size() == 0 || (!plan_.order.empty() && sorted.head != head)) start_group();
-      head = sorted.head;
+      if (gatherer_.size() == 0 || (!plan_.order.empty() && peer_key(plan_, sorted) != head)) start_group();
+      head = peer_key(plan_, sorted);
       for (int64_t i = 0; i < row.*copies; ++i) gatherer_.add(sorted.packed, 1);
       partition_.group_of.resize(gatherer_.size(), static_cast<uint32_t>(partition_.group_starts.size() - 1));
     }
     start_group();
     partition_.rows = gatherer_.take();
-    results_ = evaluate_window(plan_, calls_, partition_, arena_);
+    results_ = evaluate_window(plan_, calls_, partition_, tail.prefix, arena_);
   }
 
   /// For the next `copies` rows, calls `on_values(packed)` or `on_failure(error, copies)`.
@@ -92,19 +97,27 @@ class Window : public Operator {
         calls_(node.schema.end() - std::ssize(plan_.calls), node.schema.end()),
         columns_read_(columns_read(plan_, node.inputs[0].schema.size())),
         next_(next),
-        partitions_(context, plan_.partition, plan_.order) {}
+        partitions_(context, node.inputs[0], plan_.partition, plan_.order, plan_.closes, plan_.arrival) {
+    if (!plan_.settles || context.plain_select) return;
+    if (const std::optional<Reach> reach = reach_of(node)) settling_.emplace(context, node, *reach, partitions_);
+  }
 
   void push(Worker& worker, const Batch& batch) override { partitions_.add(worker, batch); }
 
   void finish(const Step& step) override {
     const size_t changes = partitions_.deliver();
     // Operators further on act on the watermark, so a result that a watermark bounds cannot wait for the last step.
-    if (changes == 0 || (!step.last && node_.properties.frontiers.empty())) return;
+    // Nor can the changes to rows that are to be forgotten.
+    if (!step.last && node_.properties.frontiers.empty() && !plan_.closes && !settling_) return;
     context_.crew.each(changes, [&](Worker& worker) {
       if (partitions_.changes(worker).empty()) return;
       give_differences(worker);
       partitions_.apply(worker);
     });
+    partitions_.expire(step, [&](const Worker& worker, std::string_view partition) {
+      if (settling_) settling_->forget(worker, partition);
+    });
+    if (settling_) settling_->drop_settled(step);
   }
 
  private:
@@ -112,13 +125,17 @@ class Window : public Operator {
     ExtendedRows output(node_.schema, worker, next_);
     Version before(node_, calls_, columns_read_);
     Version after(node_, calls_, columns_read_);
-    std::vector<Row> rows;
+    Tail tail;
     partitions_.for_each_changed(worker, [&](PartitionCursor& partition) {
-      rows.clear();
-      while (const auto row = partition.next()) rows.push_back(*row);
-      before.evaluate(rows, &Row::before);
-      after.evaluate(rows, &Row::after);
-      for (const Row& row : rows) give_difference(worker, row, before, after, output);
+      if (settling_) {
+        settling_->take_tail(worker, partition, tail);
+      } else {
+        tail.rows.clear();
+        while (const auto row = partition.next()) tail.rows.push_back(*row);
+      }
+      before.evaluate(tail, &Row::before);
+      after.evaluate(tail, &Row::after);
+      for (const Row& row : std::span(tail.rows).subspan(tail.first_affected)) give_difference(worker, row, before, after, output);
     });
     output.flush();
   }
@@ -160,6 +177,7 @@ class Window : public Operator {
   std::vector<bool> columns_read_;
   Receiver& next_;
   Partitions partitions_;
+  std::optional<Settling> settling_;
 };
 
 }  // namespace

@@ -16,7 +16,7 @@ class IdleKeys {
   /// For a key that has gone by other means. Called by the worker that owns it.
   void forget(const Worker& worker, std::string_view key);
 
-  /// Called on one thread, in every step that has touched a key and in the last one of each epoch. Each worker gives
+  /// Called on one thread, at least in the last step of each epoch. Each worker gives
   /// its idle keys to `visit`, and then calls `done`. Those keys are forgotten here.
   void take_idle(
       const Step& step, const KeyTimers::Visit& visit, const std::function<void(Worker&)>& done = [](Worker&) {});

@@ -30,6 +30,12 @@ void KeyTimers::set(const Worker& worker, Shard shard, std::string_view key, int
   by_time_.add(worker, shard, time, key, 1);
 }
 
+void KeyTimers::set_no_later(const Worker& worker, Shard shard, std::string_view key, int64_t time) {
+  const OrderedTable::Cursor old = by_key_.part(worker).seek(key);
+  if (old.valid() && old.entry().key.starts_with(key) && time_of(old.entry().key) <= time) return;
+  set(worker, shard, key, time);
+}
+
 void KeyTimers::cancel(const Worker& worker, std::string_view key) {
   const OrderedTable::Cursor timer = by_key_.part(worker).seek(key);
   if (!timer.valid() || !timer.entry().key.starts_with(key)) return;

@@ -16,8 +16,9 @@ class KeyTimers {
   /// Adds two tables to the context's state.
   explicit KeyTimers(FlowContext& context);
 
-  /// These two are for the worker that owns the shard.
+  /// These are for the worker that owns the shard.
   void set(const Worker& worker, Shard shard, std::string_view key, int64_t time);
+  void set_no_later(const Worker& worker, Shard shard, std::string_view key, int64_t time);
   void cancel(const Worker& worker, std::string_view key);
 
   /// Removes the timers that are complete at `bound`. Each worker gives its keys to `visit`, which may set a timer

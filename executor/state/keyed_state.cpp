@@ -47,6 +47,23 @@ void KeyedState::erase(const Worker& worker, Entry* entry) {
   share.table.erase(entry);
 }
 
+std::string KeyedState::name_of(const Entry* entry) const {
+  std::string name;
+  put_varint(name, entry->hash);
+  append_key(name, entry);
+  return name;
+}
+
+KeyedState::Entry* KeyedState::find(const Worker& worker, std::string_view name) {
+  codegen::HashTable& entries = table(worker);
+  if (entries.size() == 0) return nullptr;
+  const uint64_t hash = Reader(name).varint();
+  for (uint64_t place = hash;; ++place) {
+    const codegen::HashTable::Bucket& bucket = entries.buckets()[place & entries.mask()];
+    if (bucket.entry == nullptr || (bucket.hash == hash && name_of(bucket.entry) == name)) return bucket.entry;
+  }
+}
+
 size_t KeyedState::count_due(int64_t bound) const {
   size_t due = 0;
   for (const Share& share : shares_) {

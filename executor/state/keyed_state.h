@@ -39,6 +39,11 @@ class KeyedState : public StateTable {
 
   void erase(const Worker& worker, Entry* entry);
 
+  /// Bytes by which find() gives the entry back, also after a restart. No name is a prefix of another.
+  std::string name_of(const Entry* entry) const;
+  /// Null if the entry has gone.
+  Entry* find(const Worker& worker, std::string_view name);
+
   /// How many entries, of all workers, are complete at `bound`.
   size_t count_due(int64_t bound) const;
 

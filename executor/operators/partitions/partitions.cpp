@@ -36,13 +36,16 @@ OrderedTable::Cursor PartitionCursor::leave() {
   return changes_;
 }
 
-Partitions::Partitions(FlowContext& context, std::span<const uint32_t> key, std::span<const plan::SortKey> order)
-    : key_(key),
-      order_(order),
+Partitions::Partitions(FlowContext& context, const plan::Node& input, std::span<const uint32_t> key, std::span<const plan::SortKey> order,
+             const std::optional<plan::Frontier>& closes, std::optional<uint32_t> arrival)
+    : input_(input.schema), key_(key),
+      order_(order), closes_(closes && !context.plain_select ? &*closes : nullptr), arrival_(arrival),
       by_arrival_(context.plain_select && order.empty()),
       rows_(context.crew),
       changes_(context.crew) {
   context.state.push_back(&rows_);
+  if (closes_ != nullptr) context.state.push_back(&closing_.emplace(context.crew).table());
+  if (context.state_ttl && input.properties.append_only && !key.empty()) idle_.emplace(context);
 }
 
 void Partitions::add(Worker& worker, const Batch& batch) {
@@ -53,8 +56,10 @@ void Partitions::add(Worker& worker, const Batch& batch) {
     entry.clear();
     append_ordered(entry, batch, row, key_);
     const size_t partition_size = entry.size();
+    if (idle_) idle_->touch(worker, shard_of(hashes[row]), entry);
     append_sort_key(entry, batch, row, order_);
     if (by_arrival_) append_ordered(entry, Layout::Int64, &++arrived_);
+    if (arrival_) append_arrival(entry, batch.columns[*arrival_].at(row), !order_.empty() && order_[0].descending);
     const size_t head_size = entry.size();
     append_packed(entry, batch, row);
     seal_sorted_row(entry, partition_size, head_size);
@@ -76,6 +81,12 @@ void Partitions::for_each_changed(const Worker& worker, const std::function<void
 }
 
 void Partitions::apply(const Worker& worker) {
+  if (closing_) {
+    for_each_changed(worker, [&](const PartitionCursor& partition) {
+      const int64_t time = time_in(SortedRow(partition.first_change()).packed, input_, closes_->column);
+      closing_->add(worker, partition.shard(), time, partition.key(), 1);
+    });
+  }
   OrderedTable changed = std::move(changes(worker));
   if (rows(worker).empty()) {
     rows(worker) = std::move(changed);
@@ -85,6 +96,24 @@ void Partitions::apply(const Worker& worker) {
     const OrderedTable::Entry change = cursor.entry();
     rows(worker).add(change.key, change.weight, change.shard);
   }
+}
+
+void Partitions::expire(const Step& step, const std::function<void(Worker&, std::string_view)>& also) {
+  const auto forget = [&](Worker& worker, std::string_view partition) {
+    rows_.erase_prefix(worker, partition);
+    also(worker, partition);
+  };
+  if (closing_) {
+    closing_->take_due(step.bound(*closes_, &Progress::horizon), [&](Worker& worker, const OrderedTable::Entry& closed) {
+      forget(worker, closed.key);
+      note_gone(worker, closed.key);
+    });
+  }
+  if (idle_) idle_->take_idle(step, [&](Worker& worker, Shard /*shard*/, std::string_view key) { forget(worker, key); });
+}
+
+void Partitions::note_gone(const Worker& worker, std::string_view partition) {
+  if (idle_) idle_->forget(worker, partition);
 }
 
 void ExtendedRows::add(std::string_view row, std::string_view extension, int64_t weight) {

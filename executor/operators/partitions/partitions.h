@@ -7,7 +7,9 @@
 #include "executor/operator.h"
 #include "executor/operators/partitions/sorted_row.h"
 #include "executor/rows.h"
+#include "executor/state/idle_keys.h"
 #include "executor/state/sharded_rows.h"
+#include "executor/state/timed_rows.h"
 
 namespace freshet {
 
@@ -24,7 +26,12 @@ class PartitionCursor {
   PartitionCursor(const OrderedTable& rows, OrderedTable::Cursor changes);
 
   Shard shard() const { return shard_; }
+  std::string_view key() const { return key_; }
   std::optional<Row> next();
+
+  /// These two come before any next(). `entry` is not after the first change.
+  std::string_view first_change() const { return changes_.entry().key; }
+  void skip_to(const OrderedTable& rows, std::string_view entry) { rows_ = rows.seek(entry); }
 
   /// From here on only the rows that change are given, and `before` is 0 for each.
   void skip_unchanged() { rows_ = {}; }
@@ -47,7 +54,8 @@ class PartitionCursor {
 class Partitions {
  public:
   /// With no `order`, a plain SELECT keeps rows as they come, so that it can number those of a sorted subquery.
-  Partitions(FlowContext& context, std::span<const uint32_t> key, std::span<const plan::SortKey> order);
+  Partitions(FlowContext& context, const plan::Node& input, std::span<const uint32_t> key, std::span<const plan::SortKey> order,
+             const std::optional<plan::Frontier>& closes, std::optional<uint32_t> arrival = {});
 
   void add(Worker& worker, const Batch& batch);
 
@@ -63,13 +71,25 @@ class Partitions {
   /// Moves the worker's changes into its rows.
   void apply(const Worker& worker);
 
+  /// Forgets the partitions that have closed or are idle, and tells `also` of each. Called on one thread when no
+  /// changes wait, and at least in the last step of each epoch.
+  void expire(const Step& step, const std::function<void(Worker&, std::string_view)>& also = [](Worker&, std::string_view) {});
+
+  /// Nothing is kept of the partition any more.
+  void note_gone(const Worker& worker, std::string_view partition);
+
  private:
+  const Schema& input_;
   std::span<const uint32_t> key_;
   std::span<const plan::SortKey> order_;
+  const plan::Frontier* closes_;
+  std::optional<uint32_t> arrival_;
   bool by_arrival_;  // Then a serial number is the sort key, though all rows are peers.
   int64_t arrived_ = 0;
   ShardedRows rows_;
   ShardedRows changes_;  // Empty between epochs.
+  std::optional<TimedRows> closing_;  // The keys of partitions.
+  std::optional<IdleKeys> idle_;
 };
 
 /// Makes batches of rows that come in two packed parts, and pushes them.

@@ -41,6 +41,24 @@ void append_sort_key(std::string& entry, const Batch& batch, size_t row, std::sp
   }
 }
 
+void append_arrival(std::string& entry, const void* arrival, bool descending) {
+  uint64_t bits = (arrival != nullptr ? *static_cast<const uint64_t*>(arrival) : 0) ^ (uint64_t{1} << 63);
+  if (descending) bits = ~bits;
+  for (int shift = 56; shift >= 0; shift -= 8) entry.push_back(static_cast<char>(bits >> shift));
+}
+
+std::string_view peer_key(const plan::Window& window, const SortedRow& row) {
+  return row.head.substr(0, row.head.size() - (window.arrival ? sizeof(uint64_t) : 0));
+}
+
+int64_t time_in(std::string_view packed, const Schema& schema, uint32_t column) {
+  Decimal room;  // The widest datum.
+  for (uint32_t i = 0; i < column; ++i) read_packed(packed, schema[i].type.layout(), &room);
+  int64_t time = 0;
+  read_packed(packed, Layout::Int64, &time);
+  return time;
+}
+
 void seal_sorted_row(std::string& entry, size_t partition_size, size_t head_size) {
   put_size(entry, partition_size);
   put_size(entry, head_size);

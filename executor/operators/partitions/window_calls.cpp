@@ -5,7 +5,7 @@
 #include <deque>
 #include <optional>
 
-#include "functions/registry.h"
+#include "storage/row_codec.h"
 
 namespace freshet {
 namespace {
@@ -16,20 +16,14 @@ using AggregateKind = plan::AggregateCall::Kind;
 /// How many rows a collector may read and bytes it may give, in all the frames of a partition.
 constexpr size_t kMaxCollected = size_t{1} << 30;
 
-/// Frames lose rows even where the input does not.
-const Accumulator& invertible_twin(const Accumulator& accumulator) {
-  return **std::ranges::find_if(find_accumulators(accumulator.name), [&](const Accumulator* overload) {
-    return overload->invertible && overload->parameter == accumulator.parameter;
-  });
-}
-
 /// Fills the column of one call.
 class Evaluation {
  public:
-  Evaluation(const plan::Window& window, size_t index, const OrderedPartition& partition, WindowResults& results,
+  Evaluation(const plan::Window& window, size_t index, const OrderedPartition& partition, const Prefix& prefix, WindowResults& results,
              Arena& arena)
       : call_(window.calls[index]),
         partition_(partition),
+        prefix_(prefix), fold_(prefix.fold_of(index)),
         size_(partition.rows.size),
         frames_(partition, call_.frame, window.order),
         output_(results.values.columns[index]),
@@ -41,11 +35,13 @@ class Evaluation {
     const auto count = static_cast<double>(size_);
     switch (call_.kind) {
       case Kind::RowNumber:
-        return fill<int64_t>([](size_t row) { return row + 1; });
+        return fill<int64_t>([&](size_t row) { return prefix_.rows + static_cast<int64_t>(row) + 1; });
       case Kind::Rank:
-        return fill<int64_t>([&](size_t row) { return partition_.peers(row).begin + 1; });
+        return fill<int64_t>([&](size_t row) {
+ const auto begin = static_cast<int64_t>(partition_.peers(row).begin);
+ return prefix_.rows + (begin > 0 ? begin : -prefix_.peers) + 1; });
       case Kind::DenseRank:
-        return fill<int64_t>([&](size_t row) { return partition_.group_of[row] + 1; });
+        return fill<int64_t>([&](size_t row) { return prefix_.groups + partition_.group_of[row] + 1; });
       case Kind::PercentRank:
         return fill<double>(
             [&](size_t row) { return static_cast<double>(partition_.peers(row).begin) / std::max(count - 1, 1.0); });
@@ -75,6 +71,12 @@ class Evaluation {
     const void* datum = argument(index, row);
     if (datum == nullptr) return std::nullopt;
     return *static_cast<const int32_t*>(datum);
+  }
+
+  /// The datum that the prefix has for this call, or a null pointer. `room` is as wide as any datum.
+  const void* carried(Decimal& room) const {
+    std::string_view packed = fold_;
+    return !packed.empty() && read_packed(packed, output_.type.layout(), &room) ? &room : nullptr;
   }
 
   void* place(size_t row) const { return static_cast<char*>(output_.values) + row * width_; }
@@ -125,11 +127,13 @@ class Evaluation {
   }
 
   void values_in_frames() {
+    Decimal room;
+    const void* earlier = carried(room);
     for (size_t row = 0; row < size_; ++row) {
       const FrameRows frame = frames_.next();
       std::optional<int64_t> number = call_.kind == Kind::NthValue ? integer(1, row) : 1;
-      set(row, nullptr);
-      if (!number) continue;
+      set(row, earlier);
+      if (!number || (call_.kind == Kind::FirstValue && !fold_.empty())) continue;
       if (*number <= 0) {
         fail(row, {sqlstate::kInvalidArgumentForNthValue, "argument of nth_value must be greater than zero"});
         continue;
@@ -166,6 +170,7 @@ class Evaluation {
   void accumulate() {
     const Accumulator& accumulator = invertible_twin(*call_.aggregate.accumulator.entry);
     void* state = std::memset(context_.arena->allocate(accumulator.state_size), 0, accumulator.state_size);
+    std::ranges::copy(fold_, static_cast<char*>(state));
     const std::optional<uint32_t> column = call_.aggregate.argument;
     const auto add = [&](size_t begin, size_t end, int64_t weight) {
       for (size_t row = begin; row < end; ++row) {
@@ -185,13 +190,12 @@ class Evaluation {
   /// For each span, a queue holds the rows that no later row beats or equals, so the best is at its front.
   void extremes() {
     const Column& values = input(*call_.aggregate.argument);
-    const auto beats = [&](const void* a, const void* b) {
-      const int order = compare_datums(values, a, b);
-      return call_.aggregate.kind == AggregateKind::Min ? order < 0 : order > 0;
-    };
+    const auto beats = [&](const void* a, const void* b) { return freshet::beats(call_.aggregate, values, a, b); };
+    Decimal room;
+    const void* earlier = carried(room);
     std::array<std::deque<size_t>, std::tuple_size_v<FrameRows>> queues;
     for_each_frame([&](const FrameRows& before, const FrameRows& frame, void* result) {
-      const void* best = nullptr;
+      const void* best = earlier;
       for (size_t i = 0; i < frame.size(); ++i) {
         std::deque<size_t>& queue = queues[i];
         while (!queue.empty() && queue.front() < frame[i].begin) queue.pop_front();
@@ -244,6 +248,8 @@ class Evaluation {
 
   const plan::WindowCall& call_;
   const OrderedPartition& partition_;
+  const Prefix& prefix_;
+  std::string_view fold_;
   size_t size_;
   Frames frames_;
   const Column& output_;
@@ -254,11 +260,10 @@ class Evaluation {
 
 }  // namespace
 
-WindowResults evaluate_window(const plan::Window& window, const Schema& schema, const OrderedPartition& partition,
-                              Arena& arena) {
+WindowResults evaluate_window(const plan::Window& window, const Schema& schema, const OrderedPartition& partition, const Prefix& prefix, Arena& arena) {
   if (partition.rows.size == 0) return {};
   WindowResults results{.values = Batch::allocate(schema, partition.rows.size, arena)};
-  for (size_t i = 0; i < window.calls.size(); ++i) Evaluation(window, i, partition, results, arena).run();
+  for (size_t i = 0; i < window.calls.size(); ++i) Evaluation(window, i, partition, prefix, results, arena).run();
   return results;
 }
 

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "plan/node.h"
+
+namespace freshet {
+
+/// How far from a row its results may look, in one direction: the furthest of these three.
+struct Extent {
+  int64_t rows = 0;
+  std::optional<int64_t> groups;  ///< 0 is the row's own peers.
+  std::optional<int64_t> time;
+};
+
+/// What the calls of a Window node read around a row.
+struct Reach {
+  Extent back;
+  Extent ahead;
+  bool carries = false;  ///< A call also needs the Prefix of the rows beyond `back`.
+};
+
+/// Nothing if a call may need any row of the partition.
+std::optional<Reach> reach_of(const plan::Node& node);
+
+/// Whether a call's frames all start at the start of the partition.
+bool is_running(const plan::WindowCall& call);
+
+}  // namespace freshet
