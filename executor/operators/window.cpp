@@ -135,7 +135,8 @@ class Window : public Operator {
       }
       before.evaluate(tail, &Row::before);
       after.evaluate(tail, &Row::after);
-      for (const Row& row : std::span(tail.rows).subspan(tail.first_affected)) give_difference(worker, row, before, after, output);
+      for (const Row& row : std::span(tail.rows).subspan(tail.first_affected))
+        give_difference(worker, row, before, after, output);
     });
     output.flush();
   }

@@ -90,7 +90,9 @@ std::optional<int64_t> naive_call(const plan::WindowCall& call, const std::vecto
   }
   const plan::Frame& frame = call.frame;
   const auto place = [&](size_t row) {
-    return frame.unit == Unit::Rows ? static_cast<int64_t>(row) : frame.unit == Unit::Range ? *rows[row][kTime] : groups[row];
+    return frame.unit == Unit::Rows    ? static_cast<int64_t>(row)
+           : frame.unit == Unit::Range ? *rows[row][kTime]
+                                       : groups[row];
   };
   const int64_t least = place(at) + distance(frame.start);
   const int64_t most = place(at) + distance(frame.end);

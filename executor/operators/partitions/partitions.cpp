@@ -36,10 +36,14 @@ OrderedTable::Cursor PartitionCursor::leave() {
   return changes_;
 }
 
-Partitions::Partitions(FlowContext& context, const plan::Node& input, std::span<const uint32_t> key, std::span<const plan::SortKey> order,
-             const std::optional<plan::Frontier>& closes, std::optional<uint32_t> arrival)
-    : input_(input.schema), key_(key),
-      order_(order), closes_(closes && !context.plain_select ? &*closes : nullptr), arrival_(arrival),
+Partitions::Partitions(FlowContext& context, const plan::Node& input, std::span<const uint32_t> key,
+                       std::span<const plan::SortKey> order, const std::optional<plan::Frontier>& closes,
+                       std::optional<uint32_t> arrival)
+    : input_(input.schema),
+      key_(key),
+      order_(order),
+      closes_(closes && !context.plain_select ? &*closes : nullptr),
+      arrival_(arrival),
       by_arrival_(context.plain_select && order.empty()),
       rows_(context.crew),
       changes_(context.crew) {
@@ -104,12 +108,14 @@ void Partitions::expire(const Step& step, const std::function<void(Worker&, std:
     also(worker, partition);
   };
   if (closing_) {
-    closing_->take_due(step.bound(*closes_, &Progress::horizon), [&](Worker& worker, const OrderedTable::Entry& closed) {
-      forget(worker, closed.key);
-      note_gone(worker, closed.key);
-    });
+    closing_->take_due(step.bound(*closes_, &Progress::horizon),
+                       [&](Worker& worker, const OrderedTable::Entry& closed) {
+                         forget(worker, closed.key);
+                         note_gone(worker, closed.key);
+                       });
   }
-  if (idle_) idle_->take_idle(step, [&](Worker& worker, Shard /*shard*/, std::string_view key) { forget(worker, key); });
+  if (idle_)
+    idle_->take_idle(step, [&](Worker& worker, Shard /*shard*/, std::string_view key) { forget(worker, key); });
 }
 
 void Partitions::note_gone(const Worker& worker, std::string_view partition) {

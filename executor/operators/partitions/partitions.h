@@ -54,8 +54,9 @@ class PartitionCursor {
 class Partitions {
  public:
   /// With no `order`, a plain SELECT keeps rows as they come, so that it can number those of a sorted subquery.
-  Partitions(FlowContext& context, const plan::Node& input, std::span<const uint32_t> key, std::span<const plan::SortKey> order,
-             const std::optional<plan::Frontier>& closes, std::optional<uint32_t> arrival = {});
+  Partitions(FlowContext& context, const plan::Node& input, std::span<const uint32_t> key,
+             std::span<const plan::SortKey> order, const std::optional<plan::Frontier>& closes,
+             std::optional<uint32_t> arrival = {});
 
   void add(Worker& worker, const Batch& batch);
 
@@ -73,7 +74,8 @@ class Partitions {
 
   /// Forgets the partitions that have closed or are idle, and tells `also` of each. Called on one thread when no
   /// changes wait, and at least in the last step of each epoch.
-  void expire(const Step& step, const std::function<void(Worker&, std::string_view)>& also = [](Worker&, std::string_view) {});
+  void expire(
+      const Step& step, const std::function<void(Worker&, std::string_view)>& also = [](Worker&, std::string_view) {});
 
   /// Nothing is kept of the partition any more.
   void note_gone(const Worker& worker, std::string_view partition);
@@ -87,7 +89,7 @@ class Partitions {
   bool by_arrival_;  // Then a serial number is the sort key, though all rows are peers.
   int64_t arrived_ = 0;
   ShardedRows rows_;
-  ShardedRows changes_;  // Empty between epochs.
+  ShardedRows changes_;               // Empty between epochs.
   std::optional<TimedRows> closing_;  // The keys of partitions.
   std::optional<IdleKeys> idle_;
 };

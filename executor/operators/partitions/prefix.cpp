@@ -32,7 +32,8 @@ void fold_aggregate(std::string& fold, const plan::AggregateCall& call, const Ba
   const Column& values = row.columns[*call.argument];
   Decimal best;  // The widest datum.
   std::string_view packed = fold;
-  if (!fold.empty() && read_packed(packed, values.type.layout(), &best) && beats(call, values, &best, values.at(0))) return;
+  if (!fold.empty() && read_packed(packed, values.type.layout(), &best) && beats(call, values, &best, values.at(0)))
+    return;
   keep(fold, values);
 }
 

@@ -1,5 +1,5 @@
-// A milestone is a SortedRow whose packed part is a Prefix. Its sort key is a byte 0 and then the rest of its row's entry
-// inverted, so that a cursor walks milestones from the latest back. That of a base is a byte 1.
+// A milestone is a SortedRow whose packed part is a Prefix. Its sort key is a byte 0 and then the rest of its row's
+// entry inverted, so that a cursor walks milestones from the latest back. That of a base is a byte 1.
 
 #include "executor/operators/partitions/settling.h"
 
@@ -114,7 +114,8 @@ void Settling::drop(Worker& worker, Shard shard, std::string_view partition, int
   const OrderedTable::Cursor old_base = milestones_.part(worker).seek(base);
   Prefix prefix = within(old_base, base) ? Prefix::read(SortedRow(old_base.entry().key).packed) : Prefix();
   extend(worker, prefix, rows, 0, dropped);
-  erase_milestones(worker, partition, dropped < rows.size() ? milestone_key(partition, rows[dropped].entry) : std::string(partition), {});
+  erase_milestones(worker, partition,
+                   dropped < rows.size() ? milestone_key(partition, rows[dropped].entry) : std::string(partition), {});
   if (reach_.carries && horizon != kTimeInfinity) add_milestone(worker, shard, partition, base, prefix);
 
   std::string entry;

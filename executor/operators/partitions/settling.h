@@ -52,7 +52,8 @@ class Settling {
   void extend(Worker& worker, Prefix& prefix, Rows rows, size_t begin, size_t end) const;
   void add_milestone(const Worker& worker, Shard shard, std::string_view partition, std::string key,
                      const Prefix& prefix);
-  void erase_milestones(const Worker& worker, std::string_view partition, std::string_view from, std::string_view until);
+  void erase_milestones(const Worker& worker, std::string_view partition, std::string_view from,
+                        std::string_view until);
   void drop(Worker& worker, Shard shard, std::string_view partition, int64_t horizon);
 
   const plan::Window& plan_;

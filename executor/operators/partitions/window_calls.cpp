@@ -19,11 +19,12 @@ constexpr size_t kMaxCollected = size_t{1} << 30;
 /// Fills the column of one call.
 class Evaluation {
  public:
-  Evaluation(const plan::Window& window, size_t index, const OrderedPartition& partition, const Prefix& prefix, WindowResults& results,
-             Arena& arena)
+  Evaluation(const plan::Window& window, size_t index, const OrderedPartition& partition, const Prefix& prefix,
+             WindowResults& results, Arena& arena)
       : call_(window.calls[index]),
         partition_(partition),
-        prefix_(prefix), fold_(prefix.fold_of(index)),
+        prefix_(prefix),
+        fold_(prefix.fold_of(index)),
         size_(partition.rows.size),
         frames_(partition, call_.frame, window.order),
         output_(results.values.columns[index]),
@@ -38,8 +39,9 @@ class Evaluation {
         return fill<int64_t>([&](size_t row) { return prefix_.rows + static_cast<int64_t>(row) + 1; });
       case Kind::Rank:
         return fill<int64_t>([&](size_t row) {
- const auto begin = static_cast<int64_t>(partition_.peers(row).begin);
- return prefix_.rows + (begin > 0 ? begin : -prefix_.peers) + 1; });
+          const auto begin = static_cast<int64_t>(partition_.peers(row).begin);
+          return prefix_.rows + (begin > 0 ? begin : -prefix_.peers) + 1;
+        });
       case Kind::DenseRank:
         return fill<int64_t>([&](size_t row) { return prefix_.groups + partition_.group_of[row] + 1; });
       case Kind::PercentRank:
@@ -260,7 +262,8 @@ class Evaluation {
 
 }  // namespace
 
-WindowResults evaluate_window(const plan::Window& window, const Schema& schema, const OrderedPartition& partition, const Prefix& prefix, Arena& arena) {
+WindowResults evaluate_window(const plan::Window& window, const Schema& schema, const OrderedPartition& partition,
+                              const Prefix& prefix, Arena& arena) {
   if (partition.rows.size == 0) return {};
   WindowResults results{.values = Batch::allocate(schema, partition.rows.size, arena)};
   for (size_t i = 0; i < window.calls.size(); ++i) Evaluation(window, i, partition, prefix, results, arena).run();

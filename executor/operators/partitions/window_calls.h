@@ -16,7 +16,8 @@ struct WindowResults {
 
 /// `schema` has a column for each call. Takes time linear in the partition, except that a collector reads each frame
 /// that differs from the one before. `prefix` stands for rows before those of `partition`.
-WindowResults evaluate_window(const plan::Window& window, const Schema& schema, const OrderedPartition& partition, const Prefix& prefix, Arena& arena);
+WindowResults evaluate_window(const plan::Window& window, const Schema& schema, const OrderedPartition& partition,
+                              const Prefix& prefix, Arena& arena);
 
 /// Which of the `count` input columns that reads.
 std::vector<bool> columns_read(const plan::Window& window, size_t count);
