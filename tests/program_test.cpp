@@ -108,10 +108,11 @@ TEST_F(TestCommand, RestartsAfterWritesButKeepsTransactionsAndSettings) {
                              {"--restart-after-writes"});
   EXPECT_EQ(done.status, 0) << done.output;
 
-  // A prepared statement ends with its connection.
-  const std::string prepared = "statement ok\nPREPARE p AS SELECT 1\n\n" + table + "query I\nEXECUTE p\n----\n1\n";
-  EXPECT_EQ(test(prepared).status, 0);
-  EXPECT_TRUE(refused(test(prepared, {"--restart-after-writes"}), "26000"));
+  // A setting inside a write is not repeated, which shows that the session has ended.
+  const std::string mixed =
+      "statement ok\nSET TimeZone = 'Asia/Tokyo'; CREATE TABLE t (a INT)\n\nquery T\nSHOW TimeZone\n----\nAsia/Tokyo\n";
+  EXPECT_EQ(test(mixed).status, 0);
+  EXPECT_TRUE(refused(test(mixed, {"--restart-after-writes"}), "wrong result"));
 }
 
 TEST_F(TestCommand, ShowsADiffWithFileAndLine) {

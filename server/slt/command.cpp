@@ -38,7 +38,8 @@ class FileRun {
   void run_script(const Script& script) {
     skipped_ = script.skipped;
     not_run_ = script.records.size();
-    has_kill_ = options_.restart_after_writes || std::ranges::count(script.records, Record::Kind::Crash, &Record::kind) > 0;
+    has_kill_ =
+        options_.restart_after_writes || std::ranges::count(script.records, Record::Kind::Crash, &Record::kind) > 0;
     if (options_.port == 0) {
       server_.emplace(options_.program).flags = {"--workers", std::to_string(options_.workers)};
       if (std::ranges::any_of(script.records, sets_clock)) {
