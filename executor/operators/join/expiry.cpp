@@ -11,6 +11,13 @@ int64_t final_below(const Step& step, const std::optional<plan::Frontier>& front
   return frontier ? step.bound(*frontier, &Progress::horizon) : kTimeMinusInfinity;
 }
 
+void touch(IdleKeys& idle, const Worker& worker, std::span<const Change> changes) {
+  std::string_view key;
+  for (const Change& change : changes) {
+    if (change.key() != key) idle.touch(worker, change.shard, key = change.key());
+  }
+}
+
 Expiry::Expiry(FlowContext& context, const Side& side, uint32_t column)
     : crew_(context.crew),
       side_(side),
@@ -22,13 +29,23 @@ Expiry::Expiry(FlowContext& context, const Side& side, uint32_t column)
 
 void Expiry::note(const Worker& worker, const Change& change, int64_t after) {
   if (after != 0 && after != change.weight) return;
-  const std::string_view row = row_of(side_, change.entry(), change.key_size);
+  count(worker, {change.entry(), after, change.shard}, change.key_size, after != 0 ? 1 : -1);
+}
+
+void Expiry::cancel(const Worker& worker, const OrderedTable& rows, std::string_view key) {
+  for (auto cursor = rows.seek(key); cursor.valid() && cursor.entry().key.starts_with(key); cursor.next()) {
+    count(worker, cursor.entry(), key.size(), -1);
+  }
+}
+
+void Expiry::count(const Worker& worker, const OrderedTable::Entry& entry, size_t key_size, int64_t entries) {
+  const std::string_view row = row_of(side_, entry.key, key_size);
   const std::optional<int64_t> time = time_in(side_, row, column_);
   if (!time) return;
   std::string timer;
   append_ordered(timer, Layout::Int64, &*time);
-  timer += is_key_ ? change.key() : change.entry().substr(0, change.size - (side_.order == column_ ? row.size() : 0));
-  timers_.part(worker).add(timer, after != 0 ? 1 : -1, change.shard);
+  timer += entry.key.substr(0, is_key_ ? key_size : entry.key.size() - (side_.order == column_ ? row.size() : 0));
+  timers_.part(worker).add(timer, entries, entry.shard);
 }
 
 void Expiry::fire(int64_t bound, const Due& due) {

@@ -261,6 +261,25 @@ TEST(ViewJoin, KeepsTheSameStateOverEverNewKeys) {
   }
 }
 
+TEST(ViewJoin, ForgetsIdleKeysWithTheirCountsAndTimers) {
+  plan::Node node = join_of_tables(expiring_join(Kind::Left, 2));
+  for (plan::Node& input : node.inputs) input.properties.append_only = true;
+  TestView view(node, 2, /*state_ttl=*/10);
+  view.horizons[1] = 0;
+  const Row idle{1, 5, 8};
+  const Row busy{2, 5, 8};
+  view.step({{1, {{idle, 1}, {busy, 1}}}});
+  view.horizons[plan::kClockId] = 9;
+  view.step({{2, {{busy, 1}}}});
+  view.horizons[plan::kClockId] = 10;
+  view.step({});
+  view.step({{2, {{idle, 1}, {busy, 1}}}});
+  EXPECT_EQ(view.rows, (Bag{{{1, 5, 8, {}, {}, {}}, 1}, {{2, 5, 8, 2, 5, 8}, 2}}));
+  view.horizons[plan::kClockId] = 20;
+  view.step({});
+  EXPECT_EQ(view.stored_entries(), 0);
+}
+
 TEST(HashJoin, AgreesWithANaiveJoin) {
   for (unsigned seed = 0; seed < 360; ++seed) {
     SCOPED_TRACE(seed);

@@ -16,6 +16,7 @@
 #include "executor/operators/join/match_tracker.h"
 #include "executor/operators/join/residual.h"
 #include "executor/rows.h"
+#include "executor/state/idle_keys.h"
 #include "executor/state/sharded_rows.h"
 #include "storage/row_codec.h"
 
@@ -129,6 +130,10 @@ class Pass {
     for (const size_t input : {kLeft, kRight}) {
       if (trackers_[input]) settle(input);
     }
+  }
+
+  void touch_keys(IdleKeys& idle) const {
+    for (const std::vector<Change>& changes : changes_) touch(idle, worker_, changes);
   }
 
  private:
@@ -264,7 +269,10 @@ class ViewJoin : public BinaryOperator {
       : context_(context),
         join_(std::get<plan::Join>(node.op)),
         inputs_{Input(context, node, kLeft, next), Input(context, node, kRight, next)},
-        residual_(context, node) {}
+        residual_(context, node) {
+    if (context.state_ttl && node.inputs[kLeft].properties.append_only && node.inputs[kRight].properties.append_only)
+      idle_.emplace(context);
+  }
 
   void push(Worker& worker, const Batch& batch) override { inputs_[kLeft].push(worker, batch); }
   Receiver& right() override { return inputs_[kRight]; }
@@ -272,13 +280,18 @@ class ViewJoin : public BinaryOperator {
   void finish(const Step& step) override {
     join_changes();
     forget_expired(step);
+    if (idle_) forget_idle(step);
   }
 
  private:
   void join_changes() {
     const size_t changes = inputs_[kLeft].exchange.size() + inputs_[kRight].exchange.size();
     if (changes == 0) return;
-    context_.crew.each(changes, [&](Worker& worker) { Pass(context_, worker, inputs_, residual_).run(); });
+    context_.crew.each(changes, [&](Worker& worker) {
+      Pass pass(context_, worker, inputs_, residual_);
+      pass.run();
+      if (idle_) pass.touch_keys(*idle_);
+    });
     for (Input& input : inputs_) input.exchange.clear();
   }
 
@@ -292,10 +305,20 @@ class ViewJoin : public BinaryOperator {
     }
   }
 
+  void forget_idle(const Step& step) {
+    idle_->take_idle(step, [&](const Worker& worker, Shard /*shard*/, std::string_view key) {
+      for (Input& input : inputs_) {
+        if (input.expiry) input.expiry->cancel(worker, input.rows.part(worker), key);
+        input.forget(worker, key);
+      }
+    });
+  }
+
   const FlowContext& context_;
   const plan::Join& join_;
   std::array<Input, 2> inputs_;
   Residual residual_;
+  std::optional<IdleKeys> idle_;
 };
 
 }  // namespace

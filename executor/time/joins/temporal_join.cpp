@@ -29,17 +29,26 @@ class TemporalJoin : public EnrichingJoin {
       open_expiry_.emplace(context, side(kLeft), plan_.left_time);
       version_expiry_.emplace(context, side(kRight), plan_.right_time);
     }
+    if (context.state_ttl && node.inputs[kLeft].properties.append_only) idle_.emplace(context);
   }
 
   void finish(const Step& step) override {
-    const int64_t bound = std::min(final_below(step, plan_.left_frontier), final_below(step, plan_.right_frontier));
     each_share([&](Worker& worker, std::span<const Change> left, std::span<const Change> right) {
       change_rows(worker, left, /*leaving=*/true);
       correct_rows(worker, right);
       add_versions(worker, right);
       change_rows(worker, left, /*leaving=*/false);
+      if (!idle_) return;
+      touch(*idle_, worker, left);
+      touch(*idle_, worker, right);
     });
-    if (!open_expiry_) return;
+    if (open_expiry_) forget_final(step);
+    if (idle_) forget_idle(step);
+  }
+
+ private:
+  void forget_final(const Step& step) {
+    const int64_t bound = std::min(final_below(step, plan_.left_frontier), final_below(step, plan_.right_frontier));
     open_expiry_->fire(bound,
                        [&](const Worker& worker, std::string_view prefix) { open_.erase_prefix(worker, prefix); });
     version_expiry_->fire(bound, [&](const Worker& worker, std::string_view prefix) {
@@ -47,7 +56,14 @@ class TemporalJoin : public EnrichingJoin {
     });
   }
 
- private:
+  /// Versions are the table's own rows, which never go for being idle.
+  void forget_idle(const Step& step) {
+    idle_->take_idle(step, [&](const Worker& worker, Shard /*shard*/, std::string_view key) {
+      if (open_expiry_) open_expiry_->cancel(worker, open_.part(worker), key);
+      open_.erase_prefix(worker, key);
+    });
+  }
+
   /// At the first of a key's versions that starts no later than `time`, or beyond the key.
   OrderedTable::Cursor seek_version(const Worker& worker, std::string_view key, int64_t time) {
     std::string sought(key);
@@ -128,6 +144,7 @@ class TemporalJoin : public EnrichingJoin {
   ShardedRows versions_;
   std::optional<Expiry> open_expiry_;
   std::optional<Expiry> version_expiry_;
+  std::optional<IdleKeys> idle_;
 };
 
 }  // namespace
