@@ -116,7 +116,7 @@ std::optional<int64_t> naive_call(const plan::WindowCall& call, const std::vecto
 Bag naive_window(const std::vector<plan::WindowCall>& calls, std::map<int64_t, std::vector<Row>>& partitions) {
   Bag result;
   for (auto& [key, rows] : partitions) {
-    std::ranges::stable_sort(rows, {}, [](const Row& row) { return row[kTime]; });
+    std::ranges::sort(rows, {}, [](const Row& row) { return std::pair(row[kTime], row[kArrival]); });
     std::vector<int64_t> groups{1};
     for (size_t i = 1; i < rows.size(); ++i) groups.push_back(groups.back() + (rows[i][kTime] != rows[i - 1][kTime]));
     for (size_t i = 0; i < rows.size(); ++i) {
