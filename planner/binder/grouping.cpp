@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "planner/binder/windows.h"
+
 namespace freshet::planner {
 namespace {
 
@@ -134,6 +136,7 @@ void Grouping::regroup(Expr& expr, size_t position) {
     expr = key_column(key);
     return;
   }
+  if (is_call(expr, "$group_window")) refuse_ungrouped_window(expr, position);
   // The call inside a Try is not a value of its own, and must stay a call.
   Expr& parent = expr.kind == Expr::Kind::Try ? expr.arguments[0] : expr;
   for (Expr& argument : parent.arguments) regroup(argument, position);
@@ -156,6 +159,7 @@ void Grouping::check_direct_argument(Typed value) {
 
 Node Grouping::build(Node input) && {
   for (Typed& argument : direct_arguments_) check_direct_argument(std::move(argument));
+  input = apply_group_window(std::move(input), keys_, aggregates_);
   return group_rows(std::move(input), keys_, set_count_, aggregates_);
 }
 

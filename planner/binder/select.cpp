@@ -40,6 +40,7 @@ class SelectBinder {
     std::vector<Expr> columns;
     std::vector<size_t> positions;
     for (Typed& column : list_.columns) {
+      refuse_ungrouped_window(column.expr, column.position);
       windows_.resolve(column.expr);
       derive_nullability(column.expr, rows.schema);
       columns.push_back(std::move(column.expr));

@@ -3,122 +3,178 @@
 #include <algorithm>
 #include <array>
 
+#include "common/archive.h"
+#include "planner/windows/sizes.h"
+#include "planner/windows/windowing.h"
+
 namespace freshet::planner {
 namespace {
 
-struct Bound {
-  std::string_view column;
-  std::string_view function;
-  std::string_view suffix;  ///< Of TUMBLE_START and its kin.
-};
+using plan::Windowing;
 
-constexpr std::array<Bound, 3> kBounds = {{{"window_start", "$window_start", "_start"},
-                                           {"window_end", "$window_end", "_end"},
-                                           {"window_time", "$window_time", "_rowtime"}}};
+/// window_start, window_end and window_time.
+using Bounds = std::array<Expr, 3>;
+constexpr std::array<std::string_view, 3> kColumns = {"window_start", "window_end", "window_time"};
+constexpr std::array<std::string_view, 3> kSuffixes = {"_start", "_end", "_rowtime"};
 
-/// Far inside the range of timestamps, so that arithmetic on sizes and offsets cannot overflow.
-constexpr int64_t kMaxWindowDays = 365'000;
+Bounds bounds_of(Expr start, Expr end) { return {std::move(start), end, window_time(end)}; }
 
-Error only_tumble(size_t position) {
-  return unsupported("a HOP, CUMULATE or SESSION window", "Use TUMBLE.").at(position);
+Bounds tumble_bounds(const Windowing& windowing, const Expr& time) {
+  if (windowing.unit != Windowing::Unit::Microseconds || !windowing.time_zone.empty()) {
+    return bounds_of(first_window_start(windowing, time), first_window_end(windowing, time));
+  }
+  const std::vector<Expr> arguments = list_of(time, bigint(windowing.size), bigint(windowing.offset));
+  return {call("$window_start", arguments), call("$window_end", arguments), call("$window_time", arguments)};
 }
 
-int64_t bind_duration(Context& context, const ast::Expr& syntax) {
-  const Interval value = bind_constant(context, syntax, TypeId::Interval, "TUMBLE").as<Interval>();
-  if (value.months != 0) {
-    throw unsupported("TUMBLE by months or years", "Group by date_trunc('month', ...) of the event time.")
-        .at(start_of(syntax));
-  }
-  constexpr int64_t kLimit = kMaxWindowDays * kMicrosPerDay;
-  if (value.span() > kLimit || value.span() < -kLimit) {
-    throw error_at(start_of(syntax), sqlstate::kInvalidParameterValue,
-                   "a window's size and offset cannot exceed {} days", kMaxWindowDays);
-  }
-  return static_cast<int64_t>(value.span());
-}
-
-/// The arguments of $window_start and its kin.
-std::vector<Expr> bind_tumble(Context& context, Typed time, std::span<const ast::Expr> durations, size_t position) {
-  if (!is_timestamp(time.type())) {
-    throw error_at(time.position, sqlstate::kDatatypeMismatch, "the time of TUMBLE must be a timestamp, not type {}",
-                   time.type_name());
-  }
-  if (durations.empty() || durations.size() > 2) {
-    throw error_at(position, sqlstate::kUndefinedFunction, "TUMBLE takes a time, a size and an optional offset");
-  }
-  const int64_t size = bind_duration(context, durations[0]);
-  if (size <= 0) {
-    throw error_at(start_of(durations[0]), sqlstate::kInvalidParameterValue, "the size of a window must be positive");
-  }
-  const int64_t offset = durations.size() == 2 ? bind_duration(context, durations[1]) : 0;
-  return list_of(std::move(time.expr), bigint(size), bigint(offset));
-}
-
-std::vector<Expr> bind_tumble_call(Context& context, ExpressionBinder& binder, const ast::Expr& syntax) {
-  if (!syntax.as<ast::Call>()->name.name.starts_with("tumble")) throw only_tumble(syntax.position);
-  if (syntax.operands.empty()) throw no_single_function(syntax.as<ast::Call>()->name.name, {}, 0, syntax.position);
-  return bind_tumble(context, binder.bind(syntax.operands[0]), std::span(syntax.operands).subspan(1), syntax.position);
-}
-
-/// What follows the kind of window in a function's name. None for other functions.
-std::optional<std::string_view> suffix_of(std::string_view name) {
-  for (const std::string_view kind : {"tumble", "hop", "session"}) {
-    if (name.starts_with(kind)) return name.substr(kind.size());
+/// The kind of window that a function's name starts with, and the rest of the name.
+std::optional<std::pair<WindowKind, std::string_view>> split_name(std::string_view name) {
+  using Prefix = std::pair<WindowKind, std::string_view>;
+  for (const auto& [kind, prefix] :
+       {Prefix{WindowKind::Tumble, "tumble"}, Prefix{WindowKind::Hop, "hop"}, Prefix{WindowKind::Session, "session"}}) {
+    if (name.starts_with(prefix)) return std::pair(kind, name.substr(prefix.size()));
   }
   return std::nullopt;
+}
+
+/// A row cannot compute the bounds of HOP and SESSION, so calls of $group_window stand for them until the rows are
+/// grouped. Those hold the Windowing in its stored form, and so are equal if their windows are.
+Bounds bind_call(Context& context, ExpressionBinder& binder, WindowKind kind, const ast::Expr& syntax) {
+  if (syntax.operands.empty()) throw no_single_function(syntax.as<ast::Call>()->name.name, {}, 0, syntax.position);
+  const Typed time = binder.bind(syntax.operands[0]);
+  const Windowing windowing =
+      bind_windowing(context, kind, time, std::span(syntax.operands).subspan(1), syntax.position);
+  if (kind == WindowKind::Tumble) return tumble_bounds(windowing, time.expr);
+  const Expr stored = Expr::constant(Value::text(to_bytes(windowing)));
+  const auto bound = [&](bool is_end) { return call("$group_window", list_of(time.expr, stored, boolean(is_end))); };
+  return bounds_of(bound(false), bound(true));
+}
+
+bool is_group_window(const Expr& expr) { return is_call(expr, "$group_window"); }
+
+bool has_group_window(const Expr& expr) {
+  return is_group_window(expr) || std::ranges::any_of(expr.arguments, has_group_window);
+}
+
+/// Replaces each bound of the window that `example` is a bound of with one of the last two columns of `rows`.
+void resolve_bounds(Expr& expr, const Expr& example, const Schema& rows) {
+  plan::walk(expr, [&](Expr& part) {
+    if (!is_group_window(part)) return;
+    if (part.arguments[0] != example.arguments[0] || part.arguments[1] != example.arguments[1]) return;
+    part = column_of(rows, rows.size() - (part.arguments[2].value.as<bool>() ? 1 : 2));
+  });
 }
 
 }  // namespace
 
 Node bind_window_table(Context& context, Source input, const ast::WindowTable& syntax, size_t position) {
-  if (syntax.kind != ast::WindowTable::Kind::Tumble) throw only_tumble(position);
-  if (!syntax.partition_by.empty()) {
-    throw error_at(syntax.partition_by[0].position, sqlstate::kSyntaxError, "TUMBLE takes no PARTITION BY");
+  if (syntax.kind != WindowKind::Session && !syntax.partition_by.empty()) {
+    throw error_at(syntax.partition_by[0].position, sqlstate::kSyntaxError, "{} takes no PARTITION BY",
+                   name_of(syntax.kind));
   }
   const Scope& scope = input.scope;
-  const ast::Identifier& name = syntax.time_column;
-  Typed time{column_of(scope.row, scope.resolve({&name.text, 1}, name.position)), name.position};
-  const std::vector<Expr> arguments = bind_tumble(context, std::move(time), syntax.arguments, position);
+  const auto resolve = [&](const ast::Identifier& name) { return scope.resolve({&name.text, 1}, name.position); };
+  const uint32_t time_column = resolve(syntax.time_column);
+  const Typed time{column_of(scope.row, time_column), syntax.time_column.position};
+  Windowing windowing = bind_windowing(context, syntax.kind, time, syntax.arguments, position);
+  windowing.time = time_column;
+
+  Node rows = std::move(input.rows);
+  Bounds bounds;
+  if (syntax.kind == WindowKind::Tumble) {
+    bounds = tumble_bounds(windowing, time.expr);
+  } else {
+    std::vector<uint32_t> partition;
+    for (const ast::Identifier& name : syntax.partition_by) {
+      if (const uint32_t column = resolve(name); std::ranges::count(partition, column) == 0)
+        partition.push_back(column);
+    }
+    rows = windows(std::move(rows), std::move(windowing), std::move(partition));
+    bounds = bounds_of(column_of(rows.schema, rows.schema.size() - 2), column_of(rows.schema, rows.schema.size() - 1));
+  }
 
   std::vector<Expr> columns;
   std::vector<std::string> names;
   for (const uint32_t column : scope.expand({}, position)) {
     // The bounds of a window over windows hide the older ones.
-    if (std::ranges::count(kBounds, scope.row[column].name, &Bound::column) > 0) continue;
+    if (std::ranges::count(kColumns, scope.row[column].name) > 0) continue;
     columns.push_back(column_of(scope.row, column));
     names.push_back(scope.row[column].name);
   }
-  for (const Bound& bound : kBounds) {
-    columns.push_back(call(bound.function, arguments));
-    names.emplace_back(bound.column);
-  }
-  return project(std::move(input.rows), std::move(columns), names);
+  columns.insert(columns.end(), bounds.begin(), bounds.end());
+  names.insert(names.end(), kColumns.begin(), kColumns.end());
+  return project(std::move(rows), std::move(columns), names);
 }
 
 std::vector<Expr> bind_group_window(Context& context, ExpressionBinder& binder, const ast::Expr& item) {
   const auto* node = item.as<ast::Call>();
-  if (node == nullptr || suffix_of(node->name.name) != "") return {};
+  const auto name = node != nullptr ? split_name(node->name.name) : std::nullopt;
+  if (!name || !name->second.empty()) return {};
   if (!node->name.schema.empty() || node->distinct || node->filter || node->over || !node->order_by.empty()) return {};
-  const std::vector<Expr> arguments = bind_tumble_call(context, binder, item);
-  std::vector<Expr> keys;
-  for (const Bound& bound : kBounds) keys.push_back(call(bound.function, arguments));
-  return keys;
+  const Bounds bounds = bind_call(context, binder, name->first, item);
+  // Where window_time is an expression over window_end, it need be no key.
+  return {bounds.begin(), bounds.begin() + (is_call(bounds[2], "$window_time") ? 3 : 2)};
 }
 
 bool is_group_window_function(std::string_view name) {
-  const std::optional<std::string_view> suffix = suffix_of(name);
-  return suffix && (suffix->empty() || std::ranges::count(kBounds, *suffix, &Bound::suffix) > 0);
+  const auto parts = split_name(name);
+  return parts && (parts->second.empty() || std::ranges::count(kSuffixes, parts->second) > 0);
 }
 
 Expr bind_group_window_bound(Context& context, ExpressionBinder& binder, const ast::Expr& syntax) {
-  std::vector<Expr> arguments = bind_tumble_call(context, binder, syntax);
-  const auto bound = std::ranges::find(kBounds, *suffix_of(syntax.as<ast::Call>()->name.name), &Bound::suffix);
-  if (bound == kBounds.end()) {
-    throw error_at(syntax.position, sqlstate::kGroupingError,
-                   "TUMBLE is allowed only in FROM and as an item of GROUP BY")
-        .with_hint("TUMBLE_START and TUMBLE_END give the bounds of a window.");
+  const auto [kind, suffix] = *split_name(syntax.as<ast::Call>()->name.name);
+  const Bounds bounds = bind_call(context, binder, kind, syntax);
+  if (suffix.empty()) {
+    throw error_at(syntax.position, sqlstate::kGroupingError, "{} is allowed only in FROM and as an item of GROUP BY",
+                   name_of(kind))
+        .with_hint(fmt::format("{0}_START and {0}_END give the bounds of a window.", name_of(kind)));
   }
-  return call(bound->function, std::move(arguments));
+  const Expr& bound = bounds[static_cast<size_t>(std::ranges::find(kSuffixes, suffix) - kSuffixes.begin())];
+  if (binder.clause().grouping == nullptr) refuse_ungrouped_window(bound, syntax.position);
+  return bound;
+}
+
+Node apply_group_window(Node input, std::span<GroupKey> keys, std::span<AggregateRequest> aggregates) {
+  const auto found = std::ranges::find_if(keys, is_group_window, &GroupKey::value);
+  if (found != keys.end()) {
+    const Expr example = found->value;
+    auto windowing = from_bytes<Windowing>(example.arguments[1].value.as<String>().view());
+    const bool session = windowing.kind == Windowing::Kind::Session;
+    const auto varies = [&](const GroupKey& key) {
+      return (session || is_group_window(key.value)) && !key.in_every_set();
+    };
+    if (std::ranges::any_of(keys, varies)) {
+      throw unsupported("a window that differs between grouping sets", "Put the window in FROM.");
+    }
+    InputColumns columns(columns_of(input.schema));
+    windowing.time = columns.add(example.arguments[0]);
+    std::vector<uint32_t> partition;
+    for (GroupKey& key : keys) {
+      if (!session || has_group_window(key.value)) continue;
+      partition.push_back(columns.add(key.value));
+      key.value = Expr::column(partition.back(), {.type = key.value.type, .nullable = key.value.nullable});
+    }
+    input = windows(project(std::move(input), std::move(columns).take()), std::move(windowing), std::move(partition));
+    for (GroupKey& key : keys) resolve_bounds(key.value, example, input.schema);
+    for (AggregateRequest& request : aggregates) {
+      for (Expr& argument : request.inputs) resolve_bounds(argument, example, input.schema);
+    }
+  }
+  if (std::ranges::any_of(keys, is_group_window, &GroupKey::value)) {
+    throw unsupported("more than one HOP or SESSION in GROUP BY", "Put one of them in FROM.");
+  }
+  for (const GroupKey& key : keys) refuse_ungrouped_window(key.value, std::nullopt);
+  for (const AggregateRequest& request : aggregates) {
+    for (const Expr& argument : request.inputs) refuse_ungrouped_window(argument, std::nullopt);
+  }
+  return input;
+}
+
+void refuse_ungrouped_window(const Expr& expr, std::optional<size_t> position) {
+  if (!has_group_window(expr)) return;
+  Error error(sqlstate::kGroupingError, "the bounds of HOP or SESSION need the same window in GROUP BY");
+  error.position = position;
+  throw std::move(error).with_hint("Give the same arguments in both places, and use the bounds after grouping.");
 }
 
 }  // namespace freshet::planner

@@ -3,19 +3,14 @@
 #include <algorithm>
 #include <numeric>
 
+#include "plan/window_grid.h"
+
 namespace freshet::planner {
 namespace {
 
 using plan::Windowing;
 
 constexpr int64_t kWindowTimeLag = 1'000;
-
-Expr grid_call(std::string_view name, const Windowing& windowing, Expr time) {
-  return call(name,
-              list_of(std::move(time), boolean(windowing.kind == Windowing::Kind::Cumulate),
-                      integer(static_cast<int32_t>(windowing.unit)), bigint(windowing.step), bigint(windowing.size),
-                      bigint(windowing.offset), Expr::constant(Value::text(windowing.time_zone))));
-}
 
 /// Tells `windowing` of its input. Gives the frontiers of window_start, which is column `start`, and of window_end.
 std::vector<plan::Frontier> follow_input(Windowing& windowing, const Node& input, uint32_t start, Lifetime lifetime) {
@@ -91,11 +86,11 @@ plan::Properties derive_window_properties(Node& node, Lifetime lifetime) {
 }
 
 Expr first_window_start(const Windowing& windowing, Expr time) {
-  return grid_call("$first_window_start", windowing, std::move(time));
+  return plan::call_on_grid("$first_window_start", windowing, std::move(time));
 }
 
 Expr first_window_end(const Windowing& windowing, Expr time) {
-  return grid_call("$first_window_end", windowing, std::move(time));
+  return plan::call_on_grid("$first_window_end", windowing, std::move(time));
 }
 
 Expr window_time(Expr end) {
