@@ -50,7 +50,7 @@ Expr compound(Expr::Kind kind, Type type, std::vector<Expr> arguments);
 Expr is_null(Expr operand);
 Expr negate(Expr condition);
 
-/// The built-in whose parameters are exactly the arguments' types. It must exist.
+/// The built-in whose parameters are exactly the arguments' types. It must exist. This and the next work in UTC.
 Expr call(std::string_view name, std::vector<Expr> arguments);
 
 /// `value` as a `type`, by a cast that must exist.

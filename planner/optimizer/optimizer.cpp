@@ -31,7 +31,10 @@ class Optimizer {
     // As in PostgreSQL, a constant that fails is an error unless nothing reads it.
     prune_early();
     for_all_expressions(fold_constants);
-    if (is_view()) use_clock_filters(root_);
+    if (is_view()) {
+      derive();
+      use_clock_filters(root_);
+    }
     place_filters();
     // Fewer readers may be left of shared rows.
     if (inline_shared()) place_filters();

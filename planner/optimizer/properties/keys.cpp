@@ -90,7 +90,11 @@ struct KeyDerivation {
     return surviving_keys(below, map);
   }
 
-  Keys operator()(const plan::Aggregate& op) const { return {positions_from(0, op.key_count)}; }
+  /// A forgotten group's row is taken back, unless it was promised to stay. Then the key may come again.
+  Keys operator()(const plan::Aggregate& op) const {
+    const bool rows_stay = node.properties.append_only || !node.properties.frontiers.empty();
+    return forgets && rows_stay && !op.closes && op.key_count > 0 ? Keys() : Keys{positions_from(0, op.key_count)};
+  }
 
   /// Two rows with one key but different times are let go at different moments, so both may show.
   Keys operator()(const plan::Hold& op) const {

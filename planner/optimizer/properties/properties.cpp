@@ -181,7 +181,7 @@ struct Derivation {
   Properties operator()(plan::Windows& /*op*/) const { return derive_window_properties(node, lifetime); }
 
   Properties operator()(plan::WindowAggregate& op) const {
-    for (plan::AggregateCall& call : op.calls) choose_accumulator(call, false);
+    for (plan::AggregateCall& call : op.calls) choose_accumulator(call, input().append_only);
     return derive_window_properties(node, lifetime);
   }
 

@@ -66,6 +66,38 @@ struct Period {
   }
 };
 
+/// A join keeps every row of a stream that it pairs with a table, unless the clock has taken them away before it.
+/// Moves a term that reads one side there, and says whether it did.
+bool move_below_join(Node& node, Expr& term) {
+  const auto* op = as<plan::Join>(node);
+  if (op == nullptr || op->kind == plan::Join::Kind::Full || needs_guard(term)) return false;
+  const size_t width = node.inputs[0].schema.size();
+  const size_t side = reads_within(term, 0, width) ? 0 : 1;
+  if (side == 1 && (op->kind != plan::Join::Kind::Inner || !reads_within(term, width, node.schema.size())))
+    return false;
+  // Between two streams, their event times may free both sides.
+  if (!node.inputs[1 - side].properties.frontiers.empty()) return false;
+  Node& input = node.inputs[side];
+  term = shifted_down(std::move(term), side * width);
+  if (auto* selection = as<plan::Filter>(input)) {
+    selection->condition = conjunction(list_of(std::move(selection->condition), std::move(term)));
+  } else {
+    input = filter(std::move(input), std::move(term));
+  }
+  return true;
+}
+
+void move_below_joins(Node& node) {
+  if (auto* selection = as<plan::Filter>(node); selection != nullptr && reads_clock(selection->condition)) {
+    std::vector<Expr> rest;
+    for (Expr& term : terms_of(std::move(selection->condition))) {
+      if (!reads_clock(term) || !move_below_join(node.inputs[0], term)) rest.push_back(std::move(term));
+    }
+    selection->condition = conjunction(std::move(rest));
+  }
+  for (Node& input : node.inputs) move_below_joins(input);
+}
+
 void use_clock_filter(Node& node) {
   auto* selection = as<plan::Filter>(node);
   if (selection == nullptr || !reads_clock(selection->condition)) return;
@@ -93,6 +125,7 @@ void use_clock_filter(Node& node) {
 }  // namespace
 
 void use_clock_filters(Node& root) {
+  move_below_joins(root);
   bottom_up(root, use_clock_filter);
   bottom_up(root, [](Node& node) {
     for_each_expression(node, [](const Expr& expr) {

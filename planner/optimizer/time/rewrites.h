@@ -15,6 +15,7 @@ bool thread_arrival(Node& root, const Catalog& catalog, Lifetime lifetime);
 void break_ties(std::vector<plan::SortKey>& order, uint32_t arrival);
 
 /// In a view, turns the comparisons with now() in filters into ClockFilters. Throws 0A000 if now() is anywhere else.
+/// Reads frontiers.
 void use_clock_filters(Node& root);
 
 /// Gives each ordered Match of the view with this id its progress id.
