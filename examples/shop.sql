@@ -1,4 +1,4 @@
--- A shop's orders, made up by the server as it runs, and three views of them. `./dev demo` loads this file.
+-- A shop's orders, made up by the server as it runs, and three views of them. Load it with `psql --file`.
 
 CREATE STREAM orders (
   id BIGINT NOT NULL,

@@ -65,7 +65,16 @@ TEST(Manual, EveryExampleRuns) {
   for (const fs::path& example : examples) expect_to_run(example, slt::read_file(example));
 }
 
-TEST(Manual, TheDemosViewsFill) {
+TEST(Manual, TheDemoRaisesAlerts) {
+  slt::ThrowawayServer server(kProgram);
+  server.start();
+  ASSERT_EQ(psql(server.port(), kSourceFolder, {"--file=examples/fraud.sql"}).status, 0);
+  SqlClient client(server.port());
+  EXPECT_TRUE(eventually([&] { return !query(client, "SELECT * FROM alerts_by_merchant").empty(); }));
+  server.stop();
+}
+
+TEST(Manual, TheShopsViewsFill) {
   slt::ThrowawayServer server(kProgram);
   server.start();
   ASSERT_EQ(psql(server.port(), kSourceFolder, {"--file=examples/shop.sql"}).status, 0);

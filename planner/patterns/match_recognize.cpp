@@ -118,9 +118,9 @@ Node bind_match_recognize(Context& context, Source input, const Syntax& syntax, 
   check_width(match.passed.size() + syntax.measures.size(), position);
   if (syntax.within) match.within = bind_within(context, *syntax.within, match);
   const PatternVariables variables(syntax, match);
-  with_position(syntax.pattern.position, [&] { plan::compile_pattern(match); });
   bind_skip(syntax, variables, match);
   bind_expressions({context, scope, variables, match}, syntax, variables, match);
+  with_position(syntax.pattern.position, [&] { plan::compile_pattern(match); });  // Checks the limits.
 
   Schema schema = result_schema(scope, syntax, match);
   std::vector<Expr> columns = columns_of(schema);
