@@ -99,7 +99,8 @@ class Window : public Operator {
         next_(next),
         partitions_(context, node.inputs[0], plan_.partition, plan_.order, plan_.closes, plan_.arrival) {
     if (!plan_.settles || context.plain_select) return;
-    if (const std::optional<Reach> reach = reach_of(node)) settling_.emplace(context, node, *reach, partitions_);
+    if (const std::optional<plan::Reach> reach = plan::reach_of(node))
+      settling_.emplace(context, node, *reach, partitions_);
   }
 
   void push(Worker& worker, const Batch& batch) override { partitions_.add(worker, batch); }

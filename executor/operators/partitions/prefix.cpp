@@ -6,8 +6,8 @@
 
 #include "common/archive.h"
 #include "executor/operators/partitions/frames.h"
-#include "executor/operators/partitions/reach.h"
 #include "functions/registry.h"
+#include "plan/reach.h"
 #include "storage/row_codec.h"
 
 namespace freshet {
@@ -43,7 +43,7 @@ void Prefix::fold(const plan::Window& window, const Batch& row, int64_t copies) 
   folds.resize(window.calls.size());
   for (size_t i = 0; i < folds.size(); ++i) {
     const plan::WindowCall& call = window.calls[i];
-    if (!is_running(call)) continue;
+    if (!plan::is_running(call)) continue;
     if (call.kind == Kind::Aggregate) {
       fold_aggregate(folds[i], call.aggregate, row, copies);
     } else if (call.kind == Kind::LastValue || folds[i].empty()) {

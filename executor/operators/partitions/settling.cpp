@@ -40,11 +40,11 @@ bool within(const OrderedTable::Cursor& cursor, std::string_view partition) {
 
 }  // namespace
 
-Settling::Settling(FlowContext& context, const plan::Node& node, const Reach& reach, Partitions& partitions)
+Settling::Settling(FlowContext& context, const plan::Node& node, const plan::Reach& reach, Partitions& partitions)
     : plan_(std::get<plan::Window>(node.op)),
       input_(node.inputs[0].schema),
       reach_(reach),
-      folds_(std::ranges::any_of(plan_.calls, is_running)),
+      folds_(std::ranges::any_of(plan_.calls, plan::is_running)),
       partitions_(partitions),
       milestones_(context.crew),
       timers_(context) {
@@ -145,7 +145,7 @@ bool Settling::are_peers(Rows rows, size_t a, size_t b) const {
   return b < rows.size() && peer_key(plan_, SortedRow(rows[a].entry)) == peer_key(plan_, SortedRow(rows[b].entry));
 }
 
-size_t Settling::step_back(Rows rows, size_t place, int64_t time, const Extent& extent) const {
+size_t Settling::step_back(Rows rows, size_t place, int64_t time, const plan::Extent& extent) const {
   size_t by_rows = place;
   for (int64_t left = extent.rows; left > 0 && by_rows > 0;) left -= rows[--by_rows].after;
 

@@ -7,8 +7,8 @@
 
 #include "executor/operators/partitions/partitions.h"
 #include "executor/operators/partitions/prefix.h"
-#include "executor/operators/partitions/reach.h"
 #include "executor/state/key_timers.h"
+#include "plan/reach.h"
 
 namespace freshet {
 
@@ -26,7 +26,7 @@ struct Tail {
 /// milestone that stands for the rows that were dropped.
 class Settling {
  public:
-  Settling(FlowContext& context, const plan::Node& node, const Reach& reach, Partitions& partitions);
+  Settling(FlowContext& context, const plan::Node& node, const plan::Reach& reach, Partitions& partitions);
 
   /// Also brings the milestones up to date with the partition's changes, which the caller then applies.
   void take_tail(Worker& worker, PartitionCursor& partition, Tail& tail);
@@ -44,7 +44,7 @@ class Settling {
   bool are_peers(Rows rows, size_t a, size_t b) const;
 
   /// The first of `rows` within `extent` before a place in them. What lies at that place has the given time.
-  size_t step_back(Rows rows, size_t place, int64_t time, const Extent& extent) const;
+  size_t step_back(Rows rows, size_t place, int64_t time, const plan::Extent& extent) const;
   /// The first row that a change at `place` can affect, and the first that any such row reads.
   std::pair<size_t, size_t> involved(Rows rows, size_t place, int64_t time) const;
 
@@ -58,7 +58,7 @@ class Settling {
 
   const plan::Window& plan_;
   const Schema& input_;
-  Reach reach_;
+  plan::Reach reach_;
   bool folds_;
   Partitions& partitions_;
   ShardedRows milestones_;

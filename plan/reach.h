@@ -5,7 +5,7 @@
 
 #include "plan/node.h"
 
-namespace freshet {
+namespace freshet::plan {
 
 /// How far from a row its results may look, in one direction: the furthest of these three.
 struct Extent {
@@ -18,13 +18,13 @@ struct Extent {
 struct Reach {
   Extent back;
   Extent ahead;
-  bool carries = false;  ///< A call also needs the Prefix of the rows beyond `back`.
+  bool carries = false;  ///< A call also needs a summary of the rows beyond `back`.
 };
 
 /// Nothing if a call may need any row of the partition.
-std::optional<Reach> reach_of(const plan::Node& node);
+std::optional<Reach> reach_of(const Node& node);
 
 /// Whether a call's frames all start at the start of the partition.
-bool is_running(const plan::WindowCall& call);
+bool is_running(const WindowCall& call);
 
-}  // namespace freshet
+}  // namespace freshet::plan

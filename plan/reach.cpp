@@ -1,23 +1,22 @@
-#include "executor/operators/partitions/reach.h"
+#include "plan/reach.h"
 
 #include <algorithm>
 #include <cstdlib>
 
-namespace freshet {
+namespace freshet::plan {
 namespace {
 
-using Kind = plan::WindowCall::Kind;
-using Edge = plan::Frame::Edge;
-using plan::Expr;
+using Kind = WindowCall::Kind;
+using Edge = Frame::Edge;
 
 /// The expression that gives a column its values, if there is one.
-const Expr* source_of(const plan::Node& node, uint32_t column) {
-  if (const auto* projection = std::get_if<plan::Project>(&node.op)) {
+const Expr* source_of(const Node& node, uint32_t column) {
+  if (const auto* projection = std::get_if<Project>(&node.op)) {
     const Expr& value = projection->columns[column];
     return value.kind == Expr::Kind::Column ? source_of(node.inputs[0], value.index) : &value;
   }
-  const bool extends = std::holds_alternative<plan::Filter>(node.op) || std::holds_alternative<plan::Window>(node.op) ||
-                       std::holds_alternative<plan::TopN>(node.op);
+  const bool extends = std::holds_alternative<Filter>(node.op) || std::holds_alternative<Window>(node.op) ||
+                       std::holds_alternative<TopN>(node.op);
   return extends && column < node.inputs[0].schema.size() ? source_of(node.inputs[0], column) : nullptr;
 }
 
@@ -51,12 +50,12 @@ bool add_time(Reach& reach, Extent& side, const Expr* limit) {
   return true;
 }
 
-bool add_edge(Reach& reach, const plan::Frame& frame, const Edge& edge, const plan::Node& input) {
+bool add_edge(Reach& reach, const Frame& frame, const Edge& edge, const Node& input) {
   if (edge.kind == Edge::Kind::UnboundedFollowing) return false;
   if (edge.kind != Edge::Kind::Preceding && edge.kind != Edge::Kind::Following) return true;
   Extent& side = edge.kind == Edge::Kind::Preceding ? reach.back : reach.ahead;
   if (edge.limit) return add_time(reach, side, source_of(input, *edge.limit));
-  if (frame.unit == plan::Frame::Unit::Rows) {
+  if (frame.unit == Frame::Unit::Rows) {
     side.rows = std::max(side.rows, edge.offset);
   } else {
     widen(side.groups, edge.offset);
@@ -64,21 +63,21 @@ bool add_edge(Reach& reach, const plan::Frame& frame, const Edge& edge, const pl
   return true;
 }
 
-bool add_frame(Reach& reach, const plan::WindowCall& call, const plan::Node& input) {
-  const plan::Frame& frame = call.frame;
+bool add_frame(Reach& reach, const WindowCall& call, const Node& input) {
+  const Frame& frame = call.frame;
   if (is_running(call)) {
     if (call.kind == Kind::NthValue) return false;
-    if (call.kind == Kind::Aggregate && call.aggregate.kind == plan::AggregateCall::Kind::Collect) return false;
+    if (call.kind == Kind::Aggregate && call.aggregate.kind == AggregateCall::Kind::Collect) return false;
     reach.carries = true;
   }
-  if (frame.unit != plan::Frame::Unit::Rows || frame.exclusion > plan::Frame::Exclusion::CurrentRow) {
+  if (frame.unit != Frame::Unit::Rows || frame.exclusion > Frame::Exclusion::CurrentRow) {
     widen(reach.back.groups, 0);
     widen(reach.ahead.groups, 0);
   }
   return add_edge(reach, frame, frame.start, input) && add_edge(reach, frame, frame.end, input);
 }
 
-bool add_neighbour(Reach& reach, const plan::WindowCall& call, const plan::Node& input) {
+bool add_neighbour(Reach& reach, const WindowCall& call, const Node& input) {
   int64_t offset = 1;
   if (call.arguments.size() > 1) {
     const Expr* value = source_of(input, call.arguments[1]);
@@ -90,7 +89,7 @@ bool add_neighbour(Reach& reach, const plan::WindowCall& call, const plan::Node&
   return true;
 }
 
-bool add_call(Reach& reach, const plan::WindowCall& call, const plan::Node& input) {
+bool add_call(Reach& reach, const WindowCall& call, const Node& input) {
   switch (call.kind) {
     case Kind::RowNumber:
     case Kind::Rank:
@@ -115,17 +114,17 @@ bool add_call(Reach& reach, const plan::WindowCall& call, const plan::Node& inpu
 
 }  // namespace
 
-std::optional<Reach> reach_of(const plan::Node& node) {
+std::optional<Reach> reach_of(const Node& node) {
   Reach reach;
-  for (const plan::WindowCall& call : std::get<plan::Window>(node.op).calls) {
+  for (const WindowCall& call : std::get<Window>(node.op).calls) {
     if (!add_call(reach, call, node.inputs[0])) return std::nullopt;
   }
   return reach;
 }
 
-bool is_running(const plan::WindowCall& call) {
+bool is_running(const WindowCall& call) {
   const bool has_frame = call.kind == Kind::Aggregate || call.kind >= Kind::FirstValue;
   return has_frame && call.frame.start.kind == Edge::Kind::UnboundedPreceding;
 }
 
-}  // namespace freshet
+}  // namespace freshet::plan
