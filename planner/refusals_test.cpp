@@ -42,7 +42,7 @@ TEST_F(Refusals, NothingUnsupportedIsIgnored) {
            "COPY t FROM STDIN (ON_ERROR ignore)",
            "CREATE TABLE e (a int, arrived AS PROCTIME())",
            "CREATE OR REPLACE VIEW old AS SELECT 1",
-           "CREATE VIEW v AS SELECT * FROM s WHERE ts > now()",
+           "CREATE VIEW v AS SELECT now() FROM s",
            "CREATE VIEW v AS SELECT 1 FROM freshet.streams",
            "EXPLAIN ANALYZE SELECT 1",
        }) {

@@ -25,7 +25,6 @@ bool always_takes(const Pattern& pattern, const std::vector<uint32_t>& variables
 }
 
 bool always_has_value(const Match& op, const Slot& slot, const Schema& input) {
-  if (op.rows == Match::Rows::AllWithUnmatched) return false;
   if (slot.kind == Slot::Kind::RowTime) return !input[*op.time].nullable;
   if (slot.kind != Slot::Kind::Column || input[slot.column].nullable || slot.offset != 0 || slot.shift != 0)
     return false;
@@ -47,6 +46,8 @@ Schema slot_schema(const Match& op) {
 }
 
 void narrow_measures(const Match& op, const Schema& input, Schema& schema) {
+  // An unmatched row has NULL even for a constant.
+  if (op.rows == Match::Rows::AllWithUnmatched) return;
   Schema slots = slot_schema(op);
   for (size_t i = 0; i < slots.size(); ++i) slots[i].nullable = !always_has_value(op, op.slots[i], input);
   for (size_t i = 0; i < op.measures.size(); ++i) {
