@@ -51,6 +51,10 @@ Unary make_unary(FlowContext& context, const plan::Node& node, Receiver& next) {
     Run run(input);
     return {make_aggregate(context, node, run.source->schema, std::move(run.stages), next), run.source};
   };
+  const auto window_aggregate = [&]() -> Unary {
+    Run run(input);
+    return {make_window_aggregate(context, node, run.source->schema, std::move(run.stages), next), run.source};
+  };
   const auto with = [&](const auto& make) { return Unary{make(context, node, next), &input}; };
   return std::visit(
       Overloaded{
@@ -60,7 +64,7 @@ Unary make_unary(FlowContext& context, const plan::Node& node, Receiver& next) {
           [&](const plan::Expand&) { return with(make_expand); },
           [&](const plan::Window&) { return with(make_window); }, [&](const plan::TopN&) { return with(make_top_n); },
           [&](const plan::Windows&) { return with(make_windows); },
-          [&](const plan::WindowAggregate&) { return with(make_window_aggregate); },
+          [&](const plan::WindowAggregate&) { return window_aggregate(); },
           [&](const plan::ClockFilter&) { return with(make_clock_filter); },
           [&](const plan::Match&) { return with(make_match); },
           [](const auto&) -> Unary { throw Error(sqlstate::kInternalError, "a node is not unary"); }},

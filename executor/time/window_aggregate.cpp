@@ -154,8 +154,8 @@ class WindowAggregate : public Operator {
 
 }  // namespace
 
-std::unique_ptr<Operator> make_fused_window_aggregate(FlowContext& context, const plan::Node& node, const Schema& input,
-                                                      std::vector<codegen::Stage> stages, Receiver& next) {
+std::unique_ptr<Operator> make_window_aggregate(FlowContext& context, const plan::Node& node, const Schema& input,
+                                                std::vector<codegen::Stage> stages, Receiver& next) {
   return std::make_unique<WindowAggregate>(context, node, input, std::move(stages), next);
 }
 

@@ -8,11 +8,7 @@
 namespace freshet {
 
 /// Rows of `input` go through `stages` to become those of the node's input, in the kernel that groups them.
-std::unique_ptr<Operator> make_fused_window_aggregate(FlowContext& context, const plan::Node& node, const Schema& input,
-                                                      std::vector<codegen::Stage> stages, Receiver& next);
-
-inline std::unique_ptr<Operator> make_window_aggregate(FlowContext& context, const plan::Node& node, Receiver& next) {
-  return make_fused_window_aggregate(context, node, node.inputs[0].schema, {}, next);
-}
+std::unique_ptr<Operator> make_window_aggregate(FlowContext& context, const plan::Node& node, const Schema& input,
+                                                std::vector<codegen::Stage> stages, Receiver& next);
 
 }  // namespace freshet
