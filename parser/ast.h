@@ -2,19 +2,13 @@
 
 // Statements as written.
 
+#include "parser/ast_access.h"
 #include "parser/ast_expr.h"
+#include "parser/ast_option.h"
 #include "parser/ast_query.h"
+#include "parser/ast_session.h"
 
 namespace freshet::ast {
-
-/// `name = value` in WITH (...), or an option of COPY. COPY's old syntax is given under the new names.
-struct Option {
-  Identifier name;                   ///< Parts are joined with dots.
-  std::optional<std::string> value;  ///< A string unescaped, a number with its sign, or a word in lower case.
-  std::vector<Identifier> columns;   ///< FORCE_QUOTE (a, b)
-  bool star = false;                 ///< FORCE_QUOTE *
-  size_t value_position = 0;
-};
 
 /// NOT NULL and the like, after a column or by itself.
 struct Constraint {
@@ -96,8 +90,9 @@ struct Drop {
 };
 
 struct CreateSchema {
-  Identifier name;
+  Identifier name;  ///< Empty in CREATE SCHEMA AUTHORIZATION role, which names it after the role.
   bool if_not_exists = false;
+  std::optional<RoleName> owner;
 };
 
 struct DropSchema {
@@ -131,6 +126,37 @@ struct DropFunction {
   std::vector<Signature> functions;
   bool if_exists = false;
   bool cascade = false;
+};
+
+/// What COMMENT ON, RENAME and OWNER TO apply to.
+struct ObjectName {
+  enum class Kind : uint8_t { Relation, Column, Schema, Function, Role };
+
+  Kind kind = Kind::Relation;
+  /// Of a Relation, which may be an index, or of a Column's relation. None in COMMENT ON COLUMN, which does not say.
+  std::optional<ObjectKind> relation_kind;
+  QualifiedName name;  ///< Of a Column, its relation's. A Schema and a Role have no schema.
+  Identifier column;
+  std::optional<std::vector<FunctionParameter>> parameters;  ///< Of a Function, unless left out.
+};
+
+struct Comment {
+  ObjectName object;
+  std::optional<std::string> text;  ///< None for NULL and for the empty string.
+};
+
+/// ALTER ... RENAME TO, and RENAME [COLUMN] ... TO
+struct Rename {
+  ObjectName object;
+  bool if_exists = false;
+  Identifier new_name;
+};
+
+/// ALTER ... OWNER TO. The object is no Column and no Role.
+struct ChangeOwner {
+  ObjectName object;
+  bool if_exists = false;
+  RoleName owner;
 };
 
 struct Truncate {
@@ -192,11 +218,12 @@ struct Delete {
 /// FROM STDIN or TO STDOUT. The parser refuses files and programs.
 struct Copy {
   bool from = false;
-  QualifiedName relation;  ///< Unless there is a `query`.
+  QualifiedName relation;  ///< Unless there is a `query` or a `subscribe`.
   std::vector<Identifier> columns;
   QueryPtr query;
   std::vector<Option> options;
   ExprPtr where;
+  std::optional<Subscribe> subscribe;
 };
 
 struct Explain {
@@ -216,7 +243,8 @@ struct ShowCreate {
 };
 
 /// Here and in SetSetting, names are in lower case and SQL's phrases have become names: TIME ZONE is "timezone",
-/// TRANSACTION ISOLATION LEVEL "transaction_isolation", NAMES "client_encoding", SCHEMA "search_path", ALL "all".
+/// TRANSACTION ISOLATION LEVEL "transaction_isolation", NAMES "client_encoding", SCHEMA "search_path", ALL "all",
+/// ROLE "role" (whose value may be "none"), SESSION AUTHORIZATION "session_authorization".
 struct ShowSetting {
   Identifier name;
 };
@@ -255,11 +283,16 @@ struct Statement {
   using Node =
       std::variant<Query, Insert, Update, Delete, Copy, CreateRelation, CreateTableAs, CreateView, CreateIndex, Drop,
                    Truncate, AdvanceWatermark, Explain, ShowRelations, ShowCreate, ShowSetting, SetSetting,
-                   TransactionControl, Checkpoint, CreateSchema, DropSchema, CreateFunction, DropFunction>;
+                   TransactionControl, Checkpoint, CreateSchema, DropSchema, CreateFunction, DropFunction, Subscribe,
+                   DeclareCursor, Fetch, CloseCursor, Prepare, Execute, Deallocate, Discard, Unlisten, Comment, Rename,
+                   ChangeOwner, CreateRole, AlterRole, DropRole, GrantPrivileges, GrantRoles>;
 
   Node node;
   size_t begin = 0;  ///< The offset of its first token.
   size_t end = 0;    ///< The offset after its last token, which is not the semicolon.
+
+  /// The first part of each name written as database.schema.name, which its QualifiedName leaves out.
+  std::vector<Identifier> databases;
 };
 
 }  // namespace freshet::ast

@@ -16,9 +16,16 @@ struct Alias {
   std::vector<Identifier> columns;
 };
 
+/// TABLESAMPLE method (percent). The parser refuses REPEATABLE.
+struct TableSample {
+  Identifier method;
+  Expr percent;
+};
+
 struct TableRef {
   QualifiedName name;
   ExprPtr as_of;  ///< FOR SYSTEM_TIME AS OF
+  std::shared_ptr<const TableSample> sample;
 };
 
 struct DerivedTable {
