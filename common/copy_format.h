@@ -8,7 +8,7 @@ namespace freshet {
 
 /// The options of COPY, with the defaults of the chosen format filled in.
 struct CopyFormat {
-  enum class Kind : uint8_t { Text, Csv };
+  enum class Kind : uint8_t { Text, Csv, Binary };
   enum class Header : uint8_t { None, Present, Match };
 
   Kind kind = Kind::Text;

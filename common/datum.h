@@ -64,9 +64,9 @@ class alignas(8) String {
   char bytes_[kInlineSize] = {};
 };
 
-/// A jsonb value or an array. Its bytes are a key, then a remainder, then the key's length in 4 bytes. Values are equal
-/// and in order as their keys are, bytewise. The remainder holds what SQL's equality ignores, such as the scale
-/// of 1.00.
+/// A jsonb value, an array or the like. Its bytes are a key, then a remainder, then the key's length in 4 bytes. Values
+/// are equal and in order as their keys are, bytewise. The remainder holds what SQL's equality ignores, such as the
+/// scale of 1.00.
 class Composite : public String {
  public:
   using String::String;
@@ -76,6 +76,9 @@ class Composite : public String {
     if (size() >= sizeof length) std::memcpy(&length, data() + size() - sizeof length, sizeof length);
     return {data(), length};
   }
+
+  /// The key and the remainder.
+  std::string_view contents() const { return {data(), size() < sizeof(uint32_t) ? 0 : size() - sizeof(uint32_t)}; }
 };
 
 /// A NUMERIC: digits() / 10^scale(), with at most 38 digits and a scale from 0 to 38.

@@ -27,13 +27,42 @@ enum class TypeId : uint8_t {
   Bytea,
   Uuid,  ///< Its 16 bytes, as a String.
   Jsonb,
+  Json,    ///< The text as it was given.
+  Bpchar,  ///< CHARACTER(n). A Composite whose key is the text and whose remainder is the padding.
+  Name,    ///< Text of at most 63 bytes.
+  Char,    ///< "char": a String of one byte other than zero, or of none.
+  Oid,     ///< An unsigned 32-bit number, in an int64_t.
+
+  // References to objects. Composites whose key is the object's number and whose remainder is its name.
+  RegClass,
+  RegType,
+  RegProc,
+  RegNamespace,
+  RegRole,
+
+  // Stored as smallint[] and oid[] are, but subscripts start from 0.
+  Int2Vector,
+  OidVector,
+
+  Void,  ///< An empty String.
 };
+inline constexpr TypeId kLastScalarType = TypeId::Void;
 
 /// Every type has an array type, whose number is the element's with this bit set.
 inline constexpr uint8_t kArrayBit = 0x80;
 constexpr bool is_array(TypeId id) { return (static_cast<uint8_t>(id) & kArrayBit) != 0; }
 constexpr TypeId array_of(TypeId id) { return static_cast<TypeId>(static_cast<uint8_t>(id) | kArrayBit); }
 constexpr TypeId element_of(TypeId id) { return static_cast<TypeId>(static_cast<uint8_t>(id) & ~kArrayBit); }
+
+/// The types whose values are text as they stand, and go to Text parameters with no cast.
+constexpr bool is_string(TypeId id) { return id == TypeId::Text || id == TypeId::Varchar || id == TypeId::Name; }
+
+/// The type under which functions and arrays know a value.
+constexpr TypeId as_parameter(TypeId id) { return is_string(id) ? TypeId::Text : id; }
+
+constexpr bool is_reference(TypeId id) { return id >= TypeId::RegClass && id <= TypeId::RegRole; }
+constexpr bool is_vector(TypeId id) { return id == TypeId::Int2Vector || id == TypeId::OidVector; }
+constexpr TypeId vector_element(TypeId id) { return id == TypeId::Int2Vector ? TypeId::Int16 : TypeId::Oid; }
 
 /// How values lie in memory (see datum.h). Storing, hashing and ordering depend on nothing else about a type.
 enum class Layout : uint8_t { Bool, Int16, Int32, Int64, Float32, Float64, Decimal, String, Interval, Composite };
@@ -45,7 +74,7 @@ struct Type {
   static constexpr int32_t kUnconstrained = -1;
 
   TypeId id = TypeId::Unknown;
-  int32_t precision = kUnconstrained;  ///< The p of NUMERIC(p, s) and TIMESTAMP(p), and the n of VARCHAR(n).
+  int32_t precision = kUnconstrained;  ///< The p of NUMERIC(p, s) and TIMESTAMP(p), and the n of [VAR]CHAR(n).
   int32_t scale = kUnconstrained;      ///< The s of NUMERIC(p, s). An array has the modifiers of its elements.
 
   constexpr Type() = default;
@@ -65,6 +94,7 @@ struct Type {
       case TypeId::Timestamp:
       case TypeId::TimestampTz:
       case TypeId::Time:
+      case TypeId::Oid:
         return Layout::Int64;
       case TypeId::Float32:
         return Layout::Float32;
@@ -79,11 +109,14 @@ struct Type {
       case TypeId::Varchar:
       case TypeId::Bytea:
       case TypeId::Uuid:
+      case TypeId::Json:
+      case TypeId::Name:
+      case TypeId::Char:
+      case TypeId::Void:
         return Layout::String;
-      case TypeId::Jsonb:
-        break;
+      default:
+        return Layout::Composite;
     }
-    return Layout::Composite;
   }
 
   /// Bytes that one value takes in a column or a packed row.
