@@ -1,5 +1,9 @@
 #include "plan/evaluate.h"
 
+#include <unordered_set>
+
+#include "functions/arrays/array.h"
+
 namespace freshet::plan {
 namespace {
 
@@ -96,5 +100,17 @@ class Evaluator {
 }  // namespace
 
 Value evaluate(const Expr& expr, const Environment& environment) { return Evaluator(environment).evaluate(expr); }
+
+std::vector<Value> distinct_elements(const Value& array) {
+  std::vector<Value> values;
+  if (array.is_null()) return values;
+  const functions::ArrayView elements(array.as<functions::Array>());
+  std::unordered_set<std::string_view> seen;
+  for (size_t i = 0; i < elements.size(); ++i) {
+    if (elements.is_null(i) || !seen.insert(elements.key_at(i)).second) continue;
+    values.push_back(Value::copy_of(element_of(array.type().id), elements[i].data()));
+  }
+  return values;
+}
 
 }  // namespace freshet::plan

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <span>
+#include <vector>
 
 #include "plan/expr.h"
 
@@ -17,5 +18,8 @@ struct Environment {
 /// The value of an expression that reads no column: a constant, an item of VALUES, a LIMIT or a frontier. It calls the
 /// same functions as kernels do. Throws.
 Value evaluate(const Expr& expr, const Environment& environment = {});
+
+/// Each value in an array once, with no NULL. A NULL array has none.
+std::vector<Value> distinct_elements(const Value& array);
 
 }  // namespace freshet::plan

@@ -42,7 +42,10 @@ struct Scan {
   std::optional<Bound> lower;
   std::optional<Bound> upper;
 
-  void fields(auto& archive) { archive(relation, columns, key, index, lower, upper); }
+  /// In place of bounds: an array. The next column is looked up with each of its distinct_elements().
+  std::optional<Expr> any_of;
+
+  void fields(auto& archive) { archive(relation, columns, key, index, lower, upper, any_of); }
 };
 
 /// Rows of expressions that read no column.

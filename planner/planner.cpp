@@ -1,29 +1,39 @@
 #include "planner/planner.h"
 
+#include "planner/statements/ddl/ddl.h"
 #include "planner/statements/statements.h"
+#include "planner/statements/subscribe.h"
 
 namespace freshet {
 namespace {
 
 using Action = decltype(planned::Statement::action);
 
+template <class... Kinds>
+bool is_one_of(const ast::Statement& statement) {
+  return (std::holds_alternative<Kinds>(statement.node) || ...);
+}
+
 Action choose_action(planner::Context& context, const ast::Statement& statement) {
   return std::visit(Overloaded{
                         [&](const auto& syntax) -> Action { return planner::plan_action(context, syntax); },
                         [&](const ast::Copy& syntax) -> Action {
+                          if (syntax.subscribe) return planner::plan_copy_subscription(context, syntax);
                           if (syntax.from) return planner::plan_copy_from(context, syntax);
                           return planner::plan_copy_to(context, syntax);
                         },
                         [&](const ast::CreateTableAs& syntax) -> Action {
                           if (auto create = planner::plan_create_table_as(context, syntax)) return std::move(*create);
-                          return planned::Create{.tag = "CREATE TABLE AS"};
-                        },
-                        [&](const ast::Drop& syntax) -> Action {
-                          if (syntax.kind == ast::ObjectKind::Index) return planner::plan_drop_index(context, syntax);
-                          return planner::plan_action(context, syntax);
+                          return planned::ChangeCatalog{.tag = "CREATE TABLE AS"};
                         },
                     },
                     statement.node);
+}
+
+/// No other statement is both run with values and forgotten afterwards.
+bool takes_placeholders(const ast::Statement& statement) {
+  return is_one_of<ast::Query, ast::Insert, ast::Update, ast::Delete, ast::Explain, ast::DeclareCursor,
+                   ast::CreateTableAs>(statement);
 }
 
 /// Only these are run often enough for a cached plan to matter. The WITH of a write is bound again for each sequel.
@@ -61,14 +71,22 @@ std::vector<planned::Parameter> collect_parameters(const planner::Context& conte
 }  // namespace
 
 planned::Statement plan_statement(const ast::Statement& statement, std::string_view sql, const Catalog& catalog,
-                                  std::string_view time_zone, std::string_view user) {
-  planner::Context context{.catalog = catalog,
-                           .text = sql.substr(statement.begin, statement.end - statement.begin),
-                           .time_zone = time_zone,
-                           .user = user};
-  if (lifts_literals(statement.node)) context.literals.enable();
+                                  const SessionFacts& session, const DeclaredTypes& declared) {
+  planner::Context context{
+      .catalog = catalog, .text = sql.substr(statement.begin, statement.end - statement.begin), .session = session};
+  if (declared) {
+    context.placeholders = {*declared, takes_placeholders(statement)};
+  } else if (lifts_literals(statement.node)) {
+    context.literals.enable();
+  }
+  context.binds_stored_expression = is_one_of<ast::CreateRelation>(statement);
   planned::Statement result{.action = choose_action(context, statement)};
+  result.parameter_types = context.placeholders.types();
+  if (context.placeholders.has_postponed())
+    return plan_statement(statement, sql, catalog, session, result.parameter_types);
   result.parameters = collect_parameters(context, result.action);
+  result.origins = std::move(context.origins);
+  result.accesses = std::move(context.accesses);
   result.notices = std::move(context.notices);
   return result;
 }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "catalog/catalog.h"
+#include "planner/session_facts.h"
 #include "planner/statement.h"
 
 namespace freshet {
@@ -13,10 +15,14 @@ namespace ast {
 struct Statement;
 }
 
+/// The types that a client gave for $1, $2 and so on. Those that are Unknown or beyond the end are inferred.
+/// None if the statement is not being prepared, and so can have no such parameters.
+using DeclaredTypes = std::optional<std::vector<TypeId>>;
+
 /// Binds, optimises and chooses operators. Pure: the result depends on the arguments alone.
 /// `sql` is the text that the statement's positions refer to. Throws Errors that carry a position.
 planned::Statement plan_statement(const ast::Statement& statement, std::string_view sql, const Catalog& catalog,
-                                  std::string_view time_zone = "UTC", std::string_view user = "freshet");
+                                  const SessionFacts& session = {}, const DeclaredTypes& declared = std::nullopt);
 
 /// The lines of EXPLAIN: each operator, its properties, what state it keeps and what bounds that.
 std::vector<std::string> explain(const plan::Node& root, const Catalog& catalog, bool maintained);

@@ -180,10 +180,7 @@ bool can_fail(const Expr& expr) {
 }
 
 bool is_volatile(const Expr& expr) {
-  static constexpr std::string_view kStable[] = {"age", "now", "transaction_timestamp", "version"};
-  return contains(expr, [](const Expr& e) {
-    return e.kind == Call && !e.function->immutable && std::ranges::count(kStable, e.function->name) == 0;
-  });
+  return contains(expr, [](const Expr& e) { return e.kind == Call && !e.function->immutable && !e.function->stable; });
 }
 
 Error nested_too_deeply() {

@@ -27,12 +27,8 @@ std::vector<First> list_of(First first, Rest... rest) {
   return items;
 }
 
-constexpr bool is_string(TypeId id) { return id == TypeId::Text || id == TypeId::Varchar; }
 constexpr bool is_integer(TypeId id) { return id == TypeId::Int16 || id == TypeId::Int32 || id == TypeId::Int64; }
 constexpr bool is_timestamp(TypeId id) { return id == TypeId::Timestamp || id == TypeId::TimestampTz; }
-
-/// The parameter type that takes a value of type `id` as it is.
-constexpr TypeId as_parameter(TypeId id) { return id == TypeId::Varchar ? TypeId::Text : id; }
 
 Expr null_of(Type type);
 Expr boolean(bool value);

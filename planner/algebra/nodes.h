@@ -88,6 +88,7 @@ void for_each_expression(Node& node, const auto& visit) {
                    visit_all(op.key);
                    if (op.lower) visit(op.lower->value);
                    if (op.upper) visit(op.upper->value);
+                   if (op.any_of) visit(*op.any_of);
                  },
                  [&](plan::Values& op) {
                    for (std::vector<Expr>& row : op.rows) visit_all(row);

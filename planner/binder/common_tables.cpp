@@ -135,7 +135,8 @@ void CommonTables::bind(Table& table) {
   const ast::Query& query = *table.syntax->query;
   const auto* operation = std::get_if<ast::SetOperation>(&query.body);
   const bool may_recurse = recursive_ && operation != nullptr && operation->kind == ast::SetOperation::Kind::Union;
-  table.rows = may_recurse ? bind_recursion(table, *operation) : bind_query(context_, query).finish(context_);
+  table.rows = may_recurse ? bind_recursion(table, *operation)
+                           : bind_query(context_, query, {}, records_under(&table.syntax->alias)).finish(context_);
   name_columns(table.rows, table.syntax->alias);
   if (stands_alone(table.rows)) {
     const uint32_t id = context_.next_plan_id++;

@@ -4,16 +4,20 @@
 
 #include <deque>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "catalog/catalog.h"
+#include "catalog/rights.h"
 #include "parser/ast_expr.h"
 #include "planner/algebra/nodes.h"
 #include "planner/binder/definitions.h"
 #include "planner/binder/lifted_literals.h"
+#include "planner/binder/placeholders.h"
+#include "planner/search_path.h"
 #include "planner/subqueries/subquery.h"
 
 namespace freshet::planner {
@@ -34,13 +38,18 @@ struct Surroundings {
 struct Context {
   const Catalog& catalog;
   std::string_view text;  ///< Of the statement alone.
+  const SessionFacts& session;
+  Rights rights{catalog, session.user};
+  SearchPath path{catalog, session};
   Lifetime lifetime = Lifetime::Once;
-  std::string_view time_zone = "UTC";
+  bool binds_stored_expression = false;  ///< A DEFAULT, a generated column or a CHECK.
   LiftedLiterals literals;
+  Placeholders placeholders;
   Definitions definitions;
   std::vector<Notice> notices;
-  uint32_t next_plan_id = 0;  ///< For With and Recursive nodes.
-  std::string_view user = "freshet";
+  std::vector<planned::Access> accesses;
+  std::vector<planned::ColumnOrigin> origins;  ///< Of the statement's result.
+  uint32_t next_plan_id = 0;                   ///< For With and Recursive nodes.
 
   Surroundings surroundings;
   std::deque<Subquery> subqueries;
@@ -50,6 +59,18 @@ struct Context {
 
   /// Throws 54001 beyond kMaxSources.
   void count_sources(size_t more, std::optional<size_t> position = std::nullopt);
+
+  /// Records that the statement needs a privilege. What a view reads needs none.
+  void note_access(const Relation& relation, planned::Access::Kind kind);
+
+  /// The schema that is written, or else the search path. Throws 42501 if the role may not use the former.
+  std::span<const std::string> schemas_for(const ast::QualifiedName& name) const;
+
+  /// The overloads that no earlier schema hides.
+  std::vector<SqlFunctionPtr> find_functions(const ast::QualifiedName& name) const;
+
+  /// The relation that has an index or a primary key of that name, or null.
+  RelationPtr find_indexed(const ast::QualifiedName& name) const;
 
   /// Null if there is none.
   RelationPtr find_relation(const ast::QualifiedName& name) const;

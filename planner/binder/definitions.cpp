@@ -1,5 +1,7 @@
 #include "planner/binder/definitions.h"
 
+#include <algorithm>
+#include <set>
 #include <utility>
 
 #include "parser/parser.h"
@@ -13,7 +15,37 @@ constexpr uintptr_t kMaxStackBytes = uintptr_t{1} << 20;
 
 }  // namespace
 
-Expansion::Expansion(Context& context, RelationId id, std::string_view definition) : context_(context) {
+void Definitions::note_use(const ast::QualifiedName& name, RelationId id) {
+  const auto is_same = [&](const BoundName& other) {
+    return other.id == id && other.schema == name.schema && other.name == name.name;
+  };
+  if (!is_expanding() && std::ranges::none_of(names_, is_same)) names_.push_back({name.schema, name.name, id});
+}
+
+std::vector<RelationId> Definitions::uses() const {
+  std::set<RelationId> ids;
+  for (const BoundName& name : names_) ids.insert(name.id);
+  return {ids.begin(), ids.end()};
+}
+
+std::vector<RelationId> Definitions::meanings_of(const ast::QualifiedName& name) const {
+  std::vector<RelationId> ids;
+  for (const BoundName& stored : stored_names_) {
+    if (stored.schema == name.schema && stored.name == name.name) ids.push_back(stored.id);
+  }
+  return ids;
+}
+
+Expansion::Expansion(Context& context, const Relation& view)
+    : Expansion(context, view.id, view.definition, view.bound_names) {
+  ++context.definitions.views_;
+}
+
+Expansion::Expansion(Context& context, const SqlFunction& function)
+    : Expansion(context, function.id, function.definition, function.bound_names) {}
+
+Expansion::Expansion(Context& context, RelationId id, std::string_view definition, std::span<const BoundName> names)
+    : context_(context), outer_views_(context.definitions.views_) {
   Definitions& all = context.definitions;
   const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   if (all.depth_ == 0) all.outermost_frame_ = frame;
@@ -26,7 +58,7 @@ Expansion::Expansion(Context& context, RelationId id, std::string_view definitio
   std::shared_ptr<const ast::Statement>& parsed = all.parsed_[id];
   if (parsed == nullptr) parsed = std::make_shared<const ast::Statement>(std::move(parse(definition).front()));
   statement_ = parsed;
-  all.note_use(id);
+  outer_names_ = std::exchange(all.stored_names_, names);
   ++all.depth_;
   outer_literals_ = std::exchange(context.literals, {});
   outer_enclosure_ = std::exchange(context.surroundings.enclosure, nullptr);
@@ -36,12 +68,14 @@ Expansion::Expansion(Context& context, RelationId id, std::string_view definitio
 Expansion::~Expansion() {
   context_.literals = std::move(outer_literals_);
   context_.surroundings = {outer_enclosure_, outer_common_tables_};
+  context_.definitions.stored_names_ = outer_names_;
+  context_.definitions.views_ = outer_views_;
   --context_.definitions.depth_;
 }
 
 Node bind_named_query(Context& context, const Relation& view, size_t position) {
   try {
-    const Expansion expansion(context, view.id, view.definition);
+    const Expansion expansion(context, view);
     Node rows = bind_query(context, *std::get<ast::CreateView>(expansion.statement().node).query).finish(context);
     std::vector<std::string> names;
     for (const Field& column : view.columns) names.push_back(column.name);

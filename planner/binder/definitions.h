@@ -1,14 +1,16 @@
 #pragma once
 
 // SQL functions and views with materialized = false are stored as text, which is bound wherever they are used.
+// Beside the text they keep what each name in it meant, so the reader's search path changes nothing.
 
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <set>
+#include <span>
 #include <vector>
 
 #include "catalog/relation.h"
+#include "catalog/sql_function.h"
 #include "planner/binder/lifted_literals.h"
 
 namespace freshet::ast {
@@ -27,11 +29,19 @@ class Definitions {
   static constexpr size_t kMaxDepth = 50;
   static constexpr size_t kMaxExpansions = 5000;
 
-  /// Ignored inside a stored definition, which has its own list.
-  void note_use(RelationId id) {
-    if (depth_ == 0) uses_.insert(id);
-  }
-  std::vector<RelationId> uses() const { return {uses_.begin(), uses_.end()}; }
+  /// That `name` means the relation or function `id`. Ignored inside a stored definition, which has its own list.
+  void note_use(const ast::QualifiedName& name, RelationId id);
+
+  const std::vector<BoundName>& bound_names() const { return names_; }
+
+  /// The ids among those, each once.
+  std::vector<RelationId> uses() const;
+
+  bool is_expanding() const { return depth_ > 0; }
+  bool is_in_view() const { return views_ > 0; }
+
+  /// What a name in the definition that is being expanded stands for: a relation, overloads, or both.
+  std::vector<RelationId> meanings_of(const ast::QualifiedName& name) const;
 
   /// How many parameters the function has whose body is being bound.
   size_t parameters = 0;
@@ -39,9 +49,11 @@ class Definitions {
  private:
   friend class Expansion;
 
-  std::set<RelationId> uses_;
+  std::vector<BoundName> names_;
+  std::span<const BoundName> stored_names_;
   std::map<RelationId, std::shared_ptr<const ast::Statement>> parsed_;
   size_t depth_ = 0;
+  size_t views_ = 0;
   size_t expansions_ = 0;
   uintptr_t outermost_frame_ = 0;
 };
@@ -50,8 +62,10 @@ class Definitions {
 /// and it cannot name the statement's columns or common tables.
 class Expansion {
  public:
-  /// Throws 54001 beyond the limits.
-  Expansion(Context& context, RelationId id, std::string_view definition);
+  /// All throw 54001 beyond the limits.
+  Expansion(Context& context, const Relation& view);
+  Expansion(Context& context, const SqlFunction& function);
+  Expansion(Context& context, RelationId id, std::string_view definition, std::span<const BoundName> names);
   Expansion(const Expansion&) = delete;
   Expansion& operator=(const Expansion&) = delete;
   ~Expansion();
@@ -60,6 +74,8 @@ class Expansion {
 
  private:
   Context& context_;
+  std::span<const BoundName> outer_names_;
+  size_t outer_views_ = 0;
   std::shared_ptr<const ast::Statement> statement_;
   LiftedLiterals outer_literals_;
   Enclosure* outer_enclosure_ = nullptr;

@@ -18,6 +18,11 @@ size_t Enclosure::distance_to(std::span<const std::string> names, bool is_range)
   return 0;
 }
 
+const Scope* Enclosure::find_scope(const std::function<bool(const Scope&)>& matches) const {
+  if (!hidden && matches(outer_.scope())) return &outer_.scope();
+  return parent_ != nullptr ? parent_->find_scope(matches) : nullptr;
+}
+
 Expr Enclosure::bind_outside(const ast::Expr& syntax, size_t distance) {
   if (distance > 1) return capture(arguments_, parent_->bind_outside(syntax, distance - 1));
   const Override outside(outer_.context().surroundings.enclosure, parent_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -11,6 +12,7 @@
 namespace freshet::planner {
 
 class ExpressionBinder;
+struct Scope;
 
 /// The way out of a subquery, for as long as it is being bound. It collects the subquery's arguments.
 class Enclosure {
@@ -23,6 +25,9 @@ class Enclosure {
 
   /// How many queries out the column `names`, or with `is_range` the FROM item, is found. 0 if nowhere.
   size_t distance_to(std::span<const std::string> names, bool is_range = false) const;
+
+  /// The nearest scope outside for which `matches` is true, or null.
+  const Scope* find_scope(const std::function<bool(const Scope&)>& matches) const;
 
   /// Binds `syntax` in the query that is `distance` out, as a value of this one.
   Expr bind_outside(const ast::Expr& syntax, size_t distance);

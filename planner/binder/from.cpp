@@ -14,8 +14,9 @@
 namespace freshet::planner {
 namespace {
 
-Source computed_source(Node rows, std::string name) {
+Source computed_source(Node rows, std::string name, std::vector<planned::ColumnOrigin> origins = {}) {
   Scope scope = Scope::of(std::move(name), rows.schema, rows.schema.size());
+  scope.origins = std::move(origins);
   return {std::move(rows), std::move(scope)};
 }
 
@@ -29,7 +30,24 @@ void apply_alias(Scope& scope, const ast::Alias& alias) {
                    range.columns.size(), alias.columns.size());
   }
   range.name = alias.name.text;
+  range.schema.clear();
   for (size_t i = 0; i < alias.columns.size(); ++i) scope.row[range.columns[i]].name = alias.columns[i].text;
+}
+
+/// Both methods choose each row by itself, which is a valid result of SYSTEM too.
+Expr bind_sample(Context& context, const ast::TableSample& sample) {
+  const ast::Identifier& method = sample.method;
+  if (method.text != "bernoulli" && method.text != "system") {
+    throw error_at(method.position, sqlstate::kUndefinedObject, "tablesample method {} does not exist", method.text);
+  }
+  if (context.lifetime == Lifetime::Maintained) {
+    throw unsupported("TABLESAMPLE in a view", "Use it in the SELECT that reads the view.").at(method.position);
+  }
+  const Scope no_columns;
+  Typed percent = ExpressionBinder(context, no_columns, {.name = "TABLESAMPLE"}).bind(sample.percent);
+  Expr fraction =
+      call("$sample_fraction", {coerce_argument(context, std::move(percent), TypeId::Float32, "TABLESAMPLE")});
+  return call("<", list_of(call("random", {}), std::move(fraction)));
 }
 
 /// Binds one FROM clause. The right side of each join is bound as a subquery of the left side, in case it has a LATERAL
@@ -69,9 +87,10 @@ class FromBinder {
     return right;
   }
 
-  Node laterally(const auto& bind_rows) {
+  template <class BindRows>
+  std::invoke_result_t<BindRows> laterally(const BindRows& bind_rows) {
     for (Enclosure* side : left_sides_) side->hidden = false;
-    Node rows = bind_rows();
+    auto rows = bind_rows();
     for (Enclosure* side : left_sides_) side->hidden = true;
     return rows;
   }
@@ -83,6 +102,17 @@ class FromBinder {
                         "Leave it out to read the current rows.")
           .at(position);
     }
+    Source source = read(table, position);
+    if (!table.sample) return source;
+    if (!source.scope.ranges[0].relation) {
+      throw unsupported("TABLESAMPLE of a common table or of a view with materialized = false", "Filter on random().")
+          .at(position);
+    }
+    source.rows = filter(std::move(source.rows), bind_sample(context_, *table.sample));
+    return source;
+  }
+
+  Source read(const ast::TableRef& table, size_t position) {
     if (std::optional<Node> rows = CommonTables::read(context_, table.name)) {
       return computed_source(std::move(*rows), table.name.name);
     }
@@ -90,16 +120,22 @@ class FromBinder {
     if (relation->kind == RelationKind::System && context_.lifetime == Lifetime::Maintained) {
       throw unsupported("a system relation in a view", "Read it with a plain SELECT.").at(position);
     }
-    if (relation->kind == RelationKind::NamedQuery) {
-      return computed_source(bind_named_query(context_, *relation, position), relation->name);
-    }
-    context_.definitions.note_use(relation->id);
-    return relation_source(relation, relation->name);
+    context_.definitions.note_use(table.name, relation->id);
+    context_.note_access(*relation, planned::Access::Kind::Select);
+    const std::string& name = relation->name;
+    Source source = relation->kind == RelationKind::NamedQuery
+                        ? computed_source(bind_named_query(context_, *relation, position), name, origins_of(*relation))
+                        : relation_source(relation, name);
+    source.scope.ranges[0].schema = relation->schema_name;
+    return source;
   }
 
-  Source bind_node(const ast::DerivedTable& table, const ast::FromItem& /*item*/) {
-    const auto bind_rows = [&] { return bind_query(context_, *table.query).finish(context_); };
-    return computed_source(table.lateral ? laterally(bind_rows) : bind_rows(), "");
+  Source bind_node(const ast::DerivedTable& table, const ast::FromItem& item) {
+    const Records records = records_under(item.alias ? &*item.alias : nullptr);
+    const auto bind_rows = [&] { return bind_query(context_, *table.query, {}, records); };
+    BoundQuery query = table.lateral ? laterally(bind_rows) : bind_rows();
+    std::vector<planned::ColumnOrigin> origins = std::move(query.origins);
+    return computed_source(std::move(query).finish(context_), "", std::move(origins));
   }
 
   Source bind_node(const ast::WindowTable& table, const ast::FromItem& item) {
@@ -146,7 +182,12 @@ Source bind_from(Context& context, Source first, std::span<const ast::FromItem> 
 }
 
 Source relation_source(const RelationPtr& relation, std::string name) {
-  return {scan(*relation), Scope::of(std::move(name), relation->columns, relation->visible_columns, relation)};
+  Source source{scan(*relation), Scope::of(std::move(name), relation->columns, relation->visible_columns, relation)};
+  if (relation->kind == RelationKind::System) {
+    source.scope.ranges[0].unlisted =
+        positions_from(relation->visible_columns, relation->columns.size() - relation->visible_columns);
+  }
+  return source;
 }
 
 void bind_where(Context& context, Source& source, const ast::ExprPtr& condition) {

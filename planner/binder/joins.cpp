@@ -58,7 +58,7 @@ void check_names_differ(const Scope& left, const Scope& right, size_t position) 
   for (const Range& range : right.ranges) {
     for (const Range& other : left.ranges) {
       if (range.name.empty() || range.name != other.name) continue;
-      if (range.is_unaliased() && other.is_unaliased() && range.relation != other.relation) continue;
+      if (!range.schema.empty() && !other.schema.empty() && range.schema != other.schema) continue;
       throw error_at(position, sqlstate::kDuplicateAlias, "table name \"{}\" specified more than once", range.name);
     }
   }

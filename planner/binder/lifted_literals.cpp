@@ -18,7 +18,7 @@ Expr LiftedLiterals::lift(const ast::Literal& literal, Type type) {
 }
 
 bool LiftedLiterals::is_as_written(const Expr& expr) const {
-  return expr.kind == Expr::Kind::Parameter && entries_[expr.index].as_written;
+  return expr.kind == Expr::Kind::Parameter && !entries_.empty() && entries_[expr.index].as_written;
 }
 
 Expr LiftedLiterals::read_as(const Expr& lifted, Type type) {

@@ -76,7 +76,7 @@ Node BoundQuery::finish(const Context& context) && {
   return first_columns(std::move(rows), visible_columns());
 }
 
-BoundQuery bind_query(Context& context, const ast::Query& query, std::span<const TypeId> wanted) {
+BoundQuery bind_query(Context& context, const ast::Query& query, std::span<const TypeId> wanted, Records records) {
   const CommonTables tables(context, query.with);
   if (const auto* operation = std::get_if<ast::SetOperation>(&query.body)) {
     Operand left = bind_operand(context, *operation->left);
@@ -91,8 +91,8 @@ BoundQuery bind_query(Context& context, const ast::Query& query, std::span<const
   if (select != nullptr) bind_where(context, source, select->where);
 
   const Scope scope = query.limit || query.offset ? source.scope : Scope();
-  BoundQuery bound =
-      bind_select(context, std::move(source), select != nullptr ? *select : everything, query.order_by, wanted);
+  BoundQuery bound = bind_select(context, std::move(source), select != nullptr ? *select : everything, query.order_by,
+                                 wanted, records);
   bind_limits(context, scope, query, bound);
   return bound;
 }

@@ -19,8 +19,10 @@ class SelectBinder {
         windows_(context, scope, grouping_, select.windows),
         binder_(context, scope, {.grouping = &grouping_, .windows = &windows_, .allows_set_functions = true}) {}
 
-  BoundQuery bind(Node rows, std::span<const ast::SortKey> order_by, std::span<const TypeId> wanted) && {
-    list_ = bind_select_list(context_, binder_, select_.items, wanted);
+  BoundQuery bind(Node rows, std::span<const ast::SortKey> order_by, std::span<const TypeId> wanted,
+                  Records records) && {
+    list_ = bind_select_list(context_, binder_, select_.items, wanted, records);
+    std::vector<planned::ColumnOrigin> origins = list_.origins(scope_);
     std::optional<Typed> having;
     if (select_.having) {
       ExpressionBinder binder(context_, scope_, {.name = "HAVING", .grouping = &grouping_});
@@ -52,7 +54,7 @@ class SelectBinder {
     } else if (select_.distinct) {
       rows = aggregate(std::move(rows), list_.names.size(), {});
     }
-    return {std::move(rows), std::move(positions), {.keys = std::move(order_)}};
+    return {std::move(rows), std::move(positions), {.keys = std::move(order_)}, std::move(origins)};
   }
 
  private:
@@ -152,10 +154,10 @@ class SelectBinder {
 }  // namespace
 
 BoundQuery bind_select(Context& context, Source source, const ast::Select& select,
-                       std::span<const ast::SortKey> order_by, std::span<const TypeId> wanted) {
+                       std::span<const ast::SortKey> order_by, std::span<const TypeId> wanted, Records records) {
   // The binder may simplify what cannot be NULL, but a grouping set makes any key NULL.
   if (has_grouping_sets(select)) source.scope.row = all_nullable(std::move(source.scope.row));
-  return SelectBinder(context, source.scope, select).bind(std::move(source.rows), order_by, wanted);
+  return SelectBinder(context, source.scope, select).bind(std::move(source.rows), order_by, wanted, records);
 }
 
 }  // namespace freshet::planner

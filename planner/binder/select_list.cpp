@@ -31,6 +31,20 @@ std::optional<int32_t> ordinal(const ast::Expr& item, std::string_view clause) {
   return negative ? -number : number;
 }
 
+/// The columns of an item that has several, or none if it is a plain value.
+std::optional<NamedValues> expand_item(ExpressionBinder& binder, const ast::SelectItem& item) {
+  const ast::Expr& syntax = item.expr;
+  if (const auto* star = syntax.as<ast::Star>()) return binder.bind_star(*star, syntax.position);
+  if (const auto* field = syntax.as<ast::FieldSelect>(); field != nullptr && field->name.empty()) {
+    return binder.bind_fields(syntax.operands[0]);
+  }
+  const auto* function = syntax.as<ast::Call>();
+  if (function == nullptr || !is_record_function(*function)) return std::nullopt;
+  NamedValues fields = binder.bind_fields(syntax);
+  for (auto& [_, name] : fields) name.insert(0, field_prefix(item.alias ? item.alias->text : function->name.name));
+  return fields;
+}
+
 }  // namespace
 
 const std::string* bare_name(const ast::Expr& syntax) {
@@ -40,7 +54,11 @@ const std::string* bare_name(const ast::Expr& syntax) {
 
 std::optional<size_t> SelectList::find(const ast::Expr& item, std::string_view clause) const {
   if (const std::optional<int32_t> number = ordinal(item, clause)) {
-    if (*number >= 1 && *number <= std::ssize(names)) return *number - 1;
+    if (*number >= 1 && *number <= std::ssize(names)) {
+      if (std::none_of(names.begin(), names.begin() + *number, is_record_field)) return *number - 1;
+      throw unsupported(fmt::format("{} a position at or after a record", clause), "Name the column.")
+          .at(item.position);
+    }
     throw error_at(item.position, sqlstate::kInvalidColumnReference, "{} position {} is not in select list", clause,
                    *number);
   }
@@ -56,6 +74,13 @@ std::optional<size_t> SelectList::find(const ast::Expr& item, std::string_view c
   return found;
 }
 
+std::vector<planned::ColumnOrigin> SelectList::origins(const Scope& scope) const {
+  std::vector<planned::ColumnOrigin> all;
+  all.reserve(names.size());
+  for (size_t i = 0; i < names.size(); ++i) all.push_back(scope.origin_of(columns[i].expr));
+  return all;
+}
+
 size_t SelectList::include(Typed value) {
   const auto index = static_cast<size_t>(std::ranges::find(columns, value.expr, &Typed::expr) - columns.begin());
   if (index == columns.size()) append(*this, std::move(value));
@@ -63,11 +88,12 @@ size_t SelectList::include(Typed value) {
 }
 
 SelectList bind_select_list(Context& context, ExpressionBinder& binder, std::span<const ast::SelectItem> items,
-                            std::span<const TypeId> wanted) {
+                            std::span<const TypeId> wanted, Records records) {
   SelectList list;
   for (const ast::SelectItem& item : items) {
-    if (const auto* star = item.expr.as<ast::Star>()) {
-      for (auto& [value, name] : binder.bind_star(*star, item.expr.position)) {
+    if (std::optional<NamedValues> columns = expand_item(binder, item)) {
+      for (auto& [value, name] : *columns) {
+        if (records == Records::Refused && is_record_field(name)) throw record_as_value(item.expr.position);
         append(list, {std::move(value), item.expr.position});
         list.names.push_back(std::move(name));
       }

@@ -69,19 +69,41 @@ Node compare_counts(Node left, Node right, Kind kind, bool all) {
   return first_columns(std::move(rows), width);
 }
 
+bool is_untyped(Context& context, const ast::Expr& syntax) {
+  if (const auto* parameter = syntax.as<ast::Parameter>()) {
+    return context.definitions.parameters == 0 &&
+           context.placeholders.use(parameter->number, syntax.position).type.id == TypeId::Unknown;
+  }
+  const auto* literal = syntax.as<ast::Literal>();
+  return literal != nullptr &&
+         (literal->kind == ast::Literal::Kind::Null || literal->kind == ast::Literal::Kind::String);
+}
+
+/// NULL holds the place of each untyped $n, which the select list would make text before the other side is known.
+BoundQuery bind_without(Context& context, const ast::Query& query, std::span<const size_t> untyped_items) {
+  std::optional<ast::Query> copy;
+  for (const size_t i : untyped_items) {
+    if (std::get<ast::Select>(query.body).items[i].expr.as<ast::Parameter>() == nullptr) continue;
+    if (!copy) copy = query;
+    std::get<ast::Select>(copy->body).items[i].expr.node = ast::Literal{};
+  }
+  return bind_query(context, copy ? *copy : query);
+}
+
 }  // namespace
 
 Operand bind_operand(Context& context, const ast::Query& query) {
-  BoundQuery bound = bind_query(context, query);
+  const auto* select = std::get_if<ast::Select>(&query.body);
+  std::vector<size_t> untyped_items;
+  for (size_t i = 0; select != nullptr && !select->distinct && i < select->items.size(); ++i) {
+    if (is_untyped(context, select->items[i].expr)) untyped_items.push_back(i);
+  }
+  BoundQuery bound = bind_without(context, query, untyped_items);
   Operand side{.positions = bound.positions, .literals = std::vector<const ast::Expr*>(bound.visible_columns())};
   side.rows = std::move(bound).finish(context);
-  const auto* select = std::get_if<ast::Select>(&query.body);
-  if (select == nullptr || select->distinct) return side;
-  for (const ast::SelectItem& item : select->items) {
-    const auto* literal = item.expr.as<ast::Literal>();
-    if (literal == nullptr) continue;
-    if (literal->kind != ast::Literal::Kind::Null && literal->kind != ast::Literal::Kind::String) continue;
-    side.literals[std::ranges::find(side.positions, item.expr.position) - side.positions.begin()] = &item.expr;
+  for (const size_t i : untyped_items) {
+    const ast::Expr& item = select->items[i].expr;
+    side.literals[std::ranges::find(side.positions, item.position) - side.positions.begin()] = &item;
   }
   return side;
 }

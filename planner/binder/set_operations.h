@@ -8,7 +8,7 @@ namespace freshet::planner {
 struct Operand {
   Node rows;
   std::vector<size_t> positions;           ///< Where each column is written.
-  std::vector<const ast::Expr*> literals;  ///< For a column that is a literal of unknown type, that literal.
+  std::vector<const ast::Expr*> literals;  ///< For a column that is a literal or $n of unknown type, that.
 };
 
 Operand bind_operand(Context& context, const ast::Query& query);

@@ -109,6 +109,7 @@ struct Describer {
       tests.push_back(fmt::format("{} {} {}", name_text(relation.columns[order[column]].name), symbol, text(value)));
     };
     for (size_t i = 0; i < op.key.size(); ++i) add(i, "=", op.key[i]);
+    if (op.any_of) add(op.key.size(), "= ANY", *op.any_of);
     if (op.lower) add(op.key.size(), op.lower->inclusive ? ">=" : ">", op.lower->value);
     if (op.upper) add(op.key.size(), op.upper->inclusive ? "<=" : "<", op.upper->value);
     if (tests.empty()) return "";

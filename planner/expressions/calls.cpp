@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "common/postgres_type.h"
 #include "functions/arrays/array.h"
+#include "functions/identifiers/reference.h"
 #include "planner/binder/windows.h"
 #include "planner/expressions/expression_binder.h"
 #include "planner/expressions/overloads.h"
+#include "planner/expressions/session_values.h"
 #include "planner/expressions/sql_functions.h"
 
 namespace freshet::planner {
@@ -13,34 +16,24 @@ namespace {
 
 /// Well-known functions of PostgreSQL and of the dialect. Where the registry lacks one, it is no spelling mistake.
 constexpr std::string_view kWellKnownFunctions =
-    " acosd array_fill array_to_json asind atan2d atand clock_timestamp cosd cotd current_time jsonb_object"
+    " acosd array_fill asind atan2d atand cosd cotd current_time jsonb_object"
     " jsonb_populate_record jsonb_populate_recordset jsonb_set_lax jsonb_to_record jsonb_to_recordset proctime"
     " row_to_json setseed sind statement_timestamp string_to_table tand to_number ";
+
+bool is_path_extraction(std::string_view name) {
+  if (name.ends_with("_text")) name.remove_suffix(5);
+  return name == "json_extract_path" || name == "jsonb_extract_path";
+}
 
 /// Tells a function that is left out from one that is misspelt.
 void refuse_missing_function(const std::string& name, size_t position) {
   const auto refuse = [&](std::string hint) { throw unsupported("function " + name, std::move(hint)).at(position); };
-  if (name == "to_json") refuse("Use to_jsonb.");
-  if (name.starts_with("json_")) refuse("The JSON type is jsonb, whose functions begin with jsonb_.");
+  if (name.starts_with("json_") && !is_path_extraction(name))
+    refuse("Cast to jsonb, whose functions begin with jsonb_.");
   if (name.starts_with("jsonb_path_")) refuse("Reach into jsonb with ->, #> and jsonb_array_elements.");
   if (kWellKnownFunctions.find(" " + name + " ") != std::string_view::npos) {
     refuse("The manual's pages on functions and on JSON list those that exist.");
   }
-}
-
-/// The value of CURRENT_USER and its kin.
-std::optional<std::string_view> session_fact(const ExpressionBinder& binder, std::string_view name, size_t position) {
-  if (name == "current_catalog" || name == "current_database") return "freshet";
-  if (name == "current_schema") return "public";
-  if (name != "current_user" && name != "current_role" && name != "session_user" && name != "user") return std::nullopt;
-  // A stored expression would keep the name of whoever made it.
-  constexpr std::string_view kStored[] = {"DEFAULT expressions", "column generation expressions", "check constraints"};
-  if (binder.context().lifetime == Lifetime::Maintained || std::ranges::count(kStored, binder.clause().name) > 0) {
-    throw unsupported(fmt::format("{} in the definition of a relation", name),
-                      "Use it in the statement that reads or writes.")
-        .at(position);
-  }
-  return binder.context().user;
 }
 
 void refuse_aggregate_syntax(const ast::Call& node) {
@@ -65,6 +58,13 @@ std::optional<TypeId> clock_type(std::string_view name) {
 }
 
 }  // namespace
+
+bool may_be_built_in(const ast::QualifiedName& name) {
+  if (name.name.starts_with("_pg_")) return name.schema.empty() || name.schema == kInformationSchema;
+  // A quoted name could otherwise reach operators, and functions whose arguments only the planner may choose.
+  const bool is_word = !name.name.empty() && name.name[0] >= 'a' && name.name[0] <= 'z';
+  return is_word && (name.schema.empty() || name.schema == kCatalogSchema);
+}
 
 Error no_single_function(std::string_view name, std::span<const Typed> arguments, size_t matches, size_t position) {
   if (name == "array_agg" && arguments.size() == 1 && is_array(arguments[0].type())) {
@@ -113,9 +113,7 @@ std::vector<Expr> coerce_arguments(Context& context, Signature parameters, bool 
 Expr ExpressionBinder::bind_node(const ast::Call& node, const ast::Expr& syntax) {
   if (auto inlined = bind_sql_function(*this, node, syntax)) return std::move(*inlined);
   const std::string& name = node.name.name;
-  // A quoted name could otherwise reach operators, and functions whose arguments only the planner may choose.
-  const bool is_word = !name.empty() && name[0] >= 'a' && name[0] <= 'z';
-  if (!is_word || !(node.name.schema.empty() || node.name.schema == "pg_catalog")) {
+  if (!may_be_built_in(node.name)) {
     throw no_single_function(full_name(node.name), bind_all(syntax.operands), 0, syntax.position);
   }
   if (node.over || is_window_function(name)) return bind_window_call(node, syntax);
@@ -132,15 +130,20 @@ std::optional<Expr> ExpressionBinder::bind_special_form(std::string_view name, c
   if (name == "coalesce" && count > 0) return bind_coalesce(syntax);
   if (name == "nullif" && count == 2) return bind_nullif(syntax);
   if ((name == "greatest" || name == "least") && count > 0) return bind_extreme(syntax, name == "greatest");
-  if (name == "pg_typeof" && count == 1) return Expr::constant(Value::text(bind(syntax.operands[0]).type_name()));
-  if ((name == "jsonb_extract_path" || name == "jsonb_extract_path_text") && count > 1) {
+  if (name == "pg_typeof" && count == 1) {
+    const Typed value = bind(syntax.operands[0]);
+    if (context_.placeholders.is_untyped(value.expr)) context_.placeholders.postpone();
+    return Expr::constant(
+        functions::reference_value(TypeId::RegType, postgres_type(value.type()).oid, value.type_name()));
+  }
+  if (is_path_extraction(name) && count > 1) {
     Typed document = bind(syntax.operands[0]);
+    if (document.type() == TypeId::Unknown)
+      document.expr = coerce(context_, document, name.starts_with("jsonb") ? TypeId::Jsonb : TypeId::Json);
     Typed path{bind_array(std::span(syntax.operands).subspan(1), TypeId::Text, syntax.position), syntax.position};
     return apply_operator(name.ends_with("text") ? "#>>" : "#>", std::move(document), std::move(path), syntax.position);
   }
-  if (const std::optional<std::string_view> fact = session_fact(*this, name, syntax.position); fact && count == 0) {
-    return Expr::constant(Value::text(*fact));
-  }
+  if (std::optional<Expr> value = bind_session_value(*this, name, syntax)) return value;
   if (is_group_window_function(name)) return bind_group_window_bound(context_, *this, syntax);
   if (const std::optional<TypeId> id = clock_type(name); id && count <= (*id == TypeId::Date ? 0 : 1)) {
     Expr now = coerce(context_, {apply_function("now", {}, syntax.position), syntax.position}, *id);

@@ -1,4 +1,5 @@
 #include "planner/expressions/expression_binder.h"
+#include "planner/expressions/overloads.h"
 #include "planner/expressions/type_names.h"
 
 namespace freshet::planner {
@@ -10,7 +11,7 @@ Expr or_null_on_error(Expr call) {
 }
 
 Expr try_cast(Context& context, Typed value, Type type) {
-  if (value.type() == TypeId::Unknown && value.expr.nullable) return null_of(type);
+  if (value.expr == null_of(TypeId::Unknown)) return null_of(type);
   Expr result = resolve_unknown(context, std::move(value));
   if (result.type.id != type.id) result = or_null_on_error(call_cast(context, std::move(result), type.id));
   if (type.precision == Type::kUnconstrained || result.type == type) return result;
@@ -37,6 +38,20 @@ Expr ExpressionBinder::bind_node(const ast::Cast& node, const ast::Expr& syntax)
   check_cast(value, type.id, syntax.position);
   if (node.null_on_error) return try_cast(context_, std::move(value), type);
   return apply_modifier(coerce(context_, std::move(value), type.id), type, CastContext::Explicit);
+}
+
+/// All text sorts bytewise, so a collation that does so too changes nothing.
+Expr ExpressionBinder::bind_node(const ast::Collate& node, const ast::Expr& syntax) {
+  Typed value = bind(syntax.operands[0]);
+  if (value.type() != TypeId::Unknown && category_of(element_of(value.type())) != TypeCategory::String) {
+    throw error_at(syntax.position, sqlstate::kDatatypeMismatch, "collations are not supported by type {}",
+                   value.type_name());
+  }
+  if (node.name != "default" && node.name != "C" && node.name != "POSIX" && node.name != "ucs_basic") {
+    throw unsupported(fmt::format("collation \"{}\"", node.name), "Text sorts bytewise, as in the C collation.")
+        .at(syntax.position);
+  }
+  return std::move(value.expr);
 }
 
 }  // namespace freshet::planner

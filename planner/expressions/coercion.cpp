@@ -12,8 +12,8 @@ bool is_float(TypeId type) { return type == TypeId::Float32 || type == TypeId::F
 
 /// Whether reading the text of a number as a `to` gives what reading it as a `from` and casting would.
 bool widens(TypeId from, TypeId to) {
-  return category_of(from) == TypeCategory::Number && category_of(to) == TypeCategory::Number &&
-         converts_implicitly(from, to);
+  return category_of(from) == TypeCategory::Number && category_of(to) == TypeCategory::Number && to != TypeId::Oid &&
+         !is_reference(to) && converts_implicitly(from, to);
 }
 
 /// The text of a number that the binder has left unread, because only a float might hold it.
@@ -24,7 +24,19 @@ const Expr* unread_number(const Expr& expr) {
 }
 
 Expr read_constant(const Context& context, const Expr& text, TypeId type) {
-  return text.value.is_null() ? null_of(type) : Expr::constant(parse_value(type, text.value.as<String>().view(), context.time_zone));
+  return text.value.is_null()
+             ? null_of(type)
+             : Expr::constant(parse_value(type, text.value.as<String>().view(), context.session.time_zone));
+}
+
+/// An untyped $n as a `type`. Another use may have given it a different one since this use was bound.
+Expr settle_placeholder(Context& context, Expr untyped, TypeId type) {
+  Expr typed = context.placeholders.settle(std::move(untyped), type);
+  if (typed.type.id == type) return typed;
+  if (converts_implicitly(typed.type.id, type)) return call_cast(context, std::move(typed), type);
+  throw Error(sqlstate::kAmbiguousParameter,
+              fmt::format("inconsistent types deduced for parameter ${}", typed.index + 1))
+      .with_detail(fmt::format("{} versus {}", typed.type.name(), Type(type).name()));
 }
 
 /// The common type of a prefix of `values`, and the first value that is of another category, if any.
@@ -57,6 +69,12 @@ Expr coerce(Context& context, Typed value, TypeId type) {
   const TypeId from = value.type();
   if (from == type) return std::move(value.expr);
   return with_position(value.position, [&] {
+    if (from == TypeId::Unknown && is_reference(element_of(type))) {
+      // Only the running statement can look a name up.
+      return call_cast(context,
+                       coerce(context, std::move(value), is_array(type) ? array_of(TypeId::Text) : TypeId::Text), type);
+    }
+    if (context.placeholders.is_untyped(value.expr)) return settle_placeholder(context, std::move(value.expr), type);
     if (context.literals.is_as_written(value.expr) && (from == TypeId::Unknown || widens(from, type))) {
       return context.literals.read_as(value.expr, type);
     }
@@ -70,6 +88,10 @@ Expr coerce(Context& context, Typed value, TypeId type) {
 Expr call_cast(const Context& context, Expr value, TypeId type) {
   if (const Expr* text = unread_number(value); text != nullptr && is_float(type)) return convert(*text, type);
   Expr cast = convert(std::move(value), type);
+  if (!cast.function->immutable && context.lifetime == Lifetime::Maintained) {
+    throw unsupported(fmt::format("a cast to {} in a view", Type(type).name()),
+                      "Use it in the SELECT that reads the view.");
+  }
   if (cast.function->zoned) cast.arguments = list_of(std::move(cast.arguments[0]), time_zone_of(context));
   return cast;
 }
@@ -79,13 +101,13 @@ void check_cast(const Typed& value, TypeId type, size_t position) {
   throw error_at(position, sqlstate::kCannotCoerce, "cannot cast type {} to {}", value.type_name(), Type(type).name());
 }
 
-Expr time_zone_of(const Context& context) { return Expr::constant(Value::text(context.time_zone)); }
+Expr time_zone_of(const Context& context) { return Expr::constant(Value::text(context.session.time_zone)); }
 
 Expr apply_modifier(Expr value, Type type, CastContext where) {
   if (type.precision == Type::kUnconstrained || value.type == type) return value;
   std::vector<Expr> arguments = list_of(std::move(value), integer(type.precision));
   if (element_of(type.id) == TypeId::Numeric) arguments.push_back(integer(type.scale));
-  const bool truncates = element_of(type.id) == TypeId::Varchar && where == CastContext::Explicit;
+  const bool truncates = category_of(element_of(type.id)) == TypeCategory::String && where == CastContext::Explicit;
   Expr fitted = call(truncates ? "$truncate" : "$fit", std::move(arguments));
   fitted.type = type;
   return fitted;

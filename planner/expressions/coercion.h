@@ -8,7 +8,8 @@
 
 namespace freshet::planner {
 
-/// A bound expression, and where its text starts. Its type is Unknown only if it is a quoted literal or NULL.
+/// A bound expression, and where its text starts. Its type is Unknown only if it is a quoted literal,
+/// NULL or an untyped $n.
 struct Typed {
   Expr expr;
   size_t position = 0;

@@ -60,8 +60,8 @@ Expr ExpressionBinder::bind_nullif(const ast::Expr& syntax) {
   // The result is the first operand as PostgreSQL's `=` takes it, which converts nothing within these families.
   const auto is_time = [](TypeId id) { return id == TypeId::Date || is_timestamp(id); };
   const auto is_float = [](TypeId id) { return id == TypeId::Float32 || id == TypeId::Float64; };
-  const bool keeps_type =
-      (is_integer(left) && is_integer(right)) || (is_time(left) && is_time(right)) || is_float(left);
+  const bool keeps_type = (is_integer(left) && is_integer(right)) || (is_time(left) && is_time(right)) ||
+                          is_float(left) || left == TypeId::Name;
   if (!keeps_type) {
     const size_t right_position = operands[1].position;
     Expr equal = apply_operator("=", std::move(operands), syntax.position);
@@ -78,6 +78,7 @@ Expr ExpressionBinder::bind_nullif(const ast::Expr& syntax) {
 
 Expr ExpressionBinder::bind_extreme(const ast::Expr& syntax, bool greatest) {
   Unified unified = unify(context_, bind_all(syntax.operands), greatest ? "GREATEST" : "LEAST");
+  apply_operator("<", {null_of(unified.type)}, {null_of(unified.type)}, syntax.position);  // Throws if it has no order.
   return extreme_of(unified.values, unified.type, greatest ? ">" : "<");
 }
 

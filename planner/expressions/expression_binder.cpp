@@ -3,6 +3,7 @@
 #include "parser/ast_query.h"
 #include "plan/evaluate.h"
 #include "planner/binder/grouping.h"
+#include "planner/binder/records.h"
 #include "planner/patterns/match_reader.h"
 
 namespace freshet::planner {
@@ -13,10 +14,6 @@ Error refusal(const ast::Star&) { return unsupported("a whole row as a value", "
 Error refusal(const ast::Row&) {
   return unsupported("a row as a value", "Rows can be compared with rows and subqueries.");
 }
-Error refusal(const ast::FieldSelect&) {
-  return unsupported("selecting a field", "Write table.column, with no brackets.");
-}
-Error refusal(const ast::Collate&) { return unsupported("COLLATE", "Text sorts bytewise, as in the C collation."); }
 Error refusal(const ast::GroupingSet&) {
   return {sqlstate::kSyntaxError, "a grouping set is not allowed in this context"};
 }
@@ -39,7 +36,11 @@ std::optional<std::string> own_name(const ast::Expr& syntax) {
   if (const auto* query = syntax.as<ast::Subquery>(); query != nullptr && syntax.operands.empty())
     return name_of_subquery(*query);
   if (syntax.as<ast::Array>() != nullptr) return "array";
-  if (syntax.as<ast::Cast>() != nullptr || syntax.as<ast::Subscript>() != nullptr) return own_name(syntax.operands[0]);
+  if (const auto* field = syntax.as<ast::FieldSelect>()) return field->name;
+  if (syntax.as<ast::Cast>() != nullptr || syntax.as<ast::Subscript>() != nullptr ||
+      syntax.as<ast::Collate>() != nullptr) {
+    return own_name(syntax.operands[0]);
+  }
   const auto* choice = syntax.as<ast::Case>();
   return choice != nullptr && choice->has_else ? own_name(syntax.operands.back()) : std::nullopt;
 }
@@ -53,7 +54,9 @@ Typed ExpressionBinder::bind(const ast::Expr& syntax) {
   special = bind_in_outer_query(syntax);
   if (!special) special = bind_row_predicate(syntax);
   if (const auto* function = syntax.as<ast::Call>(); function != nullptr && is_set_function(*function)) {
-    special = bind_set_function(*function, syntax);
+    NamedValues columns = bind_set_function(*function, syntax);
+    if (columns.size() > 1) throw record_as_value(syntax.position);
+    special = std::move(columns[0].first);
   }
   if (special) return {std::move(*special), start_of(syntax)};
   const auto dispatch = [&](const auto& node) -> Expr {
@@ -79,6 +82,9 @@ Expr ExpressionBinder::bind_condition(const ast::Expr& syntax, std::string_view 
 
 Typed ExpressionBinder::bind_column(uint32_t column, size_t position) {
   if (clause_.grouping != nullptr) clause_.grouping->note_reference(column, position);
+  if (scope_.target && column < scope_.target->columns.size()) {
+    context_.note_access(*scope_.target, planned::Access::Kind::Select);
+  }
   return {column_of(scope_.row, column), position};
 }
 
@@ -100,8 +106,13 @@ Value bind_constant(Context& context, const ast::Expr& syntax, TypeId type, std:
   Typed value = ExpressionBinder(context, no_columns, {.name = construct}).bind(syntax);
   const size_t position = value.position;
   const Expr expr = coerce_argument(context, std::move(value), type, construct);
-  if (!is_immutable(expr))
-    throw unsupported(fmt::format("the clock in {}", construct), "Write a constant.").at(position);
+  const std::string_view variable = has_kind(expr, Expr::Kind::Parameter)  ? "a parameter"
+                                    : has_kind(expr, Expr::Kind::Subquery) ? "a subquery"
+                                    : has_kind(expr, Expr::Kind::Outer)    ? "a column"
+                                    : !is_immutable(expr)                  ? "the clock"
+                                                                           : "";
+  if (!variable.empty())
+    throw unsupported(fmt::format("{} in {}", variable, construct), "Write a constant.").at(position);
   check_complexity(expr);
   Value result = with_position(position, [&] { return plan::evaluate(expr); });
   if (result.is_null())
@@ -118,6 +129,7 @@ size_t start_of(const ast::Expr& syntax) {
 std::string column_name(const ast::Expr& syntax) {
   if (std::optional<std::string> name = own_name(syntax)) return std::move(*name);
   if (const auto* cast = syntax.as<ast::Cast>()) return cast->type.name;
+  if (syntax.as<ast::Collate>() != nullptr) return column_name(syntax.operands[0]);
   return syntax.as<ast::Case>() != nullptr ? "case" : "?column?";
 }
 

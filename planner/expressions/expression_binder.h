@@ -29,6 +29,8 @@ struct SetCall {
   std::vector<Expr> arguments;
 };
 
+using NamedValues = std::vector<std::pair<Expr, std::string>>;
+
 /// Turns the syntax of expressions into typed expressions over the row of a scope. Each group of constructs has a file
 /// of its own.
 class ExpressionBinder {
@@ -56,6 +58,13 @@ class ExpressionBinder {
 
   // casts.cpp
   Expr bind_node(const ast::Cast& node, const ast::Expr& syntax);
+  Expr bind_node(const ast::Collate& node, const ast::Expr& syntax);
+
+  // fields.cpp
+  Expr bind_node(const ast::FieldSelect& node, const ast::Expr& syntax);
+
+  /// All fields of a record, or those of the `wanted` name.
+  NamedValues bind_fields(const ast::Expr& record, std::string_view wanted = {});
 
   // arrays.cpp
   Expr bind_node(const ast::Array& node, const ast::Expr& syntax);
@@ -80,6 +89,7 @@ class ExpressionBinder {
   Expr bind_node(const ast::Is& node, const ast::Expr& syntax);
   Expr bind_node(const ast::Between& node, const ast::Expr& syntax);
   Expr bind_node(const ast::InList& node, const ast::Expr& syntax);
+  Expr test_for_null(Typed value);
   Expr distinct_from(std::vector<Typed> operands, size_t position);
 
   // row_comparisons.cpp
@@ -90,13 +100,13 @@ class ExpressionBinder {
   // subqueries.cpp
   Expr bind_node(const ast::Subquery& node, const ast::Expr& syntax);
   std::vector<Typed> bind_scalar_subquery(const ast::Subquery& node, size_t position);
-  std::vector<std::pair<Expr, std::string>> bind_star(const ast::Star& star, size_t position);
+  NamedValues bind_star(const ast::Star& star, size_t position);
   size_t distance_to(const ast::ColumnRef& column) const;  ///< How many queries out it is found.
   /// A column of an enclosing query, or an aggregate of such columns alone, is a value of that query.
   std::optional<Expr> bind_in_outer_query(const ast::Expr& syntax);
 
   // set_functions.cpp
-  Expr bind_set_function(const ast::Call& node, const ast::Expr& syntax);
+  NamedValues bind_set_function(const ast::Call& node, const ast::Expr& syntax);
   SetCall bind_set_call(const ast::Call& node, std::span<const ast::Expr> operands, size_t position);
 
   // conditionals.cpp
@@ -135,9 +145,13 @@ size_t start_of(const ast::Expr& syntax);
 /// The name that PostgreSQL gives to a result column with no alias.
 std::string column_name(const ast::Expr& syntax);
 
+/// Whether a name is written so that it can be that of a built-in function.
+bool may_be_built_in(const ast::QualifiedName& name);
+
 /// True of GROUPING too.
 bool is_aggregate(std::string_view name);
 bool is_set_function(const ast::Call& node);
+bool is_record_function(const ast::Call& node);  ///< A set-returning one with several columns.
 bool is_window_function(std::string_view name);
 
 /// The 42883 or 42725 error for a call that `matches` overloads fit equally well.

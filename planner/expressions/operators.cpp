@@ -17,10 +17,19 @@ void adjust_mixed_types(std::string_view name, TypeId& left, TypeId& right) {
   for (const auto& [one, other] : {std::pair(&left, &right), std::pair(&right, &left)}) {
     if (*one == TypeId::Float32 && *other != TypeId::Float32 && category_of(*other) == TypeCategory::Number) {
       *one = TypeId::Float64;
-    } else if (name == "||" && !is_array(*one) && (is_string(*other) || *other == TypeId::Unknown)) {
+    } else if (name == "||" && !is_array(*one) &&
+               (category_of(*other) == TypeCategory::String || *other == TypeId::Unknown)) {
       *one = TypeId::Text;
     }
   }
+}
+
+/// Json and void compare only for the planner's own joins. References of different types compare as the oids that
+/// they are, or else `text = 1` would be a comparison of two regclasses.
+bool is_offered(const ScalarFunction& function, bool is_exact) {
+  if (function.parameters.size() != 2 || function.parameters[0] != function.parameters[1]) return true;
+  const TypeId type = function.parameters[0];
+  return element_of(type) != TypeId::Json && type != TypeId::Void && (is_exact || !is_reference(type));
 }
 
 Error no_single_operator(std::string_view name, std::span<const Typed> operands, size_t matches, size_t position) {
@@ -67,21 +76,31 @@ Expr ExpressionBinder::apply_operator(std::string_view name, Typed left, Typed r
 Expr ExpressionBinder::apply_operator(std::string_view name, std::vector<Typed> operands, size_t position) {
   std::vector<TypeId> types;
   for (const Typed& operand : operands) types.push_back(as_parameter(operand.type()));
+  if (types.size() == 2 && std::ranges::count(types, TypeId::Bpchar) == 1 &&
+      std::ranges::count(operands, TypeId::Varchar, &Typed::type) == 1) {
+    // Unlike text, varchar yields to character(n).
+    std::ranges::replace(types, TypeId::Text, TypeId::Unknown);
+  }
   std::vector<TypeId> exact = types;
   if (types.size() == 2) {
     // A literal of unknown type is first taken to be like the other operand.
     std::ranges::replace(exact, TypeId::Unknown, types[0] == TypeId::Unknown ? types[1] : types[0]);
     adjust_mixed_types(name, types[0], types[1]);
   }
-  if (const ScalarFunction* function = find_function(name, exact))
+  if (const ScalarFunction* function = find_function(name, exact); function != nullptr && is_offered(*function, true)) {
     return apply(*function, std::move(operands), position);
+  }
 
-  const std::span<const ScalarFunction* const> overloads = find_functions(name);
   if (name == "@?" || name == "@@") {
     throw unsupported(fmt::format("operator {}", name), "Reach into jsonb with ->, #> and @>.").at(position);
   }
   std::vector<Signature> signatures;
-  for (const ScalarFunction* overload : overloads) signatures.emplace_back(overload->parameters);
+  std::vector<const ScalarFunction*> overloads;
+  for (const ScalarFunction* overload : find_functions(name)) {
+    if (!is_offered(*overload, false)) continue;
+    overloads.push_back(overload);
+    signatures.emplace_back(overload->parameters);
+  }
   const std::vector<size_t> best = best_overloads(signatures, types);
   if (best.size() != 1) throw no_single_operator(name, operands, best.size(), position);
   return apply(*overloads[best[0]], std::move(operands), position);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/postgres_type.h"
 #include "functions/registry.h"
 #include "planner/algebra/expressions.h"
 
@@ -13,7 +14,8 @@ class Contest {
  public:
   Contest(std::span<const Signature> candidates, Signature arguments) : candidates_(candidates), arguments_(arguments) {
     for (size_t i = 0; i < candidates.size(); ++i) {
-      if (!is_variadic(candidates[i]) && std::ranges::equal(arguments, candidates[i], converts_implicitly)) left_.push_back(i);
+      if (!is_variadic(candidates[i]) && std::ranges::equal(arguments, candidates[i], converts_implicitly))
+        left_.push_back(i);
     }
   }
 
@@ -97,38 +99,9 @@ class Contest {
 
 }  // namespace
 
-TypeCategory category_of(TypeId type) {
-  switch (type) {
-    case TypeId::Bool:
-      return TypeCategory::Boolean;
-    case TypeId::Int16:
-    case TypeId::Int32:
-    case TypeId::Int64:
-    case TypeId::Float32:
-    case TypeId::Float64:
-    case TypeId::Numeric:
-      return TypeCategory::Number;
-    case TypeId::Text:
-    case TypeId::Varchar:
-      return TypeCategory::String;
-    case TypeId::Date:
-    case TypeId::Time:
-    case TypeId::Timestamp:
-    case TypeId::TimestampTz:
-      return TypeCategory::DateTime;
-    case TypeId::Interval:
-      return TypeCategory::Timespan;
-    case TypeId::Unknown:
-      return TypeCategory::Unknown;
-    default:
-      return is_array(type) ? TypeCategory::Array : TypeCategory::Other;
-  }
-}
+TypeCategory category_of(TypeId type) { return static_cast<TypeCategory>(postgres_type(type).category); }
 
-bool is_preferred(TypeId type) {
-  using enum TypeId;
-  return type == Bool || type == Float64 || type == Text || type == TimestampTz || type == Interval || type == array_of(Text);
-}
+bool is_preferred(TypeId type) { return postgres_type(type).preferred || type == array_of(TypeId::Text); }
 
 bool converts_implicitly(TypeId from, TypeId to) {
   if (from == TypeId::Unknown || as_parameter(from) == as_parameter(to)) return true;

@@ -10,7 +10,8 @@
 
 namespace freshet::planner {
 
-enum class TypeCategory : uint8_t { Unknown, Boolean, Number, String, DateTime, Timespan, Array, Other };
+/// As in pg_type.typcategory, which has more.
+enum class TypeCategory : char { Number = 'N', String = 'S' };
 
 TypeCategory category_of(TypeId type);
 bool is_preferred(TypeId type);

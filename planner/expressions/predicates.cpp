@@ -19,7 +19,7 @@ Expr ExpressionBinder::bind_node(const ast::Is& node, const ast::Expr& syntax) {
   Expr test;
   switch (node.kind) {
     case ast::Is::Kind::Null:
-      test = is_null(resolve_unknown(context_, bind(operand)));
+      test = test_for_null(bind(operand));
       break;
     case ast::Is::Kind::True:
       test = or_else(truth("TRUE"), boolean(false));
@@ -35,6 +35,12 @@ Expr ExpressionBinder::bind_node(const ast::Is& node, const ast::Expr& syntax) {
       break;
   }
   return node.negated ? negate(std::move(test)) : std::move(test);
+}
+
+Expr ExpressionBinder::test_for_null(Typed value) {
+  if (!context_.placeholders.is_untyped(value.expr)) return is_null(resolve_unknown(context_, std::move(value)));
+  context_.placeholders.postpone();
+  return null_of(TypeId::Bool);
 }
 
 Expr ExpressionBinder::distinct_from(std::vector<Typed> operands, size_t position) {

@@ -59,7 +59,7 @@ Expr bind_row_test(ExpressionBinder& binder, const ast::Is& node, const ast::Exp
   std::vector<Expr> terms;
   if (node.kind == ast::Is::Kind::Null) {
     for (Typed& field : left) {
-      Expr test = is_null(resolve_unknown(binder.context(), std::move(field)));
+      Expr test = binder.test_for_null(std::move(field));
       terms.push_back(node.negated ? negate(std::move(test)) : std::move(test));
     }
     return conjunction(std::move(terms));

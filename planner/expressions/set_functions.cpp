@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "planner/algebra/shapes.h"
 #include "planner/expressions/calls.h"
 #include "planner/expressions/expression_binder.h"
@@ -5,7 +7,11 @@
 namespace freshet::planner {
 
 bool is_set_function(const ast::Call& node) {
-  return (node.name.schema.empty() || node.name.schema == "pg_catalog") && !find_set_functions(node.name.name).empty();
+  return may_be_built_in(node.name) && !find_set_functions(node.name.name).empty();
+}
+
+bool is_record_function(const ast::Call& node) {
+  return is_set_function(node) && find_set_functions(node.name.name)[0]->columns.size() > 1;
 }
 
 SetCall ExpressionBinder::bind_set_call(const ast::Call& node, std::span<const ast::Expr> operands, size_t position) {
@@ -18,18 +24,22 @@ SetCall ExpressionBinder::bind_set_call(const ast::Call& node, std::span<const a
   return {function, coerce_arguments(context_, *function, std::move(arguments))};
 }
 
-Expr ExpressionBinder::bind_set_function(const ast::Call& node, const ast::Expr& syntax) {
+NamedValues ExpressionBinder::bind_set_function(const ast::Call& node, const ast::Expr& syntax) {
   SetCall call = bind_set_call(node, syntax.operands, syntax.position);
   if (!clause_.allows_set_functions) {
     throw error_at(syntax.position, sqlstate::kFeatureNotSupported, "set-returning functions are not allowed in {}",
                    clause_.name.empty() ? "this place" : clause_.name)
         .with_hint("Move the function to a LATERAL item of FROM.");
   }
-  if (call.function->columns.size() != 1) {
-    throw unsupported("a function with several columns in an expression", "Call it in FROM.").at(syntax.position);
+  Expr value = add_subquery(context_, {.kind = Subquery::Kind::SetCall, .rows = unit_row(), .function = call.function},
+                            std::move(call.arguments), {});
+  NamedValues columns;
+  for (const Field& field : call.function->columns) {
+    value.type = field.type;
+    value.value = integer(static_cast<int32_t>(columns.size())).value;
+    columns.emplace_back(value, field.name);
   }
-  return add_subquery(context_, {.kind = Subquery::Kind::SetCall, .rows = unit_row(), .function = call.function},
-                      std::move(call.arguments), call.function->columns[0].type);
+  return columns;
 }
 
 }  // namespace freshet::planner

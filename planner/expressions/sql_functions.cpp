@@ -40,32 +40,6 @@ ast::Expr body_of(const SqlFunction& function, const ast::CreateFunction& syntax
   return first_value(function, std::move(*query));
 }
 
-/// Over a row that has the parameters twice: under their names, and as $1, $2 and so on.
-Expr bind_body(Context& context, const SqlFunction& function, const ast::CreateFunction& syntax) {
-  const size_t count = function.parameters.size();
-  Schema numbered = function.parameters;
-  for (size_t i = 0; i < count; ++i) numbered[i].name = fmt::format("${}", i + 1);
-  Scope scope = Scope::of(function.name, function.parameters, count);
-  scope.append(Scope::of("", std::move(numbered), count));
-
-  const size_t outer_count = std::exchange(context.definitions.parameters, count);
-  Typed value = ExpressionBinder(context, scope, {.name = "function bodies"}).bind(body_of(function, syntax));
-  context.definitions.parameters = outer_count;
-  if (!can_coerce(value.type(), function.result.id, CastContext::Assignment)) {
-    throw wrong_result(function, fmt::format("Actual return type is {}.", value.type_name()));
-  }
-  return coerce(context, std::move(value), function.result.id);
-}
-
-bool contains(const Expr& expr, const auto& matches) {
-  return matches(expr) ||
-         std::ranges::any_of(expr.arguments, [&](const Expr& part) { return contains(part, matches); });
-}
-
-bool is_volatile(const Expr& expr) {
-  return expr.kind == Expr::Kind::Call && !expr.function->immutable && expr.function->name != "now";
-}
-
 /// Puts the values in the place of the parameters. A Local among them is adjusted for the Lets that it comes under.
 void pass_arguments(Expr& expr, std::span<const Expr> values, uint32_t lets = 0) {
   if (expr.kind == Expr::Kind::Column) {
@@ -88,7 +62,7 @@ Expr null_if_any_is_null(const Schema& parameters, Expr body) {
 
 Expr apply_body(Expr body, std::vector<Expr> arguments) {
   // A subquery becomes a join below the expression, where no Local can be seen. It gets copies of the arguments.
-  if (contains(body, [](const Expr& part) { return part.kind == Expr::Kind::Subquery; })) {
+  if (has_kind(body, Expr::Kind::Subquery)) {
     size_t size = 0;
     plan::walk(body, [&](const Expr& part) {
       if (part.kind != Expr::Kind::Column) return;
@@ -96,7 +70,7 @@ Expr apply_body(Expr body, std::vector<Expr> arguments) {
       if ((size += size_of(argument)) > kMaxExpressionSize) {
         throw Error(sqlstate::kStatementTooComplex, "expression is too large");
       }
-      if (contains(argument, is_volatile)) {
+      if (is_volatile(argument)) {
         throw unsupported("a random argument to a function with a subquery", "Compute it in a subquery in FROM.");
       }
     });
@@ -117,8 +91,8 @@ Expr inline_call(Context& context, const SqlFunction& function, std::vector<Type
     values.push_back(coerce(context, std::move(argument), function.parameters[values.size()].type.id));
   }
   try {
-    const Expansion expansion(context, function.id, function.definition);
-    Expr body = bind_body(context, function, std::get<ast::CreateFunction>(expansion.statement().node));
+    const Expansion expansion(context, function);
+    Expr body = bind_function_body(context, function, std::get<ast::CreateFunction>(expansion.statement().node));
     if (function.strict && !values.empty()) body = null_if_any_is_null(function.parameters, std::move(body));
     Expr result = apply_body(std::move(body), std::move(values));
     check_complexity(result);
@@ -138,11 +112,26 @@ std::vector<TypeId> types_of(const Schema& parameters) {
 
 }  // namespace
 
+Expr bind_function_body(Context& context, const SqlFunction& function, const ast::CreateFunction& syntax) {
+  const size_t count = function.parameters.size();
+  Schema numbered = function.parameters;
+  for (size_t i = 0; i < count; ++i) numbered[i].name = fmt::format("${}", i + 1);
+  Scope scope = Scope::of(function.name, function.parameters, count);
+  scope.append(Scope::of("", std::move(numbered), count));
+
+  const size_t outer_count = std::exchange(context.definitions.parameters, count);
+  Typed value = ExpressionBinder(context, scope, {.name = "function bodies"}).bind(body_of(function, syntax));
+  context.definitions.parameters = outer_count;
+  if (!can_coerce(value.type(), function.result.id, CastContext::Assignment)) {
+    throw wrong_result(function, fmt::format("Actual return type is {}.", value.type_name()));
+  }
+  return coerce(context, std::move(value), function.result.id);
+}
+
 std::optional<Expr> bind_sql_function(ExpressionBinder& binder, const ast::Call& node, const ast::Expr& syntax) {
   Context& context = binder.context();
   const ast::QualifiedName& name = node.name;
-  const std::vector<SqlFunctionPtr> overloads =
-      context.catalog.overloads(name.schema.empty() ? kPublicSchema : name.schema, name.name);
+  const std::vector<SqlFunctionPtr> overloads = context.find_functions(name);
   if (overloads.empty()) return std::nullopt;
   if (node.star || node.distinct || node.filter || node.over || !node.order_by.empty()) {
     throw error_at(syntax.position, sqlstate::kWrongObjectType, "{} is not an aggregate or window function", name.name);
@@ -151,11 +140,18 @@ std::optional<Expr> bind_sql_function(ExpressionBinder& binder, const ast::Call&
   std::vector<TypeId> given;
   for (const Typed& argument : arguments) given.push_back(as_parameter(argument.type()));
 
-  // Built-in functions come first in the search path, so they hide those with the same parameters.
+  // Of two with the same parameters, the one that comes first in the search path hides the other. A stored definition
+  // knows only of those that it chose.
+  const auto is_hidden = [&](const ScalarFunction& built_in) {
+    return std::ranges::any_of(overloads, [&](const SqlFunctionPtr& function) {
+      return (context.definitions.is_expanding() || context.path.precedes_catalog(function->schema_name)) &&
+             types_of(function->parameters) == built_in.parameters;
+    });
+  };
   std::vector<std::vector<TypeId>> candidates;
   if (name.schema.empty()) {
     for (const ScalarFunction* built_in : find_functions(name.name)) {
-      candidates.emplace_back(built_in->parameters.begin(), built_in->parameters.end());
+      if (!is_hidden(*built_in)) candidates.push_back(built_in->parameters);
     }
   }
   const size_t built_ins = candidates.size();
@@ -165,10 +161,13 @@ std::optional<Expr> bind_sql_function(ExpressionBinder& binder, const ast::Call&
     return binder.apply_function(name.name, std::move(arguments), syntax.position);
   }
   if (best.size() != 1) throw no_single_function(full_name(name), arguments, best.size(), syntax.position);
-  return inline_call(context, *overloads[best[0] - built_ins], std::move(arguments), syntax.position);
+  const SqlFunction& chosen = *overloads[best[0] - built_ins];
+  context.definitions.note_use(name, chosen.id);
+  return inline_call(context, chosen, std::move(arguments), syntax.position);
 }
 
 Expr ExpressionBinder::bind_node(const ast::Parameter& node, const ast::Expr& syntax) {
+  if (context_.definitions.parameters == 0) return context_.placeholders.use(node.number, syntax.position);
   if (node.number == 0 || node.number > context_.definitions.parameters) {
     throw error_at(syntax.position, sqlstate::kUndefinedParameter, "there is no parameter ${}", node.number);
   }
@@ -177,7 +176,7 @@ Expr ExpressionBinder::bind_node(const ast::Parameter& node, const ast::Expr& sy
 
 void check_function_body(Context& context, const SqlFunction& function, const ast::CreateFunction& syntax) {
   try {
-    check_complexity(bind_body(context, function, syntax));
+    check_complexity(bind_function_body(context, function, syntax));
   } catch (Error& error) {
     if (!syntax.returned || !error.position) error.position = syntax.body_position;
     throw;

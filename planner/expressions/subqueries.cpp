@@ -182,13 +182,13 @@ std::optional<Expr> ExpressionBinder::bind_in_outer_query(const ast::Expr& synta
   return context_.surroundings.enclosure->bind_outside(syntax, *reach.nearest);
 }
 
-std::vector<std::pair<Expr, std::string>> ExpressionBinder::bind_star(const ast::Star& star, size_t position) {
+NamedValues ExpressionBinder::bind_star(const ast::Star& star, size_t position) {
   Enclosure* enclosure = context_.surroundings.enclosure;
   if (enclosure != nullptr && !star.qualifier.empty() && !scope_.has_range(star.qualifier)) {
     const size_t distance = enclosure->distance_to(star.qualifier, true);
     if (distance > 0) return enclosure->expand_outside(star, position, distance);
   }
-  std::vector<std::pair<Expr, std::string>> columns;
+  NamedValues columns;
   for (const uint32_t column : scope_.expand(star.qualifier, position)) {
     columns.emplace_back(bind_column(column, position).expr, scope_.row[column].name);
   }

@@ -22,6 +22,7 @@ struct Limit {
 struct Limits {
   std::optional<Limit> equal;
   std::vector<Expr> listed;
+  std::optional<Limit> any_of;  ///< The array of `= ANY`.
   std::optional<Limit> lower;
   std::optional<Limit> upper;
 };
@@ -47,7 +48,7 @@ void add_limit(const Comparison& test, size_t term, Limits& limits) {
   Expr& value = limit.bound.value;
   if (test.is_equality()) {
     // A lookup of NULL finds NULLs, which `=` must still refuse.
-    if (exact && !value.nullable) limit.term = term;
+    if (exact && !(value.nullable && test.left->nullable)) limit.term = term;
     limits.equal = std::move(limit);
     return;
   }
@@ -81,6 +82,16 @@ std::vector<Expr> listed_values(const Expr& term) {
   return keys;
 }
 
+/// The column of `column = ANY (array)`, if the array is the same for all rows.
+const Expr* column_in_array(const Expr& term) {
+  if (!is_call(term, "$equals_any") || reads_columns(term.arguments[1]) || is_volatile(term)) return nullptr;
+  const Expr* value = term.arguments.data();
+  if (is_call(*value, "$cast") && value->type.id == TypeId::Text && is_string(value->arguments[0].type.id)) {
+    value = value->arguments.data();
+  }
+  return value->kind == Expr::Kind::Column ? value : nullptr;
+}
+
 /// By column of the relation.
 std::map<uint32_t, Limits> limits_of(const std::vector<Expr>& terms, const plan::Scan& source, const Schema& schema) {
   std::map<uint32_t, Limits> limits;
@@ -90,6 +101,8 @@ std::map<uint32_t, Limits> limits_of(const std::vector<Expr>& terms, const plan:
       add_limit(*test, i, limits[source.columns[test->left->index]]);
     } else if (term.kind == Expr::Kind::IsNull && term.arguments[0].kind == Expr::Kind::Column) {
       limits[source.columns[term.arguments[0].index]].equal = {{null_of(term.arguments[0].type), true}, i};
+    } else if (const Expr* subject = column_in_array(term)) {
+      limits[source.columns[subject->index]].any_of = {{term.arguments[1], true}, i};
     } else if (const std::optional<uint32_t> column = restricted_column(term)) {
       // Where the column has NULLs, each NULL among the values would read them all.
       if (term.arguments.size() > kMaxListedValues) continue;
@@ -106,7 +119,7 @@ struct Path {
   const Limits* next = nullptr;
   bool finds_one_row = false;
 
-  bool is_listed() const { return next != nullptr && !next->listed.empty(); }
+  bool is_listed() const { return next != nullptr && (next->any_of || !next->listed.empty()); }
   auto rank() const {
     const int bounds = next == nullptr ? 0 : int{next->lower.has_value()} + int{next->upper.has_value()};
     return std::tuple(finds_one_row, equal.size(), is_listed(), bounds);
@@ -153,7 +166,9 @@ void use_lookup(Node& node, const Catalog& catalog) {
   };
   source->index = path.index;
   for (const Limit* limit : path.equal) source->key.push_back(use(*limit).value);
-  if (path.is_listed()) {
+  if (path.is_listed() && path.next->any_of) {
+    source->any_of = use(*path.next->any_of).value;
+  } else if (path.is_listed()) {
     std::vector<Node> lookups(path.next->listed.size(), node.inputs[0]);
     for (size_t i = 0; i < lookups.size(); ++i) as<plan::Scan>(lookups[i])->key.push_back(path.next->listed[i]);
     node.inputs[0] = union_all(std::move(lookups));

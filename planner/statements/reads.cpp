@@ -66,9 +66,10 @@ bool wants_llvm(std::span<const ast::Option> options) {
 }
 
 /// Where a view is asked for, either kind will do.
-RelationPtr relation_of_kind(const Context& context, const ast::QualifiedName& name, RelationKind kind) {
+RelationPtr relation_of_kind(Context& context, const ast::QualifiedName& name, RelationKind kind) {
   RelationPtr relation = context.relation(name);
   if (kind != RelationKind::View || !relation->is_view()) check_kind(*relation, kind, "SHOW CREATE", name.position);
+  context.note_access(*relation, planned::Access::Kind::Select);
   return relation;
 }
 
@@ -77,12 +78,14 @@ RelationPtr relation_of_kind(const Context& context, const ast::QualifiedName& n
 Node plan_once(Context& context, Node rows) { return optimize(unnest(context, std::move(rows)), context.catalog); }
 
 planned::Select plan_action(Context& context, const ast::Query& syntax) {
-  return {plan_once(context, bind_query(context, syntax).finish(context))};
+  BoundQuery query = bind_query(context, syntax);
+  context.origins = std::move(query.origins);
+  return {plan_once(context, std::move(query).finish(context))};
 }
 
 planned::Explain plan_action(Context& context, const ast::Explain& syntax) {
   const bool llvm = wants_llvm(syntax.options);
-  if (syntax.query) return {plan_action(context, *syntax.query).rows, llvm};
+  if (syntax.query) return {plan_once(context, bind_query(context, *syntax.query).finish(context)), llvm};
   const RelationPtr view = relation_of_kind(context, syntax.view, RelationKind::View);
   return {view->query ? *view->query : plan_once(context, bind_named_query(context, *view, syntax.view.position)), llvm,
           view->query.has_value()};

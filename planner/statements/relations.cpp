@@ -53,17 +53,21 @@ void check_kind(const Relation& relation, RelationKind kind, std::string_view ve
 }
 
 std::string creation_schema(const Context& context, const ast::QualifiedName& name) {
-  if (name.schema == kSystemSchema || name.schema == "pg_catalog") {
-    throw error_at(name.position, sqlstate::kInsufficientPrivilege, "permission denied to create \"{}\"",
-                   full_name(name));
+  if (name.schema.empty() && context.path.stated().empty()) {
+    throw error_at(name.position, sqlstate::kInvalidSchemaName, "no schema has been selected to create in")
+        .with_hint("Write a schema before the name, or put one that exists in search_path.");
   }
-  if (schema_of(name) != kPublicSchema && !context.catalog.schemas().contains(name.schema)) {
+  const auto schema = context.catalog.find_schema(name.schema.empty() ? context.path.stated()[0] : name.schema);
+  if (!schema) {
     throw error_at(name.position, sqlstate::kInvalidSchemaName, "schema \"{}\" does not exist", name.schema);
   }
-  return std::string(schema_of(name));
+  if (schema->is_system()) {
+    throw error_at(name.position, sqlstate::kInsufficientPrivilege, "permission denied to create \"{}.{}\"",
+                   schema->name, name.name);
+  }
+  with_position(name.position, [&] { context.rights.require(Privilege::Create, *schema); });
+  return schema->name;
 }
-
-std::string_view schema_of(const ast::QualifiedName& name) { return name.schema.empty() ? kPublicSchema : name.schema; }
 
 bool is_name_taken(const Catalog& catalog, std::string_view schema_name, std::string_view name) {
   return catalog.find(schema_name, name) != nullptr || catalog.find_indexed(schema_name, name) != nullptr;
@@ -85,7 +89,8 @@ std::optional<Relation> new_relation(Context& context, RelationKind kind, const 
                   .kind = kind,
                   .schema_name = std::move(schema_name),
                   .name = name.name,
-                  .definition = std::string(context.text)};
+                  .definition = std::string(context.text),
+                  .permissions = {.owner = context.rights.role()}};
 }
 
 void name_columns(BoundQuery& query, std::span<const ast::Identifier> names, std::string_view statement) {

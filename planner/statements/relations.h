@@ -22,11 +22,8 @@ std::string describe(const Relation& relation);
 /// Throws 42809 unless the relation is of that kind. The hint tells how to `verb` it instead.
 void check_kind(const Relation& relation, RelationKind kind, std::string_view verb, size_t position);
 
-/// The schema in which to create something of that name. Throws if it does not exist or is the system's.
+/// The schema in which to create something of that name. Throws unless the role may create there.
 std::string creation_schema(const Context& context, const ast::QualifiedName& name);
-
-/// The schema in which to look for a name.
-std::string_view schema_of(const ast::QualifiedName& name);
 
 /// By a relation or an index.
 bool is_name_taken(const Catalog& catalog, std::string_view schema_name, std::string_view name);

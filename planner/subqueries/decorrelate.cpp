@@ -209,7 +209,7 @@ class DomainPusher {
       const Expr& value = term.arguments[side];
       const Expr& other = term.arguments[1 - side];
       if (value.kind != Expr::Kind::Outer || found[value.index] || has_kind(other, Expr::Kind::Outer)) continue;
-      if (as_parameter(value.type.id) != as_parameter(other.type.id) || !is_immutable(other)) continue;
+      if (as_parameter(value.type.id) != as_parameter(other.type.id) || is_volatile(other)) continue;
       found[value.index] = true;
       stand_ins[value.index] = other;
       term = negate(is_null(value));

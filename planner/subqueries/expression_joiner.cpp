@@ -100,7 +100,7 @@ Expr ExpressionJoiner::guard_of(const Expr& expr) const {
     const auto& [parent, argument] = path_[depth];
     for (size_t earlier = 0; earlier < argument; ++earlier) {
       std::optional<Expr> term = leads_on(*parent, earlier, argument);
-      if (term && is_immutable(*term)) terms.push_back(without_locals(std::move(*term), depth));
+      if (term && !is_volatile(*term)) terms.push_back(without_locals(std::move(*term), depth));
     }
   }
   if (terms.size() < 2) return conjunction(std::move(terms));

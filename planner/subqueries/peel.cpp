@@ -34,7 +34,7 @@ bool can_inline(const Peeled& peeled, const plan::Project& op) {
     });
     return growth == 0 || size_of(expr) + growth <= kMaxPeeledSize;
   };
-  return std::ranges::all_of(op.columns, is_immutable) && std::ranges::all_of(peeled.columns, stays_small) &&
+  return std::ranges::none_of(op.columns, is_volatile) && std::ranges::all_of(peeled.columns, stays_small) &&
          std::ranges::all_of(peeled.conditions, stays_small) && !repeats_subquery(peeled, op);
 }
 
@@ -98,7 +98,7 @@ class DomainValues {
   bool is_same_for_all_rows(const Expr& expr) const {
     using enum Expr::Kind;
     return has_kind(expr, Outer) && !has_kind(expr, Column) && !has_kind(expr, Local) && !has_kind(expr, Subquery) &&
-           is_immutable(expr) && !fails_readily(context_, expr);
+           !is_volatile(expr) && !fails_readily(context_, expr);
   }
 
   Context& context_;

@@ -24,14 +24,18 @@ class Round {
           .with_hint("Move the function to a LATERAL item of FROM.");
     }
     if (found || !is_subquery(context_, expr, Subquery::Kind::SetCall)) return found;
-    const auto index = static_cast<size_t>(std::ranges::find(calls_, expr) - calls_.begin());
-    const Expr result = Expr::column(static_cast<uint32_t>(width_ + index), {.type = expr.type});
-    if (index == calls_.size()) calls_.push_back(std::move(expr));
+    const auto is_same = [&](const Expr& other) {
+      return other.index == expr.index && other.arguments == expr.arguments;
+    };
+    const auto same = std::ranges::find_if(calls_, is_same);
+    const size_t column = width_ + columns_of_calls({calls_.begin(), same}) + expr.value.as<int32_t>();
+    const Expr result = Expr::column(static_cast<uint32_t>(column), {.type = expr.type});
+    if (same == calls_.end()) calls_.push_back(std::move(expr));
     expr = result;
     return true;
   }
 
-  /// The columns of `rows`, and then one for each call.
+  /// The columns of `rows`, and then those of each call.
   Node expand_over(Node rows) && {
     std::vector<Expr> arguments;
     std::vector<plan::Expand::Call> calls;
@@ -42,10 +46,16 @@ class Round {
     }
     const size_t count = arguments.size();
     rows = expand(append_columns(std::move(rows), std::move(arguments)), std::move(calls));
-    return first_columns(move_to_end(std::move(rows), width_, count), width_ + calls_.size());
+    return first_columns(move_to_end(std::move(rows), width_, count), width_ + columns_of_calls(calls_));
   }
 
  private:
+  size_t columns_of_calls(std::span<const Expr> calls) const {
+    size_t count = 0;
+    for (const Expr& call : calls) count += context_.subqueries[call.index].function->columns.size();
+    return count;
+  }
+
   const Context& context_;
   size_t width_;
   std::vector<Expr> calls_;

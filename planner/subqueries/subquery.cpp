@@ -35,7 +35,7 @@ Expr add_subquery(Context& context, Subquery subquery, std::vector<Expr> argumen
   if (subquery.function != nullptr) writer(subquery.function->name, subquery.function->parameters);
   // Two that call random() are two, however alike.
   for_each_expression_below(subquery.rows, [&](const Expr& expr) {
-    if (!is_immutable(expr)) writer(context.subqueries.size());
+    if (is_volatile(expr)) writer(context.subqueries.size());
   });
   const auto [entry, is_new] = context.subquery_numbers.emplace(std::move(form), context.subqueries.size());
   Expr expr{.kind = Expr::Kind::Subquery,

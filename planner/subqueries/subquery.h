@@ -18,7 +18,7 @@ struct Subquery {
     Exists,   ///< Whether there is a row.
     Any,      ///< Whether `test` holds for a row. Its left side is the last arguments, one for each column.
     Lateral,  ///< The whole condition of a Join, whose right input only stands in for `rows`.
-    SetCall,  ///< No query, but a call of `function` in a Project.
+    SetCall,  ///< No query, but a call of `function` in a Project. `value` says which column.
   };
 
   Kind kind = Kind::Scalar;

@@ -95,8 +95,9 @@ Windowing bind_windowing(Context& context, WindowKind kind, const Typed& time, s
                       "Give both in months, or both in days.")
         .at(start_of(intervals[0]));
   }
-  if (time.type() == TypeId::TimestampTz && context.time_zone != "UTC" && (size.months != 0 || size.days != 0)) {
-    windowing.time_zone = context.time_zone;
+  if (time.type() == TypeId::TimestampTz && context.session.time_zone != "UTC" &&
+      (size.months != 0 || size.days != 0)) {
+    windowing.time_zone = context.session.time_zone;
   }
   const bool whole_days = !windowing.time_zone.empty() && size.micros == 0 && step.micros == 0;
   if (size.months != 0 || whole_days)

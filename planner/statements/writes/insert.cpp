@@ -114,7 +114,8 @@ Node plan_rows(Context& context, const ast::Insert& syntax, const Relation& targ
 planned::Insert plan_action(Context& context, const ast::Insert& syntax) {
   const RelationPtr target = write_target(context, syntax.target, Write::Insert);
   const Schema visible(target->columns.begin(), target->columns.begin() + target->visible_columns);
-  const Scope written = Scope::of(syntax.alias ? syntax.alias->text : target->name, visible, visible.size(), target);
+  Scope written = Scope::of(syntax.alias ? syntax.alias->text : target->name, visible, visible.size(), target);
+  written.target = target;
   return {target, plan_rows(context, syntax, *target), plan_on_conflict(context, syntax, target),
           plan_returning(context, syntax.with, written, syntax.returning)};
 }

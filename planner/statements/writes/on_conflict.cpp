@@ -75,6 +75,8 @@ std::optional<planned::OnConflict> plan_on_conflict(Context& context, const ast:
         .at(clause.position);
   }
   planned::OnConflict rule{find_arbiters(*target, clause)};
+  if (clause.constraint || !clause.columns.empty()) context.note_access(*target, planned::Access::Kind::Select);
+  if (!clause.assignments.empty()) context.note_access(*target, planned::Access::Kind::Update);
   if (rule.arbiters.empty()) return std::nullopt;  // With no key, nothing conflicts.
   if (clause.assignments.empty()) return rule;
 

@@ -82,6 +82,7 @@ Planned plan_change(Context& context, const auto& syntax, Write write, const aut
   {
     const CommonTables tables(context, syntax.with);
     Source source = relation_source(change.target, syntax.alias ? syntax.alias->text : target.name);
+    source.scope.target = change.target;
     source = bind_from(context, std::move(source), syntax.from);
     bind_where(context, source, syntax.where);
     scope = source.scope;

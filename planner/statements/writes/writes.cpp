@@ -22,7 +22,7 @@ Relation given_relation(Schema columns) {
 
 }  // namespace
 
-RelationPtr write_target(const Context& context, const ast::QualifiedName& name, Write write) {
+RelationPtr write_target(Context& context, const ast::QualifiedName& name, Write write) {
   constexpr std::array kVerbs = {"insert into", "copy to", "update", "delete from", "truncate"};
   RelationPtr target = context.relation(name);
   const auto refuse = [&](sqlstate::Code code, std::string detail) {
@@ -44,6 +44,9 @@ RelationPtr write_target(const Context& context, const ast::QualifiedName& name,
     throw refuse(sqlstate::kWrongObjectType, fmt::format("It takes only the late rows of \"{}\".",
                                                          context.catalog.find(*target->late_rows_of)->name));
   }
+  using Kind = planned::Access::Kind;
+  constexpr std::array kAccesses = {Kind::Insert, Kind::Insert, Kind::Update, Kind::Delete, Kind::Truncate};
+  context.note_access(*target, kAccesses.at(static_cast<size_t>(write)));
   return target;
 }
 
@@ -99,6 +102,7 @@ std::optional<planned::Sequel> plan_returning(Context& context, const ast::With&
   const CommonTables tables(context, with);
   ExpressionBinder binder(context, scope, {.name = "RETURNING", .lifts_literals = true});
   SelectList list = bind_select_list(context, binder, items, {});
+  context.origins = list.origins(scope);
   std::vector<Expr> columns;
   for (Typed& column : list.columns) columns.push_back(std::move(column.expr));
   return plan_sequel(context, scope.row, project(given_rows(scope.row), std::move(columns), list.names));

@@ -10,8 +10,8 @@ namespace freshet::planner {
 
 enum class Write : uint8_t { Insert, Copy, Update, Delete, Truncate };
 
-/// The relation, if it takes that kind of write.
-RelationPtr write_target(const Context& context, const ast::QualifiedName& name, Write write);
+/// The relation, if it takes that kind of write, which is noted among the statement's accesses.
+RelationPtr write_target(Context& context, const ast::QualifiedName& name, Write write);
 
 /// A column's DEFAULT, in the time zone of the writer, or else NULL.
 Expr default_of(const Context& context, const Relation& target, uint32_t column);
