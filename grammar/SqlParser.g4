@@ -8,11 +8,13 @@ options { tokenVocab = SqlLexer; }
 root: statement ';'? EOF;
 
 statement
-  : withClause? (queryBody | insert | update | deleteFrom)
-  | copy | createRelation | createTableAs | createView | createIndex | drop | truncate | advanceWatermark
-  | createSchema | dropSchema | createFunction | dropFunction
+  : dataStatement | copy | createRelation | createTableAs | createView | createIndex | drop | truncate | advanceWatermark
+  | createSchema | dropSchema | createFunction | dropFunction | comment | alter
+  | createRole | alterRole | dropRole | grant
   | explain | show | set | resetSetting | transaction | checkpoint
+  | subscribe | declareCursor | fetch | closeCursor | prepare | execute | deallocate | discard | unlisten
   ;
+dataStatement: withClause? (queryBody | insert | update | deleteFrom);
 
 // Definitions
 
@@ -41,11 +43,11 @@ createIndex
   : CREATE UNIQUE? INDEX (ifNotExists? name=identifier)? ON qualifiedName (USING method=identifier)?
     open sortKeys ')' where?
   ;
-drop: DROP objectKind (IF EXISTS)? qualifiedName (',' qualifiedName)* (CASCADE | RESTRICT)?;
-truncate: TRUNCATE TABLE? qualifiedName (',' qualifiedName)* (CASCADE | RESTRICT)?;
+drop: DROP objectKind (IF EXISTS)? qualifiedNames (CASCADE | RESTRICT)?;
+truncate: TRUNCATE TABLE? qualifiedNames (CASCADE | RESTRICT)?;
 advanceWatermark: ALTER kind=(STREAM | TABLE) qualifiedName ADVANCE WATERMARK TO expr;
 
-createSchema: CREATE SCHEMA ifNotExists? identifier;
+createSchema: CREATE SCHEMA ifNotExists? (identifier (AUTHORIZATION roleName)? | AUTHORIZATION roleName);
 dropSchema: DROP SCHEMA (IF EXISTS)? identifiers (CASCADE | RESTRICT)?;
 
 createFunction
@@ -62,11 +64,34 @@ functionOption
 dropFunction: DROP FUNCTION (IF EXISTS)? signature (',' signature)* (CASCADE | RESTRICT)?;
 signature: qualifiedName parameters?;
 
+comment: COMMENT ON (objectName | COLUMN columnName) IS (STRING | NULL_);
+alter: ALTER objectName (RENAME (COLUMN? column=identifier)? TO name=identifier | OWNER TO roleName);
+objectName: objectKind (IF EXISTS)? qualifiedName | FUNCTION signature | (SCHEMA | roleWord) identifier;
+
 objectKind: STREAM | TABLE | MATERIALIZED? VIEW | INDEX;
 ifNotExists: IF NOT EXISTS;
 withOptions: WITH open withOption (',' withOption)* ')';
 withOption: label ('.' label)* ('=' optionValue)?;
 optionValue: sign=('+' | '-')? (INTEGER | DECIMAL) | STRING | identifier | TRUE_ | FALSE_ | ON | BINARY;
+
+// Roles
+
+createRole: CREATE roleWord identifier WITH? (roleOption | membership)*;
+alterRole: ALTER roleWord roleName WITH? roleOption*;
+dropRole: DROP roleWord (IF EXISTS)? identifiers;
+roleOption
+  : ENCRYPTED? PASSWORD (STRING | NULL_) | CONNECTION LIMIT '-'? INTEGER | VALID UNTIL STRING
+  | IDENTIFIER  // LOGIN, NOLOGIN and the like.
+  ;
+membership: IN? roleWord roleNames;
+roleWord: ROLE | USER | GROUP;
+roleName: identifier | SQL_VALUE;
+roleNames: GROUP? roleName (',' GROUP? roleName)*;
+
+grant: GRANT granted TO roleNames | REVOKE granted FROM roleNames (CASCADE | RESTRICT)?;
+granted: (ALL PRIVILEGES? | privilege (',' privilege)*) (ON grantTarget)?;  // Without ON, they are roles.
+privilege: identifier | SELECT | CREATE | REFERENCES;
+grantTarget: TABLE? qualifiedNames | ((ALL TABLES IN)? SCHEMA | DATABASE) identifiers;
 
 // Changes
 
@@ -83,7 +108,7 @@ assignment: (identifier | columnList) '=' expr;
 returning: RETURNING selectList;
 
 copy
-  : COPY (BINARY? qualifiedName columnList? direction=(FROM | TO) | subquery direction=TO)
+  : COPY (BINARY? qualifiedName columnList? direction=(FROM | TO) | (subquery | '(' subscribe ')') direction=TO)
     (STDIN | STDOUT | PROGRAM? file=STRING) (USING? DELIMITERS delimiter=STRING)?
     WITH? (utilityOptions | oldCopyOption*) where?
   ;
@@ -104,7 +129,8 @@ set
     ( settingName (TO | '=') (DEFAULT | optionValue (',' optionValue)*)
     | phrase=TIME ZONE (DEFAULT | optionValue)
     | phrase=NAMES (DEFAULT | optionValue)?
-    | phrase=SCHEMA optionValue
+    | phrase=(SCHEMA | ROLE) optionValue
+    | phrase=SESSION AUTHORIZATION (DEFAULT | optionValue)
     | (SESSION CHARACTERISTICS AS)? TRANSACTION transactionModes
     )
   ;
@@ -125,6 +151,18 @@ transactionMode
   | NOT? kind=DEFERRABLE
   ;
 checkpoint: CHECKPOINT;
+
+subscribe: SUBSCRIBE TO? qualifiedName withOptions?;
+declareCursor
+  : DECLARE identifier (BINARY | INSENSITIVE | NO SCROLL)* CURSOR ((WITH | WITHOUT) HOLD)? FOR (query | subscribe)
+  ;
+fetch: (FETCH | MOVE) (NEXT | FORWARD? (ALL | '+'? INTEGER)?) (FROM | IN)? identifier;
+closeCursor: CLOSE (ALL | identifier);
+prepare: PREPARE identifier ('(' typeName (',' typeName)* ')')? AS dataStatement;
+execute: EXECUTE identifier (open exprs ')')?;
+deallocate: DEALLOCATE PREPARE? (ALL | identifier);
+discard: DISCARD (ALL | IDENTIFIER);
+unlisten: UNLISTEN ('*' | identifier);
 
 // Queries
 
@@ -168,12 +206,13 @@ join
 joinKind: INNER | (LEFT | RIGHT | FULL) OUTER?;
 fromFactor: fromPrimary (matchRecognize alias?)?;
 fromPrimary
-  : qualifiedName (FOR SYSTEM_TIME AS OF expr (AS identifier | bareLabel)? | alias?)
+  : qualifiedName (FOR SYSTEM_TIME AS OF expr (AS identifier | bareLabel)? | alias? tableSample?)
   | LATERAL? (subquery | functionTable) alias?
   | (windowTable | TABLE '(' windowTable ')' | '(' fromItem ')') alias?
   ;
 alias: AS? identifier columnList?;
-functionTable: (IDENTIFIER | QUOTED_IDENTIFIER | identifier '.' label) open exprs? ')' (WITH ORDINALITY)?;
+tableSample: TABLESAMPLE identifier open expr ')';
+functionTable: ((IDENTIFIER | QUOTED_IDENTIFIER | qualifier label) open exprs? ')' | sqlValue) (WITH ORDINALITY)?;
 windowTable
   : (TUMBLE | HOP | CUMULATE | SESSION) open TABLE? (qualifiedName | subquery)
     (PARTITION BY (key=identifier | columnList))? ',' (DESCRIPTOR '(' time=identifier ')' | time=identifier)
@@ -243,7 +282,7 @@ array: ARRAY arrayElements;
 arrayElements: '[' (exprs | arrayElements (',' arrayElements)*)? ']';
 
 call
-  : (functionName | identifier '.' label | reach=(RUNNING | FINAL) (IDENTIFIER | FIRST | LAST | NEXT))
+  : (functionName | qualifier label | reach=(RUNNING | FINAL) (IDENTIFIER | FIRST | LAST | NEXT))
     open ('*' | (ALL | DISTINCT)? exprs orderBy?)? ')'
     withinGroup? (FILTER '(' where ')')? (OVER (over=identifier | window))?
   ;
@@ -255,7 +294,7 @@ frame
   ;
 frameBound: CURRENT ROW | expr (PRECEDING | FOLLOWING);  // UNBOUNDED parses as a column.
 
-sqlValue: SQL_VALUE ('(' INTEGER? ')')?;
+sqlValue: SQL_VALUE ('(' INTEGER? ')')? | USER;
 extract: EXTRACT '(' (identifier | STRING) FROM expr ')';
 substring
   : SUBSTRING open whole=expr (FROM from=expr (FOR count=expr)? | FOR count=expr (FROM from=expr)? | ',' exprs)? ')'
@@ -268,7 +307,7 @@ overlay: OVERLAY open expr (PLACING expr FROM expr (FOR expr)? | (',' expr)*) ')
 
 typeName: (simpleType | INTERVAL (modifiers | intervalFields)?) (arrayBound+ | ARRAY arrayBound?)?;
 simpleType
-  : (typeWord ('.' typeWord)? | DOUBLE PRECISION | (CHARACTER | BIT) VARYING?) modifiers?
+  : (typeWord ('.' label)? | DOUBLE PRECISION | (CHARACTER | BIT) VARYING?) modifiers?
   | (TIME | TIMESTAMP) modifiers? (zone=(WITH | WITHOUT) TIME ZONE)?
   ;
 modifiers: '(' first=INTEGER (',' '-'? second=INTEGER)? ')';
@@ -279,7 +318,11 @@ arrayBound: '[' INTEGER? ']';
 // Names
 
 open: '(' | QUERY_OPEN;  // Where the bracket belongs to what precedes it, as in f((SELECT 1)).
-qualifiedName: identifier ('.' label)?;
+qualifiedName: identifier | qualifier label;
+qualifiedNames: qualifiedName (',' qualifiedName)*;
+qualifier: (identifier | database '.' label) '.';
+columnName: ((database '.')? schema=label '.')? relation=label '.' column=label;
+database: identifier;
 columnList: '(' identifiers ')';
 identifiers: identifier (',' identifier)*;
 
@@ -291,16 +334,18 @@ label: identifier | reservedWord | clauseWord;
 
 plainKeyword
   : ABORT | ADVANCE | AFTER | ALTER | ALWAYS | AT | BEGIN | BY | CALLED | CASCADE | CHAIN | CHANGES | CHARACTERISTICS
-  | CHECKPOINT | CLOSE | COMMIT | COMMITTED | CONFLICT | COPY | COST | CSV | CUMULATE | CURRENT | DATA | DEFINE | DELETE
-  | DELIMITER | DELIMITERS | DESCRIPTOR | DOUBLE | DROP | EMIT | EMPTY | ENCODING | ESCAPE | EXCLUDE | EXPLAIN | FINAL
-  | FIRST | FOLLOWING | FORCE | FUNCTION | GENERATED | GROUPING | GROUPS | HEADER | HOP | IF | IMMUTABLE | INDEX | INPUT
-  | INSERT | ISOLATION | KEY | LANGUAGE | LAST | LEAKPROOF | LEVEL | LOCAL | MATCH | MATCHES | MATCH_RECOGNIZE
-  | MATERIALIZED | MEASURES | NAMES | NEXT | NO | NOTHING | NULLS | OF | OMIT | ONE | OPERATOR | ORDINALITY | OTHERS
-  | PARALLEL | PARTITION | PAST | PATTERN | PER | PRECEDING | PROGRAM | QUOTE | RANGE | READ | RECURSIVE | RELEASE
-  | REPEATABLE | REPLACE | RESET | RESTRICT | RETURN | RETURNS | ROLLBACK | ROWS | RUNNING | SAVEPOINT | SCHEMA
-  | SERIALIZABLE | SESSION | SET | SETS | SHOW | SKIP_ | STABLE | START | STDIN | STDOUT | STORED | STREAM | STRICT
-  | SUBSET | SYSTEM_TIME | TIES | TRANSACTION | TRUNCATE | TUMBLE | UNCOMMITTED | UNKNOWN | UNMATCHED | UPDATE | VIEW
-  | VIEWS | VOLATILE | WATERMARK | WORK | WRITE | ZONE
+  | CHECKPOINT | CLOSE | COMMENT | COMMIT | COMMITTED | CONFLICT | CONNECTION | COPY | COST | CSV | CUMULATE | CURRENT
+  | CURSOR | DATA | DATABASE | DEALLOCATE | DECLARE | DEFINE | DELETE | DELIMITER | DELIMITERS | DESCRIPTOR | DISCARD
+  | DOUBLE | DROP | EMIT | EMPTY | ENCODING | ENCRYPTED | ESCAPE | EXCLUDE | EXECUTE | EXPLAIN | FINAL | FIRST
+  | FOLLOWING | FORCE | FORWARD | FUNCTION | GENERATED | GROUPING | GROUPS | HEADER | HOLD | HOP | IF | IMMUTABLE
+  | INDEX | INPUT | INSENSITIVE | INSERT | ISOLATION | KEY | LANGUAGE | LAST | LEAKPROOF | LEVEL | LOCAL | MATCH
+  | MATCHES | MATCH_RECOGNIZE | MATERIALIZED | MEASURES | MOVE | NAMES | NEXT | NO | NOTHING | NULLS | OF | OMIT | ONE
+  | OPERATOR | ORDINALITY | OTHERS | OWNER | PARALLEL | PARTITION | PASSWORD | PAST | PATTERN | PER | PRECEDING
+  | PREPARE | PRIVILEGES | PROGRAM | QUOTE | RANGE | READ | RECURSIVE | RELEASE | RENAME | REPEATABLE | REPLACE | RESET
+  | RESTRICT | RETURN | RETURNS | REVOKE | ROLE | ROLLBACK | ROWS | RUNNING | SAVEPOINT | SCHEMA | SCROLL | SERIALIZABLE
+  | SESSION | SET | SETS | SHOW | SKIP_ | STABLE | START | STDIN | STDOUT | STORED | STREAM | STRICT | SUBSCRIBE
+  | SUBSET | SYSTEM_TIME | TABLES | TIES | TRANSACTION | TRUNCATE | TUMBLE | UNCOMMITTED | UNKNOWN | UNLISTEN
+  | UNMATCHED | UNTIL | UPDATE | VALID | VIEW | VIEWS | VOLATILE | WATERMARK | WORK | WRITE | ZONE
   ;
 
 // These can continue an expression, so as a column's alias they need AS.
@@ -316,14 +361,14 @@ syntaxKeyword
 
 reservedWord
   : ALL | ANALYZE | ANY | ASC | ASYMMETRIC | AUTHORIZATION | BINARY | BOTH | CASE | CAST | CHECK | CONSTRAINT | CROSS
-  | DEFAULT | DEFERRABLE | DESC | DISTINCT | DO | ELSE | END | FALSE_ | FREEZE | FULL | INNER | JOIN | LATERAL
-  | LEADING | LEFT | NATURAL | NULL_ | ONLY | OUTER | PLACING | PRIMARY | RIGHT | SELECT | SYMMETRIC | TABLE | THEN
-  | TRAILING | TRUE_ | UNIQUE | USING | VERBOSE | WHEN | SQL_VALUE
+  | DEFAULT | DEFERRABLE | DESC | DISTINCT | DO | ELSE | END | FALSE_ | FREEZE | FULL | INNER | JOIN | LATERAL | LEADING
+  | LEFT | NATURAL | NULL_ | ONLY | OUTER | PLACING | PRIMARY | RIGHT | SELECT | SYMMETRIC | TABLE | THEN | TRAILING
+  | TRUE_ | UNIQUE | USER | USING | VERBOSE | WHEN | SQL_VALUE
   ;
 
 // Reserved, and as a column's alias they need AS.
 clauseWord
-  : AND | ARRAY | AS | COLLATE | CREATE | EXCEPT | FETCH | FOR | FROM | GROUP | HAVING | ILIKE | IN | INTERSECT | INTO
-  | IS | ISNULL | LIKE | LIMIT | NOT | NOTNULL | OFFSET | ON | OR | ORDER | RETURNING | SIMILAR | TO | UNION | WHERE
-  | WINDOW | WITH | OTHER_RESERVED
+  : AND | ARRAY | AS | COLLATE | COLUMN | CREATE | EXCEPT | FETCH | FOR | FROM | GRANT | GROUP | HAVING | ILIKE | IN
+  | INTERSECT | INTO | IS | ISNULL | LIKE | LIMIT | NOT | NOTNULL | OFFSET | ON | OR | ORDER | REFERENCES | RETURNING
+  | SIMILAR | TABLESAMPLE | TO | UNION | WHERE | WINDOW | WITH | OTHER_RESERVED
   ;

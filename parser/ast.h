@@ -18,6 +18,7 @@ struct Constraint {
   std::string name;                 ///< From CONSTRAINT name; else empty.
   std::vector<Identifier> columns;  ///< Of a PrimaryKey or Unique that stands by itself.
   ExprPtr expr;                     ///< Of Default, Generated and Check.
+  std::string text;                 ///< Of `expr`, as typed.
   size_t position = 0;
 };
 
@@ -249,9 +250,10 @@ struct ShowSetting {
   Identifier name;
 };
 
+/// The items of a search_path are quoted as names.
 struct SetSetting {
   Identifier name;
-  std::optional<std::string> value;  ///< A list is joined with ", ". None for DEFAULT and RESET.
+  std::optional<std::string> value;  ///< None for DEFAULT and RESET. A list is joined with ", ".
   bool local = false;
   bool reset = false;  ///< Written as RESET.
 };

@@ -72,6 +72,12 @@ Error error_near(std::string_view problem, std::string_view text, size_t positio
       .at(position);
 }
 
+void remove_quotation(Error& error) {
+  for (const std::string_view lead : {" at or near \"", ": 0x"}) {
+    error.message.resize(std::min(error.message.find(lead), error.message.size()));
+  }
+}
+
 Error too_deep(size_t position) {
   return Error(sqlstate::kStatementTooComplex, fmt::format("statement is nested more than {} levels deep", kMaxNesting))
       .at(position)

@@ -12,6 +12,9 @@ namespace freshet::syntax {
 /// `problem at or near "text"`, or `problem at end of input` if the text is empty.
 Error error_near(std::string_view problem, std::string_view text, size_t position);
 
+/// Leaves a message without the SQL text or bytes that it ends with.
+void remove_quotation(Error& error);
+
 Error too_deep(size_t position);
 
 /// A token as typed. The end of the input has no text.

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 #include "common/error.h"
 #include "common/utf8.h"
@@ -32,7 +33,8 @@ std::optional<Fingerprint> fingerprint(std::string_view sql) {
   Fingerprint result;
   size_t copied = 0;
   Scanner scanner(sql);
-  for (auto piece = scanner.next(); piece.kind != Scanner::Kind::End; piece = scanner.next()) {
+  Scanner::Piece previous;
+  for (auto piece = scanner.next(); piece.kind != Scanner::Kind::End; previous = std::exchange(piece, scanner.next())) {
     switch (piece.kind) {
       case Scanner::Kind::Invalid:
         return std::nullopt;
@@ -41,6 +43,7 @@ std::optional<Fingerprint> fingerprint(std::string_view sql) {
         result.literals.push_back({std::string(piece.text), piece.position});
         break;
       case Scanner::Kind::String:
+        result.holds_password |= syntax::is_word(previous.text, "password");
         try {
           result.literals.push_back({syntax::string_value(piece.text, piece.position), piece.position});
         } catch (const Error&) {

@@ -19,6 +19,7 @@ struct Fingerprint {
   /// bits, one that fits 64, any other number, or a string.
   std::string shape;
   std::vector<Literal> literals;  ///< In the order of the text: ast::Literal::ordinal indexes this.
+  bool holds_password = false;    ///< Then no cache may keep it.
 };
 
 /// None if the text is not valid UTF-8 or has a bad token, such as an open quote or comment; parse() then says why.

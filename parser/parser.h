@@ -18,7 +18,7 @@ inline constexpr size_t kMaxTokens = 1'000'000;
 
 /// The statements of `sql`, without the empty ones. Thread-safe.
 /// Throws an Error with a position: 42601 for bad syntax, 0A000 for SQL that the AST has no place for, 54001 beyond
-/// kMaxNesting, 54000 beyond kMaxTokens, and 22021 for invalid UTF-8.
+/// kMaxNesting, 54000 beyond kMaxTokens, and 22021 for invalid UTF-8. It quotes nothing that may be a password.
 std::vector<ast::Statement> parse(std::string_view sql);
 
 }  // namespace freshet

@@ -8,47 +8,52 @@ constexpr std::string_view kWhole;
 
 constexpr std::string_view kObjects = "Freshet has streams, tables, views, indexes, schemas and SQL functions.";
 constexpr std::string_view kRecreate = "Drop the object and create it again.";
-constexpr std::string_view kRoles = "Freshet has no roles or privileges.";
 constexpr std::string_view kLeaveOut = "Leave it out.";
 constexpr std::string_view kTemporary = "Create an ordinary table or view, and drop it afterwards.";
-constexpr std::string_view kReadView = "Read the view with SELECT or COPY ... TO STDOUT.";
+constexpr std::string_view kReadView = "Follow a view with SUBSCRIBE.";
+constexpr std::string_view kSubscribeToView = "Create a view, and subscribe to that.";
 constexpr std::string_view kSeparately = "Run the change as a statement of its own.";
 constexpr std::string_view kLocks = "Use a REPEATABLE READ transaction, and retry it after a conflict.";
 constexpr std::string_view kForeignKeys = "Leave the foreign key out; a view can list the rows that break it.";
 constexpr std::string_view kOverload = "Create a second function with fewer parameters.";
 constexpr std::string_view kFunctionOptions = "security|external|set|rows|support|transform|window";
-constexpr std::string_view kQualifier = "Write at most a schema before the name.";
+constexpr std::string_view kForward = "A cursor moves only forward; declare it again to start over.";
+constexpr std::string_view kNarrowView = "Grant SELECT on a view that shows only what the role may see.";
+constexpr std::string_view kGrantTargets =
+    "Grant privileges on a schema, or on a stream, table or view by its name alone.";
+constexpr std::string_view kDelegation = "Leave it out; owners and superusers do all the granting.";
+constexpr std::string_view kAlterations =
+    "add|alter|attach|cluster|constraint|depends|detach|disable|drop|enable|force|inherit|no|not|of|options|replica|"
+    "reset|set|"
+    "validate|only|all|immutable|stable|volatile|strict|called|returns|security|parallel|cost|rows|leakproof";
 
 constexpr Refusal kRefusals[] = {
     // Freshet's dialect
     {kAnyStatement, "initial|seek pattern (", kLeaveOut, "INITIAL or SEEK"},
     {kAnyStatement, "row|following pattern (", "Use MATCH_RECOGNIZE in FROM.", "a pattern in a window"},
-    {"subscribe", kWhole, kReadView},
-    {"copy ( subscribe", kWhole, kReadView, "SUBSCRIBE"},
+    {kAnyStatement, "subscribe (|select", kSubscribeToView, "SUBSCRIBE to a query"},
+    {kAnyStatement, "subscribe to (|select", kSubscribeToView, "SUBSCRIBE to a query"},
     {"create|drop|alter sink", kWhole, kReadView},
     {"show create sink", kWhole, kReadView},
     {"create", "metadata", "Declare an ordinary column.", "a METADATA column"},
 
     // Statements
-    {"grant|revoke|reassign", kWhole, kRoles},
-    {"create|alter|drop role|user|group|policy|owned", kWhole, kRoles},
-    {"alter default privileges", kWhole, kRoles},
-    {"set", "role _", kRoles, "SET ROLE"},
-    {"set", "session authorization", kRoles, "SET SESSION AUTHORIZATION"},
-    {"declare|fetch|move|close", kWhole, "Use SELECT with LIMIT and OFFSET, or COPY ... TO STDOUT."},
+    {"declare", "scroll", kForward},
+    {"fetch|move backward|prior|first|last|absolute|relative", kWhole, kForward},
+    {"fetch|move", "-", kForward, "a negative count"},
     {"prepare transaction", kWhole, "Use COMMIT."},
     {"commit|rollback prepared", kWhole, "Use COMMIT or ROLLBACK alone."},
-    {"prepare|execute|deallocate", kWhole, "Send the statement itself; its plan is cached."},
-    {"listen|unlisten|notify", kWhole, kReadView},
+    {"listen|notify", kWhole, kReadView},
     {"vacuum|analyze|analyse|cluster|reindex", kWhole, "Freshet needs no such maintenance."},
     {"refresh materialized view", kWhole, "Views are always up to date."},
-    {"discard", kWhole, "Use RESET ALL, or reconnect."},
     {"lock", kWhole, kLocks},
     {"merge", kWhole, "Use INSERT ... ON CONFLICT, UPDATE ... FROM or DELETE ... USING."},
     {"with", "merge into", "Use INSERT ... ON CONFLICT, UPDATE ... FROM or DELETE ... USING."},
-    {"comment on", kWhole, "Keep comments in the SQL source."},
+    {"comment on "
+     "aggregate|cast|collation|constraint|conversion|database|domain|extension|language|operator|policy|procedure|"
+     "publication|routine|rule|sequence|server|statistics|subscription|tablespace|trigger|type",
+     kWhole, "Comment on a relation, column, index, schema, function or role."},
     {"call|do|load", kWhole, "Freshet runs no procedural code."},
-    {"security label", kWhole, kRoles},
     {"import foreign schema", kWhole, "Load the rows with COPY."},
     {"set constraints", kWhole, "Constraints are never deferred."},
     {"set transaction snapshot", kWhole, "Use a REPEATABLE READ transaction."},
@@ -73,13 +78,29 @@ constexpr Refusal kRefusals[] = {
     {"create or replace aggregate|constraint|language|procedural|procedure|rule|transform|trigger|trusted", kWhole,
      kObjects},
     {"alter system", kWhole, "Use SET, or the server's command line."},
-    {"alter view|index|function|schema", kWhole, kRecreate},
-    {"alter materialized view", kWhole, kRecreate},
-    {"alter stream|table",
-     "add|alter|attach|cluster|detach|disable|drop|enable|force|inherit|no|not|of|options|owner|rename|replica|reset|"
-     "set|"
-     "validate|exists|only|all",
-     kRecreate, "ALTER, other than ADVANCE WATERMARK,"},
+    {"alter stream|table|view|materialized|index|function", kAlterations, kRecreate,
+     "ALTER, other than RENAME, OWNER TO and ADVANCE WATERMARK,"},
+
+    // Roles and privileges
+    {"create|alter|drop policy", kWhole, kNarrowView},
+    {"security label", kWhole, kNarrowView},
+    {"reassign|drop owned", kWhole, "Drop each object, or give it away with ALTER ... OWNER TO."},
+    {"alter default privileges", kWhole, "Grant on ALL TABLES IN SCHEMA after creating relations."},
+    {"create|alter|drop user mapping for|if", kWhole, kObjects, "a user mapping"},
+    {"alter role|user", "set|reset|in", "Use SET in the session, or the connection's options.", "a setting for a role"},
+    {"alter role|user all", kWhole, "Name a role."},
+    {"alter group", "add|drop", "Use GRANT or REVOKE.", "ALTER GROUP"},
+    {"grant|revoke", "grant|admin option", kDelegation},
+    {"grant", "with grant|admin option", kDelegation},
+    {"grant|revoke", "granted by", kDelegation},
+    {"grant|revoke", "select|insert|update|references|all|privileges (", kNarrowView, "a privilege on a column"},
+    {"grant|revoke", "all sequences|functions|procedures|routines", kGrantTargets,
+     "a privilege on this kind of object"},
+    {"grant|revoke",
+     "on "
+     "domain|foreign|function|language|large|materialized|parameter|procedure|routine|sequence|stream|tablespace|type|"
+     "view _",
+     kGrantTargets, "a privilege on this kind of object"},
 
     // Clauses of functions and schemas
     {"create", "returns setof|table _", "Use a view.", "a function that returns a set"},
@@ -94,7 +115,6 @@ constexpr Refusal kRefusals[] = {
     {"create or replace function", "default|=", kOverload, "a default for a parameter"},
     {"create function", kFunctionOptions, kLeaveOut},
     {"create or replace function", kFunctionOptions, kLeaveOut},
-    {"create schema", "authorization", kRoles},
     {"create schema", "create|grant", "Use a statement for each object.", "a statement inside CREATE SCHEMA"},
 
     // Clauses of definitions
@@ -143,7 +163,7 @@ constexpr Refusal kRefusals[] = {
     {kAnyStatement, "for key share", kLocks},
     {kAnyStatement, "for read only", kLeaveOut},
     {"select|with", "into", "Use CREATE TABLE ... AS SELECT.", "SELECT INTO"},
-    {kAnyStatement, "tablesample", "Filter the rows with WHERE."},
+    {kAnyStatement, ") repeatable (", "Filter the rows on a hash of their key.", "TABLESAMPLE ... REPEATABLE"},
     {kAnyStatement, "from|join|update|truncate|table|on|using|, only", "Leave it out; tables do not inherit.", "ONLY"},
     {kAnyStatement, "from|join|update|truncate|table _ *", "Leave it out; tables do not inherit.",
      "* after a table's name"},
@@ -159,9 +179,7 @@ constexpr Refusal kRefusals[] = {
     {kAnyStatement, "using ( _ ) as", "Name the column alone.", "an alias after USING"},
     {kAnyStatement, "using ( _ , _ ) as", "Name the columns alone.", "an alias after USING"},
     {kAnyStatement, "using ( _ , _ , _ ) as", "Name the columns alone.", "an alias after USING"},
-    {kAnyStatement, "_ . _ . _ (", kQualifier, "a cross-database reference"},
-    {kAnyStatement, "from|join cast|current_date|current_timestamp|localtimestamp|current_user|current_schema",
-     "Put it in a subquery.", "this expression in FROM"},
+    {kAnyStatement, "from|join cast", "Put it in a subquery.", "this expression in FROM"},
     {kAnyStatement, "treat ( _ as", "Use CAST.", "TREAT"},
     {kAnyStatement, "geometry|geography ( _", "Freshet has no spatial types."},
     {kAnyStatement, "operator ( pg_catalog . _", "Write the operator alone.", "OPERATOR() before an operand"},
@@ -178,7 +196,6 @@ constexpr Refusal kRefusals[] = {
     {kAnyStatement, "xmlelement|xmlexists|xmlforest|xmlparse|xmlpi|xmlroot|xmlserialize|xmltable ( _ _",
      "Freshet has no XML type."},
     {kAnyStatement, "national char|character _", "Use text or varchar."},
-    {kAnyStatement, "from|join|into|update|table|view|stream _ . _ .", kQualifier, "a cross-database reference"},
 };
 
 }  // namespace

@@ -26,8 +26,6 @@ size_t group_of(size_t option) {
   return option == G::STABLE || option == G::VOLATILE ? size_t{G::IMMUTABLE} : option;
 }
 
-std::string string_of(antlr4::tree::TerminalNode* node) { return string_value(token(node).text, token(node).position); }
-
 void require_sql(G::FunctionOptionContext* language) {
   const std::string name = language->STRING() ? string_of(language->STRING()) : identifier(language->identifier()).text;
   if (name == "sql") return;
@@ -47,7 +45,7 @@ ast::CreateFunction Builder::create_function(G::CreateFunctionContext* rule) {
   std::map<size_t, G::FunctionOptionContext*> options;
   for (auto* option : rule->functionOption()) {
     if (options.emplace(group_of(option->kind->getType()), option).second) continue;
-    throw Error(sqlstate::kSyntaxError, "conflicting or redundant options").at(first(option).position);
+    throw redundant_option(first(option));
   }
   const auto invalid = [&](const char* message) {
     return Error(sqlstate::kInvalidFunctionDefinition, message).at(function.name.position);
@@ -69,12 +67,15 @@ ast::CreateFunction Builder::create_function(G::CreateFunctionContext* rule) {
   return function;
 }
 
+ast::DropFunction::Signature signature(G::SignatureContext* rule) {
+  ast::DropFunction::Signature result{qualified_name(rule->qualifiedName())};
+  if (rule->parameters()) result.parameters = parameters(rule->parameters());
+  return result;
+}
+
 ast::DropFunction drop_function(G::DropFunctionContext* rule) {
   ast::DropFunction drop{.if_exists = rule->IF() != nullptr, .cascade = rule->CASCADE() != nullptr};
-  for (auto* item : rule->signature()) {
-    drop.functions.push_back({qualified_name(item->qualifiedName())});
-    if (item->parameters()) drop.functions.back().parameters = parameters(item->parameters());
-  }
+  for (auto* item : rule->signature()) drop.functions.push_back(signature(item));
   return drop;
 }
 

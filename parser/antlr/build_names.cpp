@@ -41,7 +41,7 @@ ast::TypeName simple_type(G::SimpleTypeContext* rule) {
   const Token& word = first(rule);
   ast::TypeName type{
       .name = name_value(word.text), .modifiers = modifiers(rule->modifiers()), .position = word.position};
-  if (auto* second_word = rule->typeWord(1)) {
+  if (auto* second_word = rule->label()) {
     const std::string name = identifier(second_word).text;
     type.name = type.name == "pg_catalog" ? name : type.name + "." + name;
   } else if (rule->PRECISION()) {
@@ -97,6 +97,14 @@ ast::TypeName interval_type(const Token& word, G::ModifiersContext* precision, G
 
 Error syntax_error(const Token& token) { return error_near("syntax error", token.spelled().text, token.position); }
 
+Error redundant_option(const Token& token) {
+  return Error(sqlstate::kSyntaxError, "conflicting or redundant options").at(token.position);
+}
+
+std::string string_of(antlr4::tree::TerminalNode* string) {
+  return string_value(token(string).text, token(string).position);
+}
+
 int32_t integer_value(const Token& token) {
   const std::string_view digits = token.text.substr(token.type == G::PARAMETER ? 1 : 0);
   int32_t value = 0;
@@ -123,8 +131,19 @@ std::vector<ast::Identifier> column_list(G::ColumnListContext* list) {
 }
 
 ast::QualifiedName qualified_name(G::QualifiedNameContext* name) {
-  return {name->start == name->stop ? "" : name_value(first(name).text), name_value(last(name).text),
-          first(name).position};
+  if (name->qualifier()) return qualified_name(name->qualifier(), name->label());
+  return {.name = name_value(first(name).text), .position = first(name).position};
+}
+
+ast::QualifiedName qualified_name(G::QualifierContext* qualifier, G::LabelContext* name) {
+  const Token& schema = qualifier->database() ? first(qualifier->label()) : first(qualifier);
+  return {name_value(schema.text), identifier(name).text, first(qualifier).position};
+}
+
+std::vector<ast::QualifiedName> qualified_names(G::QualifiedNamesContext* list) {
+  std::vector<ast::QualifiedName> names;
+  for (auto* name : list->qualifiedName()) names.push_back(qualified_name(name));
+  return names;
 }
 
 ast::ObjectKind object_kind(const Token& word) {

@@ -26,12 +26,6 @@ ast::Expr literal(const Token& word) {
   }
 }
 
-ast::Expr sql_value(G::SqlValueContext* rule) {
-  ast::Expr call = make_call(to_lower(first(rule).text), first(rule).position);
-  if (auto* precision = rule->INTEGER()) call.operands.push_back(literal(token(precision)));
-  return call;
-}
-
 ast::Expr typed_literal(G::TypedLiteralContext* rule) {
   return make_expr(ast::Cast{type_name(rule)}, first(rule).position, literal(token(rule->STRING())));
 }
@@ -70,6 +64,12 @@ void check_bounds(const ast::FrameBound& start, const ast::FrameBound& end) {
 }
 
 }  // namespace
+
+ast::Expr sql_value(G::SqlValueContext* rule) {
+  ast::Expr call = make_call(to_lower(first(rule).text), first(rule).position);
+  if (auto* precision = rule->INTEGER()) call.operands.push_back(literal(token(precision)));
+  return call;
+}
 
 ast::Expr Builder::operand(G::OperandContext* rule) {
   Height height(tallest_);
@@ -172,7 +172,7 @@ ast::Expr Builder::call(G::CallContext* rule) {
   ast::Call call{.name = {.name = name_value(first(rule).text), .position = position},
                  .star = rule->STAR() != nullptr,
                  .distinct = rule->DISTINCT() != nullptr};
-  if (rule->label()) call.name.schema = std::exchange(call.name.name, identifier(rule->label()).text);
+  if (rule->qualifier()) call.name = qualified_name(rule->qualifier(), rule->label());
   if (rule->reach) {
     call.reach = rule->FINAL() ? ast::Call::Reach::Final : ast::Call::Reach::Running;
     call.name.name = name_value(after(first(rule)).text);

@@ -253,8 +253,8 @@ ast::FromItem Builder::from_factor(G::FromFactorContext* rule) {
 ast::FromItem Builder::from_primary(G::FromPrimaryContext* rule) {
   const bool lateral = rule->LATERAL() != nullptr;
   ast::FromItem item{.position = first(rule).position};
-  if (auto* name = rule->qualifiedName()) {
-    item.node = ast::TableRef{qualified_name(name), optional_expr(rule->expr())};
+  if (rule->qualifiedName()) {
+    item.node = table_ref(rule);
   } else if (rule->subquery()) {
     item.node = ast::DerivedTable{subquery(rule->subquery()), lateral};
   } else if (rule->functionTable()) {
@@ -274,11 +274,21 @@ ast::FromItem Builder::from_primary(G::FromPrimaryContext* rule) {
   return item;
 }
 
+ast::TableRef Builder::table_ref(G::FromPrimaryContext* rule) {
+  ast::TableRef table{qualified_name(rule->qualifiedName()), optional_expr(rule->expr())};
+  if (auto* sample = rule->tableSample()) {
+    table.sample = share(ast::TableSample{identifier(sample->identifier()), expr(sample->expr())});
+  }
+  return table;
+}
+
 ast::FunctionTable Builder::function_table(G::FunctionTableContext* rule, bool lateral) {
+  const bool with_ordinality = rule->ORDINALITY() != nullptr;
+  if (rule->sqlValue()) return {sql_value(rule->sqlValue()), lateral, with_ordinality};
   const size_t position = first(rule).position;
   ast::QualifiedName name{.name = name_value(first(rule).text), .position = position};
-  if (rule->label()) name.schema = std::exchange(name.name, identifier(rule->label()).text);
-  return {{ast::Call{std::move(name)}, exprs(rule->exprs()), position}, lateral, rule->ORDINALITY() != nullptr};
+  if (rule->qualifier()) name = qualified_name(rule->qualifier(), rule->label());
+  return {{ast::Call{std::move(name)}, exprs(rule->exprs()), position}, lateral, with_ordinality};
 }
 
 ast::WindowTable Builder::window_table(G::WindowTableContext* rule) {

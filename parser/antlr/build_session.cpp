@@ -1,4 +1,6 @@
-// SHOW, SET, RESET and transaction control.
+// SHOW, SET, RESET, DISCARD and transaction control.
+
+#include <algorithm>
 
 #include "parser/antlr/builder.h"
 #include "parser/spelling.h"
@@ -26,6 +28,8 @@ ast::Identifier setting_of_phrase(const Token& word) {
       return {"search_path", word.position};
     case G::TRANSACTION:
       return {"transaction_isolation", word.position};
+    case G::ROLE:
+      return {"role", word.position};
     case G::SESSION:
       return {"session_authorization", word.position};
     default:
@@ -35,6 +39,15 @@ ast::Identifier setting_of_phrase(const Token& word) {
 
 ast::Identifier setting(G::SettingPhraseContext* rule) {
   return rule->settingName() ? setting_name(rule->settingName()) : setting_of_phrase(first(rule));
+}
+
+/// A name as an item of a list, from which it can be read back whatever it holds.
+std::string list_item(const std::string& name) {
+  const auto is_plain = [](char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_'; };
+  if (!name.empty() && std::ranges::all_of(name, is_plain)) return name;
+  std::string quoted = "\"";
+  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
 }
 
 ast::TransactionControl with_modes(Action action, G::TransactionModesContext* modes) {
@@ -90,16 +103,27 @@ ast::Statement::Node set(G::SetContext* rule) {
                       .local = rule->LOCAL() != nullptr};
   if (rule->TIME() && last(rule).type == G::LOCAL) return set;
   for (auto* value : rule->optionValue()) {
+    const std::string item = set.name.text == "search_path" ? list_item(option_value(value)) : option_value(value);
     if (set.value) {
-      *set.value += ", " + option_value(value);
+      *set.value += ", " + item;
     } else {
-      set.value = option_value(value);
+      set.value = item;
     }
   }
   return set;
 }
 
 ast::SetSetting reset(G::ResetSettingContext* rule) { return {.name = setting(rule->settingPhrase()), .reset = true}; }
+
+ast::Discard discard(G::DiscardContext* rule) {
+  using enum ast::Discard::Kind;
+  constexpr std::pair<std::string_view, ast::Discard::Kind> kKinds[] = {
+      {"all", All}, {"plans", Plans}, {"sequences", Sequences}, {"temp", Temporary}, {"temporary", Temporary}};
+  for (const auto& [word, kind] : kKinds) {
+    if (is_word(last(rule).text, word)) return {kind};
+  }
+  throw syntax_error(last(rule));
+}
 
 ast::TransactionControl transaction(G::TransactionContext* rule) {
   const std::string savepoint = rule->identifier() ? identifier(rule->identifier()).text : "";

@@ -6,26 +6,13 @@
 namespace freshet::syntax {
 namespace {
 
-std::vector<ast::QualifiedName> qualified_names(const std::vector<G::QualifiedNameContext*>& rules) {
-  std::vector<ast::QualifiedName> names;
-  for (auto* rule : rules) names.push_back(qualified_name(rule));
-  return names;
+std::string text_of(const Rule* rule) {
+  return rule ? std::string(first(rule).text.begin(), last(rule).text.end()) : "";
 }
 
 ast::Option option(ast::Identifier name, G::OptionValueContext* value) {
   if (!value) return {.name = name, .value_position = name.position};
   return {.name = std::move(name), .value = option_value(value), .value_position = first(value).position};
-}
-
-std::vector<ast::Option> with_options(G::WithOptionsContext* rule) {
-  std::vector<ast::Option> options;
-  if (!rule) return options;
-  for (auto* item : rule->withOption()) {
-    ast::Identifier name{.position = first(item).position};
-    for (auto* part : item->label()) name.text += (name.text.empty() ? "" : ".") + identifier(part).text;
-    options.push_back(option(std::move(name), item->optionValue()));
-  }
-  return options;
 }
 
 void add_utility_options(G::UtilityOptionsContext* rule, std::vector<ast::Option>& options) {
@@ -87,67 +74,17 @@ ast::Constraint constraint(const Rule* rule, const Rule* name, const antlr4::Tok
   return result;
 }
 
-ast::Drop drop(G::DropContext* rule) {
-  return {object_kind(first(rule->objectKind())), qualified_names(rule->qualifiedName()), rule->IF() != nullptr,
-          rule->CASCADE() != nullptr};
-}
-
 }  // namespace
 
-ast::Statement Builder::statement(G::StatementContext* rule) {
-  return {statement_node(rule), first(rule).position, last(rule).end()};
-}
-
-ast::Statement::Node Builder::statement_node(G::StatementContext* rule) {
-  auto* with = rule->withClause();
-  switch (child(rule, with ? 1 : 0)->getRuleIndex()) {
-    case G::RuleQueryBody:
-      return query(with, rule->queryBody());
-    case G::RuleInsert:
-      return insert(rule->insert(), with_clause(with));
-    case G::RuleUpdate:
-      return update(rule->update(), with_clause(with));
-    case G::RuleDeleteFrom:
-      return delete_from(rule->deleteFrom(), with_clause(with));
-    case G::RuleCopy:
-      return copy(rule->copy());
-    case G::RuleCreateRelation:
-      return create_relation(rule->createRelation());
-    case G::RuleCreateTableAs:
-      return create_table_as(rule->createTableAs());
-    case G::RuleCreateView:
-      return create_view(rule->createView());
-    case G::RuleCreateIndex:
-      return create_index(rule->createIndex());
-    case G::RuleDrop:
-      return drop(rule->drop());
-    case G::RuleCreateSchema:
-      return ast::CreateSchema{identifier(rule->createSchema()->identifier()),
-                               rule->createSchema()->ifNotExists() != nullptr};
-    case G::RuleDropSchema:
-      return ast::DropSchema{identifiers(rule->dropSchema()->identifiers()), rule->dropSchema()->IF() != nullptr,
-                             rule->dropSchema()->CASCADE() != nullptr};
-    case G::RuleCreateFunction:
-      return create_function(rule->createFunction());
-    case G::RuleDropFunction:
-      return drop_function(rule->dropFunction());
-    case G::RuleTruncate:
-      return ast::Truncate{qualified_names(rule->truncate()->qualifiedName()), rule->truncate()->CASCADE() != nullptr};
-    case G::RuleAdvanceWatermark:
-      return advance_watermark(rule->advanceWatermark());
-    case G::RuleExplain:
-      return explain(rule->explain());
-    case G::RuleShow:
-      return show(rule->show());
-    case G::RuleSet:
-      return set(rule->set());
-    case G::RuleResetSetting:
-      return reset(rule->resetSetting());
-    case G::RuleTransaction:
-      return transaction(rule->transaction());
-    default:
-      return ast::Checkpoint{};
+std::vector<ast::Option> with_options(G::WithOptionsContext* rule) {
+  std::vector<ast::Option> options;
+  if (!rule) return options;
+  for (auto* item : rule->withOption()) {
+    ast::Identifier name{.position = first(item).position};
+    for (auto* part : item->label()) name.text += (name.text.empty() ? "" : ".") + identifier(part).text;
+    options.push_back(option(std::move(name), item->optionValue()));
   }
+  return options;
 }
 
 ast::CreateRelation Builder::create_relation(G::CreateRelationContext* rule) {
@@ -162,6 +99,7 @@ ast::CreateRelation Builder::create_relation(G::CreateRelationContext* rule) {
       create.constraints.push_back(constraint(item, item->identifier(), item->kind));
       create.constraints.back().columns = column_list(item->columnList());
       create.constraints.back().expr = optional_expr(item->expr());
+      create.constraints.back().text = text_of(item->expr());
     } else {
       auto* watermark = element->watermark();
       const size_t position = first(watermark).position;
@@ -180,11 +118,13 @@ ast::ColumnDefinition Builder::column_definition(G::ColumnDefinitionContext* rul
   } else {
     column.constraints.push_back({.kind = ast::Constraint::Kind::Generated,
                                   .expr = optional_expr(rule->expr()),
+                                  .text = text_of(rule->expr()),
                                   .position = token(rule->AS()).position});
   }
   for (auto* item : rule->columnConstraint()) {
     column.constraints.push_back(constraint(item, item->identifier(), item->kind));
     column.constraints.back().expr = optional_expr(item->expr());
+    column.constraints.back().text = text_of(item->expr());
   }
   return column;
 }
@@ -294,7 +234,8 @@ ast::Copy Builder::copy(G::CopyContext* rule) {
   if (result.where && !result.from) {
     throw Error(sqlstate::kSyntaxError, "WHERE clause not allowed with COPY TO").at(first(rule->where()).position);
   }
-  if (!result.query) result.relation = qualified_name(rule->qualifiedName());
+  if (rule->qualifiedName()) result.relation = qualified_name(rule->qualifiedName());
+  if (rule->subscribe()) result.subscribe = subscribe(rule->subscribe());
   if (auto* binary = rule->BINARY()) result.options.push_back(old_option("format", token(binary), token(binary)));
   if (rule->delimiter)
     result.options.push_back(old_option("delimiter", token(rule->DELIMITERS()), token(rule->delimiter)));

@@ -41,12 +41,17 @@ ast::Expr make_call(std::string name, size_t position, auto... arguments) {
 }
 
 Error syntax_error(const Token& token);
+Error redundant_option(const Token& token);
 int32_t integer_value(const Token& token);
+std::string string_of(antlr4::tree::TerminalNode* string);
 
 ast::Identifier identifier(const Token& token);
 ast::Identifier identifier(const Rule* word);
 std::vector<ast::Identifier> identifiers(G::IdentifiersContext* list);
 ast::QualifiedName qualified_name(G::QualifiedNameContext* name);
+ast::QualifiedName qualified_name(G::QualifierContext* qualifier, G::LabelContext* name);
+std::vector<ast::QualifiedName> qualified_names(G::QualifiedNamesContext* list);
+ast::RoleName role_name(G::RoleNameContext* rule);
 
 /// These two take null for a part that was left out.
 std::optional<ast::Identifier> optional_identifier(const Rule* word);
@@ -58,9 +63,20 @@ ast::Statement::Node set(G::SetContext* rule);
 ast::DropFunction drop_function(G::DropFunctionContext* rule);
 ast::SetSetting reset(G::ResetSettingContext* rule);
 ast::TransactionControl transaction(G::TransactionContext* rule);
+ast::Discard discard(G::DiscardContext* rule);
+ast::Subscribe subscribe(G::SubscribeContext* rule);
+ast::Fetch fetch(G::FetchContext* rule);
+ast::Comment comment(G::CommentContext* rule);
+ast::Statement::Node alter(G::AlterContext* rule);
+ast::CreateRole create_role(G::CreateRoleContext* rule);
+ast::AlterRole alter_role(G::AlterRoleContext* rule);
+ast::Statement::Node grant(G::GrantContext* rule);
 
 ast::ObjectKind object_kind(const Token& word);
 std::string option_value(G::OptionValueContext* value);
+std::vector<ast::Option> with_options(G::WithOptionsContext* rule);
+ast::DropFunction::Signature signature(G::SignatureContext* rule);
+ast::Expr sql_value(G::SqlValueContext* rule);
 
 ast::TypeName type_name(G::TypeNameContext* type);
 ast::TypeName type_name(G::TypedLiteralContext* literal);
@@ -80,8 +96,11 @@ class Builder {
 
   const Token& after(const Token& token) const { return tokens_[token.index + 1]; }
 
-  // build_statement.cpp
+  // builder.cpp
   ast::Statement::Node statement_node(G::StatementContext* rule);
+  ast::Statement::Node data_statement(G::DataStatementContext* rule);
+
+  // build_statement.cpp
   ast::CreateRelation create_relation(G::CreateRelationContext* rule);
   ast::ColumnDefinition column_definition(G::ColumnDefinitionContext* rule);
   ast::CreateTableAs create_table_as(G::CreateTableAsContext* rule);
@@ -95,6 +114,10 @@ class Builder {
   std::vector<ast::SelectItem> returning(G::ReturningContext* rule);
   ast::Copy copy(G::CopyContext* rule);
   ast::Explain explain(G::ExplainContext* rule);
+
+  // build_cursor.cpp
+  ast::DeclareCursor declare_cursor(G::DeclareCursorContext* rule);
+  ast::Prepare prepare(G::PrepareContext* rule);
 
   // build_function.cpp
   ast::CreateFunction create_function(G::CreateFunctionContext* rule);
@@ -117,6 +140,7 @@ class Builder {
   ast::FromItem from_item(G::FromItemContext* rule);
   ast::FromItem from_factor(G::FromFactorContext* rule);
   ast::FromItem from_primary(G::FromPrimaryContext* rule);
+  ast::TableRef table_ref(G::FromPrimaryContext* rule);
   ast::FunctionTable function_table(G::FunctionTableContext* rule, bool lateral);
   ast::WindowTable window_table(G::WindowTableContext* rule);
 

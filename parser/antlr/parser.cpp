@@ -4,6 +4,7 @@
 #include "parser/antlr/builder.h"
 #include "parser/antlr/tokenizer.h"
 #include "parser/errors.h"
+#include "parser/secrets.h"
 
 namespace freshet {
 namespace syntax {
@@ -48,14 +49,31 @@ class RecursionGuard final : public antlr4::tree::ParseTreeListener {
   size_t depth_ = 0;
 };
 
+/// Gathers the first parts of three-part names, wherever they stand.
+class DatabaseCollector final : public antlr4::tree::ParseTreeListener {
+ public:
+  void enterEveryRule(antlr4::ParserRuleContext* rule) override {
+    if (rule->getRuleIndex() == G::RuleDatabase) names.push_back(identifier(rule));
+  }
+  void exitEveryRule(antlr4::ParserRuleContext*) override {}
+  void visitTerminal(antlr4::tree::TerminalNode*) override {}
+  void visitErrorNode(antlr4::tree::ErrorNode*) override {}
+
+  std::vector<ast::Identifier> names;
+};
+
 ast::Statement parse_in_mode(TokenizedStatement& statement, antlr4::atn::PredictionMode mode) {
   StatementStream stream(statement.tokens);
   RecursionGuard guard;
+  DatabaseCollector databases;
   WithOwnCache<G, antlr4::atn::ParserATNSimulator> parser(&stream);
   parser.getInterpreter<antlr4::atn::ParserATNSimulator>()->setPredictionMode(mode);
   parser.setErrorHandler(std::make_shared<RejectAtOnce>());
   parser.addParseListener(&guard);
-  return Builder(statement.tokens, statement.literal_rows).statement(parser.root()->statement());
+  parser.addParseListener(&databases);
+  ast::Statement result = Builder(statement.tokens, statement.literal_rows).statement(parser.root()->statement());
+  result.databases = std::move(databases.names);
+  return result;
 }
 
 ast::Statement parse_statement(TokenizedStatement& statement) {
@@ -73,20 +91,29 @@ ast::Statement parse_statement(TokenizedStatement& statement) {
   throw explain_rejection(spelled, std::min(rejection.token_index, spelled.size() - 1));
 }
 
+std::vector<ast::Statement> parse_statements(std::string_view sql) {
+  if (const auto offset = find_invalid_utf8(sql)) throw invalid_utf8(sql, *offset).at(*offset);
+
+  std::vector<ast::Statement> statements;
+  for (Tokenizer tokenizer(sql); !tokenizer.done();) {
+    TokenizedStatement statement = tokenizer.next_statement();
+    const size_t first = statement.tokens.front().type;
+    if (first == G::SEMICOLON || first == Token::EOF) continue;
+    statements.push_back(parse_statement(statement));
+  }
+  return statements;
+}
+
 }  // namespace
 }  // namespace syntax
 
 std::vector<ast::Statement> parse(std::string_view sql) {
-  if (const auto offset = find_invalid_utf8(sql)) throw invalid_utf8(sql, *offset).at(*offset);
-
-  std::vector<ast::Statement> statements;
-  for (syntax::Tokenizer tokenizer(sql); !tokenizer.done();) {
-    syntax::TokenizedStatement statement = tokenizer.next_statement();
-    const size_t first = statement.tokens.front().type;
-    if (first == syntax::G::SEMICOLON || first == syntax::Token::EOF) continue;
-    statements.push_back(syntax::parse_statement(statement));
+  try {
+    return syntax::parse_statements(sql);
+  } catch (Error& error) {
+    if (const auto secret = find_secret(sql); secret && error.position >= secret) syntax::remove_quotation(error);
+    throw;
   }
-  return statements;
 }
 
 }  // namespace freshet
