@@ -28,6 +28,7 @@ struct Error : std::exception {
   std::string hint;
   std::string context;             ///< The place in the data, such as "COPY clicks, line 7, column ts".
   std::optional<size_t> position;  ///< A byte offset into the SQL text, from 0.
+  std::string routine;             ///< PostgreSQL's name for the place, where drivers go by it.
 };
 
 /// The refusal of a feature: "`what` is not supported", with SQLSTATE 0A000.

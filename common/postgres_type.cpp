@@ -44,6 +44,7 @@ std::vector<PostgresType> scalar_types() {
       {RegClass,     2205, "regclass",     "regclass",                    4,  'N', false, 'i', 'p', 0,        0,  2210, "regclass"},
       {RegType,      2206, "regtype",      "regtype",                     4,  'N', false, 'i', 'p', 0,        0,  2211, "regtype"},
       {RegProc,      24,   "regproc",      "regproc",                     4,  'N', false, 'i', 'p', 0,        0,  1008, "regproc"},
+      {RegProcedure, 2202, "regprocedure", "regprocedure",                4,  'N', false, 'i', 'p', 0,        0,  2207, "regprocedure"},
       {RegNamespace, 4089, "regnamespace", "regnamespace",                4,  'N', false, 'i', 'p', 0,        0,  4090, "regnamespace"},
       {RegRole,      4096, "regrole",      "regrole",                     4,  'N', false, 'i', 'p', 0,        0,  4097, "regrole"},
       {Int2Vector,   22,   "int2vector",   "int2vector",                  -1, 'A', false, 'i', 'p', 0,        21, 1006, "int2vector"},

@@ -37,6 +37,7 @@ enum class TypeId : uint8_t {
   RegClass,
   RegType,
   RegProc,
+  RegProcedure,
   RegNamespace,
   RegRole,
 

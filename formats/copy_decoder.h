@@ -14,7 +14,7 @@
 
 namespace freshet {
 
-/// Whole records. The last byte is the one that ends lines in this data: LF (which a CR may precede) or CR.
+/// Whole records. In text, the last byte is the one that ends lines in this data: LF (which a CR may precede) or CR.
 struct CopyBlock {
   std::string bytes;
   bool first = false;  ///< It starts the data, so it may hold a byte order mark and the header.

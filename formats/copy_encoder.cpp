@@ -1,7 +1,11 @@
 #include "formats/copy_encoder.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "common/big_endian.h"
+#include "formats/binary_copy.h"
+#include "functions/binary_form.h"
 #include "functions/text_form.h"
 
 namespace freshet {
@@ -37,6 +41,11 @@ void CopyEncoder::append_header(std::string& out, const Schema& fields) {
 }
 
 void CopyEncoder::append_row(std::string& out, const Batch& batch, size_t row) {
+  if (format_.kind == CopyFormat::Kind::Binary) {
+    begin_binary_record(out, static_cast<int16_t>(batch.columns.size()));
+    for (const Column& column : batch.columns) append_binary_field(out, column.type, column.at(row));
+    return;
+  }
   for (size_t i = 0; i < batch.columns.size(); ++i) {
     if (i > 0) out += format_.delimiter;
     const void* datum = batch.columns[i].at(row);
@@ -53,6 +62,16 @@ void CopyEncoder::append_row(std::string& out, const Batch& batch, size_t row) {
     }
   }
   out += '\n';
+}
+
+void CopyEncoder::append_trailer(std::string& out) {
+  if (format_.kind == CopyFormat::Kind::Binary) begin_binary_record(out, kBinaryCopyTrailer);
+}
+
+// Drivers expect the header in one message with the first record.
+void CopyEncoder::begin_binary_record(std::string& out, int16_t fields) {
+  if (!std::exchange(begun_, true)) out.append(kBinaryCopySignature).append(2 * sizeof(uint32_t), '\0');
+  append_big_endian(out, fields);
 }
 
 void CopyEncoder::append_escaped(std::string& out, std::string_view text) const {

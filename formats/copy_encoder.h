@@ -10,7 +10,7 @@
 
 namespace freshet {
 
-/// COPY's text and CSV formats, outbound. Each call appends one record with its newline.
+/// COPY's formats, outbound. Each call appends what goes in one message: a record, with its newline if it is text.
 class CopyEncoder {
  public:
   explicit CopyEncoder(CopyFormat format, std::string time_zone = "UTC");
@@ -18,7 +18,11 @@ class CopyEncoder {
   void append_header(std::string& out, const Schema& fields);
   void append_row(std::string& out, const Batch& batch, size_t row);
 
+  /// Only the binary format has one.
+  void append_trailer(std::string& out);
+
  private:
+  void begin_binary_record(std::string& out, int16_t fields);
   void append_escaped(std::string& out, std::string_view text) const;
   void append_csv(std::string& out, std::string_view text, bool force_quote, bool alone) const;
 
@@ -27,6 +31,7 @@ class CopyEncoder {
   std::array<bool, 256> special_{};  ///< The bytes that need a backslash in text, or quotes in CSV.
   std::vector<bool> force_quote_;    ///< By column, up to the last that is forced.
   std::string value_;
+  bool begun_ = false;
 };
 
 }  // namespace freshet

@@ -91,20 +91,20 @@ void match_header(const Diagnosis& block) {
   }
 }
 
-Error not_null_violation(const Diagnosis& block, const std::vector<Value>& row) {
+}  // namespace
+
+Error not_null_violation(std::string_view relation, const Schema& fields, const std::vector<Value>& row) {
   std::string values;
   for (size_t i = 0; i < row.size(); ++i) values += (i > 0 ? ", " : "") + clipped(to_text(row[i]), kShownValueBytes);
   for (size_t i = 0; i < row.size(); ++i) {
-    if (block.fields[i].nullable || !row[i].is_null()) continue;
+    if (fields[i].nullable || !row[i].is_null()) continue;
     return Error(sqlstate::kNotNullViolation,
                  fmt::format(R"(null value in column "{}" of relation "{}" violates not-null constraint)",
-                             block.fields[i].name, block.relation))
+                             fields[i].name, relation))
         .with_detail(fmt::format("Failing row contains ({}).", values));
   }
   return {sqlstate::kInternalError, "a COPY record was refused for no known reason"};
 }
-
-}  // namespace
 
 std::optional<CopyFailure> Diagnosis::of_header() const {
   if (auto failure = check_bytes(*this, 0); failure || index.records() == 0) return failure;
@@ -152,7 +152,7 @@ CopyFailure Diagnosis::of_record(size_t record) const {
     return failure_in(*this, record,
                       bad_format(fmt::format("missing data for column \"{}\"", fields[row.size()].name)));
   }
-  return failure_in(*this, record, not_null_violation(*this, row));
+  return failure_in(*this, record, not_null_violation(relation, fields, row));
 }
 
 }  // namespace freshet

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "formats/copy_decoder.h"
 #include "formats/record_index.h"
@@ -23,5 +24,8 @@ struct Diagnosis {
   /// `record` is known to be bad. It may be index.records(), for the bytes that no line end follows.
   CopyFailure of_record(size_t record) const;
 };
+
+/// The error for a row that has a NULL in a field that takes none.
+Error not_null_violation(std::string_view relation, const Schema& fields, const std::vector<Value>& row);
 
 }  // namespace freshet

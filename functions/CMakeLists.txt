@@ -2,7 +2,8 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 freshet_library(functions PUBLIC freshet_common PRIVATE Boost::headers OpenSSL::Crypto cctz re2)
 target_compile_options(freshet_functions PRIVATE -ffp-contract=off)
 set_source_files_properties(system_functions.cpp PROPERTIES COMPILE_DEFINITIONS FRESHET_VERSION="${PROJECT_VERSION}")
-target_compile_definitions(functions_test PRIVATE FRESHET_RECORDED_CASES="${CMAKE_CURRENT_SOURCE_DIR}/testdata/cases.tsv")
+target_compile_definitions(functions_test PRIVATE FRESHET_RECORDED_CASES="${CMAKE_CURRENT_SOURCE_DIR}/testdata/cases.tsv"
+                           FRESHET_RECORDED_BYTES="${CMAKE_CURRENT_SOURCE_DIR}/testdata/binary.tsv")
 
 # The hot files, whose functions optimised kernels inline.
 freshet_bitcode(functions accumulators.cpp comparisons.cpp float_sums.cpp numbers/arithmetic.cpp

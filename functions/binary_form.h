@@ -18,7 +18,7 @@ Outcome receive_datum(CallContext& context, Type type, std::string_view bytes, v
 Value receive_value(Type type, std::string_view bytes);
 
 /// Appends a field as rows and arrays have it: the length in four bytes, then the value. A null `datum` is NULL, whose
-/// length is -1. Throws 54000 as append_text does, and 22008 for a timestamp that the format cannot hold.
+/// length is -1. Throws 54000 as append_text does.
 void append_binary_field(std::string& out, Type type, const void* datum);
 
 }  // namespace freshet

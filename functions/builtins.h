@@ -24,6 +24,7 @@ class Registry {
 
     Entry monotone_in(size_t argument);
     Entry not_immutable();
+    Entry stable();
 
     /// The last parameter is the name of a time zone, which the planner supplies.
     Entry zoned();
@@ -91,5 +92,9 @@ class Registry {
 
   Tables& tables_;
 };
+
+/// Enters functions that need what lies above this folder, such as the catalog. No other thread may be using the
+/// registry.
+void extend_registry(void (*add)(Registry& registry));
 
 }  // namespace freshet::functions

@@ -78,10 +78,12 @@ void register_comparisons(Registry& registry) {
   add_family<Timestamp>(registry);
   add_family<TimestampTz>(registry);
   add_family<Interval>(registry);
-  add_by_layout<String>(registry, TypeId::Bytea);
-  add_by_layout<String>(registry, TypeId::Uuid);
-  add_by_layout<Composite>(registry, TypeId::Jsonb);
-  for (const TypeId element : kScalarTypes) add_by_layout<Composite>(registry, array_of(element));
+  add_by_layout<int64_t>(registry, TypeId::Oid);
+  for (const TypeId type : kScalarTypes) {
+    if (Type(type).layout() == Layout::String && !is_string(type)) add_by_layout<String>(registry, type);
+    if (Type(type).layout() == Layout::Composite) add_by_layout<Composite>(registry, type);
+    add_by_layout<Composite>(registry, array_of(type));
+  }
   registry.add<logical_not>("not");
 }
 

@@ -48,6 +48,7 @@ struct ScalarFunction {
   bool returns_null = false;  ///< The call may give Outcome::Null.
   bool can_fail = false;      ///< The call may give Outcome::Failed.
   bool immutable = true;      ///< The result depends on the arguments alone.
+  bool stable = false;        ///< Not immutable, but it has no effects, and one result serves a whole statement.
   bool zoned = false;         ///< After `parameters` it takes one more text, the name of a time zone, from the planner.
 
   /// An argument with which the result never decreases while the others stay fixed, and whose infinities pass

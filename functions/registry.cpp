@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 
+#include "common/postgres_type.h"
 #include "functions/arrays/array_casts.h"
 #include "functions/builtins.h"
 
@@ -67,6 +68,11 @@ Registry::Entry Registry::Entry::not_immutable() {
   return *this;
 }
 
+Registry::Entry Registry::Entry::stable() {
+  function_.stable = true;
+  return not_immutable();
+}
+
 Registry::Entry Registry::Entry::zoned() {
   function_.parameters.pop_back();
   function_.zoned = true;
@@ -110,14 +116,14 @@ Registry::Entry Registry::add(std::string_view name, const Signature& signature)
                          .parameters = {signature.parameters.begin(), signature.parameters.end()},
                          .result = signature.returns.type,
                          .call = signature.call,
- .strict = signature.strict,
+                         .strict = signature.strict,
                          .returns_null = signature.returns.nullable,
                          .can_fail = signature.returns.can_fail})};
 }
 
 void Registry::add_polymorphic(std::string_view name, const Signature& signature, Zoned zoned) {
   for (const TypeId element : kScalarTypes) {
-    if (element == TypeId::Varchar) continue;  // It converts to Text.
+    if (element != as_parameter(element)) continue;  // It converts to Text.
     std::vector<TypeId> parameters(signature.parameters.begin(), signature.parameters.end());
     for (TypeId& parameter : parameters) instantiate(parameter, element);
     Signature instance = signature;
@@ -129,7 +135,8 @@ void Registry::add_polymorphic(std::string_view name, const Signature& signature
 
 Registry::Entry Registry::add_cast(CastContext context, const Signature& signature) {
   const Entry entry = add("$cast", signature);
-  tables_.casts[slot_of(signature.parameters[0])][slot_of(signature.returns.type)] = {&tables_.functions.back(), context};
+  tables_.casts[slot_of(signature.parameters[0])][slot_of(signature.returns.type)] = {&tables_.functions.back(),
+                                                                                      context};
   return entry;
 }
 
@@ -153,8 +160,8 @@ void Registry::alias(std::string_view name, std::string_view original) {
 
 namespace {
 
-const functions::Registry::Tables& tables() {
-  static const auto* const kTables = new functions::Registry::Tables;  // Outlives threads that run during exit.
+functions::Registry::Tables& tables() {
+  static auto* const kTables = new functions::Registry::Tables;  // Outlives threads that run during exit.
   return *kTables;
 }
 
@@ -166,6 +173,24 @@ std::span<const T* const> find_overloads(const functions::Overloads<T>& overload
 }
 
 }  // namespace
+
+void functions::extend_registry(void (*add)(Registry& registry)) {
+  Registry registry(tables());
+  add(registry);
+  derive_array_casts(registry);
+}
+
+std::set<std::string_view> function_names() {
+  std::set<std::string_view> names;
+  const auto add = [&](const auto& by_name) {
+    for (const auto& [name, overloads] : by_name) names.insert(name);
+  };
+  add(tables().functions_by_name);
+  add(tables().accumulators_by_name);
+  add(tables().collectors_by_name);
+  add(tables().set_functions_by_name);
+  return names;
+}
 
 std::span<const ScalarFunction* const> find_functions(std::string_view name) {
   return find_overloads(tables().functions_by_name, name);
@@ -197,35 +222,13 @@ std::span<const SetFunction* const> find_set_functions(std::string_view name) {
 
 std::optional<TypeId> find_type(std::string_view name) {
   using enum TypeId;
-  static constexpr std::pair<std::string_view, TypeId> kNames[] = {{"boolean", Bool},
-                                                                   {"bool", Bool},
-                                                                   {"smallint", Int16},
-                                                                   {"int2", Int16},
-                                                                   {"integer", Int32},
-                                                                   {"int", Int32},
-                                                                   {"int4", Int32},
-                                                                   {"bigint", Int64},
-                                                                   {"int8", Int64},
-                                                                   {"real", Float32},
-                                                                   {"float4", Float32},
-                                                                   {"double precision", Float64},
-                                                                   {"float8", Float64},
-                                                                   {"float", Float64},
-                                                                   {"numeric", Numeric},
-                                                                   {"decimal", Numeric},
-                                                                   {"dec", Numeric},
-                                                                   {"text", Text},
-                                                                   {"varchar", Varchar},
-                                                                   {"character varying", Varchar},
-                                                                   {"char varying", Varchar},
-                                                                   {"date", Date},
-                                                                   {"timestamp", Timestamp},
-                                                                   {"timestamp without time zone", Timestamp},
-                                                                   {"timestamptz", TimestampTz},
-                                                                   {"timestamp with time zone", TimestampTz},
-                                                                   {"interval", Interval}, {"time", Time}, {"time without time zone", Time}, {"bytea", Bytea}, {"uuid", Uuid}, {"jsonb", Jsonb},};
-  for (const auto& [spelling, id] : kNames) {
+  static constexpr std::pair<std::string_view, TypeId> kSynonyms[] = {
+      {"int", Int32}, {"float", Float64}, {"decimal", Numeric}, {"dec", Numeric}, {"char varying", Varchar}};
+  for (const auto& [spelling, id] : kSynonyms) {
     if (spelling == name) return id;
+  }
+  for (const PostgresType& type : postgres_types()) {
+    if (type.id != Unknown && (type.name == name || (type.sql_name == name && !is_array(type.id)))) return type.id;
   }
   return std::nullopt;
 }

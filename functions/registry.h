@@ -3,6 +3,7 @@
 // Finds built-in functions. What is returned lives as long as the program. Stored plans name a function by its name,
 // parameters and result, so an entry that was released keeps those.
 
+#include <set>
 #include <span>
 #include <string_view>
 
@@ -47,7 +48,10 @@ std::span<const Accumulator* const> find_accumulators(std::string_view name);
 std::span<const Collector* const> find_collectors(std::string_view name);
 std::span<const SetFunction* const> find_set_functions(std::string_view name);
 
-/// The type of a lower-case name with single spaces, such as "int8" or "double precision".
+/// Of every kind, with operators and those for the planner alone.
+std::set<std::string_view> function_names();
+
+/// The type of a lower-case name with single spaces, such as "int8", "double precision" or "_int4".
 std::optional<TypeId> find_type(std::string_view name);
 
 }  // namespace freshet

@@ -13,6 +13,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "common/memory_meter.h"
 #include "functions/calendar.h"
 #include "functions/result.h"
 #include "functions/sql_types.h"
@@ -121,6 +122,7 @@ struct Signature {
 /// Gives what `body` gives, or fails with what it throws.
 Outcome catching(CallContext& context, const auto& body) noexcept {
   try {
+    MemoryMeter::check();
     return body();
   } catch (...) {
     return context.fail(current_error());

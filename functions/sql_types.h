@@ -13,7 +13,7 @@ namespace freshet::functions {
 
 /// Every type but Unknown and the arrays.
 inline constexpr auto kScalarTypes = [] {
-  std::array<TypeId, static_cast<size_t>(TypeId::Jsonb)> types{};
+  std::array<TypeId, static_cast<size_t>(kLastScalarType)> types{};
   for (size_t i = 0; i < types.size(); ++i) types[i] = static_cast<TypeId>(i + 1);
   return types;
 }();
@@ -41,12 +41,46 @@ struct Jsonb : Composite {
   static constexpr TypeId kTypeId = TypeId::Jsonb;
 };
 
+struct Json : String {
+  static constexpr TypeId kTypeId = TypeId::Json;
+};
+
+/// Its key() is the text without the spaces at its end, and its contents() has them.
+struct Bpchar : Composite {
+  static constexpr TypeId kTypeId = TypeId::Bpchar;
+};
+
+/// For results. A parameter that takes a name is text.
+struct Name : String {
+  static constexpr TypeId kTypeId = TypeId::Name;
+  static constexpr size_t kMaxBytes = 63;
+};
+
+struct Char : String {
+  static constexpr TypeId kTypeId = TypeId::Char;
+
+  static Char of(char byte) { return {String({&byte, byte == '\0' ? 0U : 1U})}; }
+  char byte() const { return size() == 0 ? '\0' : *data(); }
+};
+
+struct Void : String {
+  static constexpr TypeId kTypeId = TypeId::Void;
+};
+
 /// Stands for the element type in a polymorphic signature, where a parameter of that type is a `const void*` that is
 /// null for NULL, and a result is an Element.
 inline constexpr auto kAnyElement = static_cast<TypeId>(kArrayBit - 1);
 
 struct Array : Composite {
   static constexpr TypeId kTypeId = array_of(kAnyElement);
+};
+
+struct Int2Vector : Array {
+  static constexpr TypeId kTypeId = TypeId::Int2Vector;
+};
+
+struct OidVector : Array {
+  static constexpr TypeId kTypeId = TypeId::OidVector;
 };
 
 /// A datum of any layout, or NULL. Long text stays where it is.

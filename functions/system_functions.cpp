@@ -1,11 +1,14 @@
 #include <random>
 
+#include "common/clock.h"
 #include "functions/builtins.h"
 
 namespace freshet::functions {
 namespace {
 
 TimestampTz now(CallContext& context) { return {{context.now}}; }
+
+TimestampTz clock_timestamp() { return {{system_time()}}; }
 
 /// From 0 up to, but not including, 1. Not for secrets.
 double random_fraction() {
@@ -19,10 +22,11 @@ std::string_view version() { return "PostgreSQL 15.0 (Freshet " FRESHET_VERSION 
 }  // namespace
 
 void register_system_functions(Registry& registry) {
-  registry.add<now>("now").not_immutable();
-  registry.add<now>("transaction_timestamp").not_immutable();
+  registry.add<now>("now").stable();
+  registry.add<now>("transaction_timestamp").stable();
+  registry.add<clock_timestamp>("clock_timestamp").not_immutable();
   registry.add<random_fraction>("random").not_immutable();
-  registry.add<version>("version").not_immutable();
+  registry.add<version>("version").stable();
 }
 
 }  // namespace freshet::functions

@@ -1,12 +1,15 @@
 #include "functions/text_form.h"
 
 #include "functions/arrays/array_text.h"
+#include "functions/arrays/vectors.h"
 #include "functions/builtins.h"
 #include "functions/bytes/byte_text.h"
 #include "functions/failures.h"
+#include "functions/identifiers/identifier_text.h"
 #include "functions/json/json_text.h"
 #include "functions/number_text.h"
 #include "functions/text.h"
+#include "functions/text/padded.h"
 #include "functions/time/temporal_text.h"
 
 namespace freshet {
@@ -28,6 +31,7 @@ char* print_plain(char* out, TypeId type, const void* datum, std::string_view ti
     case TypeId::Int32:
       return print(out, int64_t{load<int32_t>(datum)});
     case TypeId::Int64:
+    case TypeId::Oid:
       return print(out, load<int64_t>(datum));
     case TypeId::Float32:
       return print(out, load<float>(datum));
@@ -40,18 +44,10 @@ char* print_plain(char* out, TypeId type, const void* datum, std::string_view ti
   }
 }
 
-template <TypeId kType>
-std::string_view time_zone_argument(const void* const* arguments) {
-  return depends_on_time_zone(kType) ? load<std::string_view>(arguments[1]) : "UTC";
-}
-
-template <TypeId kType>
-Outcome cast_from_text(CallContext& context, void* result, const void* const* arguments) noexcept {
-  const auto text = load<std::string_view>(arguments[0]);
-  return parse_datum(context, kType, text, result, time_zone_argument<kType>(arguments));
-}
-
-Result<std::string_view> print_in_arena(CallContext& context, TypeId type, const void* datum, std::string_view zone) {
+/// The text that a cast gives, which for a boolean and a bpchar is not what they print. Lies in the datum or the arena.
+Result<std::string_view> text_for_cast(CallContext& context, TypeId type, const void* datum, std::string_view zone) {
+  if (is_string(type)) return load<std::string_view>(datum);
+  if (type == TypeId::Bpchar) return static_cast<const Composite*>(datum)->key();
   if (type == TypeId::Bool) return std::string_view(load<bool>(datum) ? "true" : "false");
   if (!holds_bytes(Type(type).layout())) {
     char room[kMaxPrintedSize];
@@ -65,35 +61,72 @@ Result<std::string_view> print_in_arena(CallContext& context, TypeId type, const
   return outcome == Outcome::Failed ? outcome : concatenate(context, text, {});
 }
 
-template <TypeId kType>
-Outcome cast_to_text(CallContext& context, void* result, const void* const* arguments) noexcept {
-  return store(result, print_in_arena(context, kType, arguments[0], time_zone_argument<kType>(arguments)));
-}
-
-void add_text_cast(Registry& registry, TypeId from, TypeId to, CastContext context, ScalarCall call) {
-  const std::array parameters{from, TypeId::Text};
+Outcome convert_through_text(CallContext& context, TypeId from, TypeId to, void* result, const void* const* arguments) {
   const bool zoned = depends_on_time_zone(from) || depends_on_time_zone(to);
-  Registry::Entry entry = registry.add_cast(context, {std::span(parameters).first(zoned ? 2 : 1), {to, true}, call});
-  if (zoned) entry.zoned();
+  const std::string_view zone = zoned ? load<std::string_view>(arguments[1]) : "UTC";
+  const Result<std::string_view> text = text_for_cast(context, from, arguments[0], zone);
+  return text.failed() ? text.outcome : parse_datum(context, to, text.value, result, zone);
 }
 
-template <TypeId kType>
-void add_text_casts(Registry& registry) {
-  if (kType == TypeId::Text || kType == TypeId::Varchar) return;
-  for (const TypeId text : {TypeId::Text, TypeId::Varchar}) {
-    add_text_cast(registry, text, kType, CastContext::Explicit, cast_from_text<kType>);
-    add_text_cast(registry, kType, text, CastContext::Assignment, cast_to_text<kType>);
+template <TypeId kFrom, TypeId kTo>
+Outcome cast_through_text(CallContext& context, void* result, const void* const* arguments) noexcept {
+  return convert_through_text(context, kFrom, kTo, result, arguments);
+}
+
+constexpr bool is_textual(TypeId id) { return is_string(id) || id == TypeId::Bpchar; }
+
+CastContext text_cast_context(TypeId from, TypeId to) {
+  if (from == TypeId::Name) {
+    if (to == TypeId::Text) return CastContext::Implicit;
+    return is_textual(to) ? CastContext::Assignment : CastContext::Explicit;
   }
+  if ((is_textual(from) && is_textual(to)) || (from == TypeId::Char && to == TypeId::Text))
+    return CastContext::Implicit;
+  return is_textual(to) || to == TypeId::Char ? CastContext::Assignment : CastContext::Explicit;
 }
 
 String same_text(String text) { return text; }
 
+void add_text_cast(Registry& registry, TypeId from, TypeId to, ScalarCall call) {
+  // The catalog, which can look up names, has the casts into references.
+  if (from == to || is_reference(to)) return;
+  const bool changes_nothing = is_string(from) && (to == TypeId::Text || to == TypeId::Varchar);
+  const bool can_fail = !(is_textual(from) || from == TypeId::Char) || !is_string(to);
+  const bool zoned = depends_on_time_zone(from) || depends_on_time_zone(to);
+  const std::array parameters{from, TypeId::Text};
+  const Signature signature{
+      std::span(parameters).first(zoned ? 2 : 1), {to, can_fail}, changes_nothing ? ThunkOf<same_text>::call : call};
+  if (Registry::Entry entry = registry.add_cast(text_cast_context(from, to), signature); zoned) entry.zoned();
+}
+
+/// Varchar shares the code of Text, and so does Name as an argument.
+template <TypeId kType>
+void add_text_casts(Registry& registry) {
+  using enum TypeId;
+  add_text_cast(registry, kType, Text, cast_through_text<kType, Text>);
+  add_text_cast(registry, kType, Varchar, cast_through_text<kType, Text>);
+  add_text_cast(registry, kType, Name, cast_through_text<kType, Name>);
+  add_text_cast(registry, kType, Bpchar, cast_through_text<kType, Bpchar>);
+  if (is_textual(kType)) return;
+  for (const TypeId text : {Text, Varchar, Name}) add_text_cast(registry, text, kType, cast_through_text<Text, kType>);
+  add_text_cast(registry, Bpchar, kType, cast_through_text<Bpchar, kType>);
+}
+
+/// The types whose readers throw.
+Outcome parse_bytes(CallContext& context, Type type, std::string_view text, void* datum, std::string_view time_zone) {
+  if (is_array(type.id)) return store(datum, parse_array(context, type, text, time_zone));
+  if (is_vector(type.id)) return store(datum, parse_vector(context, type.id, text));
+  if (is_reference(type.id)) return store(datum, parse_reference(context, type.id, text));
+  if (type.id == TypeId::Bytea) return store(datum, parse_bytea(context, text));
+  if (type.id == TypeId::Uuid) return store(datum, parse_uuid(context, text));
+  if (type.id == TypeId::Jsonb) return store(datum, json::parse(context, text));
+  json::validate(text);
+  return store(datum, parse_text(context, text, Type::kUnconstrained));
+}
+
 }  // namespace
 
 void register_text_casts(Registry& registry) {
-  for (const auto& [from, to] : {std::pair(TypeId::Text, TypeId::Varchar), std::pair(TypeId::Varchar, TypeId::Text)}) {
-    registry.add_cast(CastContext::Implicit, {{&from, 1}, {to}, ThunkOf<same_text>::call});
-  }
   for_each_scalar_type([&]<TypeId kType>() {
     add_text_casts<kType>(registry);
     add_text_casts<array_of(kType)>(registry);
@@ -130,14 +163,18 @@ Outcome parse_datum(CallContext& context, Type type, std::string_view text, void
     case TypeId::TimestampTz:
     case TypeId::Interval:
       return parse_temporal(context, type, text, datum, time_zone);
-    case TypeId::Bytea:
-      return catching(context, [&] { return store(datum, parse_bytea(context, text)); });
-    case TypeId::Uuid:
-      return catching(context, [&] { return store(datum, parse_uuid(context, text)); });
-    case TypeId::Jsonb:
-      return catching(context, [&] { return store(datum, json::parse(context, text)); });
+    case TypeId::Bpchar:
+      return store(datum, pad_text(context, text, type.precision));
+    case TypeId::Name:
+      return store(datum, clip_name(text));
+    case TypeId::Char:
+      return store(datum, parse_char(text));
+    case TypeId::Oid:
+      return store(datum, parse_oid(context, text));
+    case TypeId::Void:
+      return store(datum, Void());
     default:
-      return catching(context, [&] { return store(datum, parse_array(context, type, text, time_zone)); });
+      return catching(context, [&] { return parse_bytes(context, type, text, datum, time_zone); });
   }
 }
 
@@ -161,6 +198,14 @@ void append_text(std::string& out, Type type, const void* datum, std::string_vie
     print_uuid(out, load<std::string_view>(datum));
   } else if (type.id == TypeId::Jsonb) {
     json::print(out, json::Node(load<Jsonb>(datum)));
+  } else if (type.id == TypeId::Bpchar) {
+    out += load<Bpchar>(datum).contents();
+  } else if (type.id == TypeId::Char) {
+    print_char(out, load<Char>(datum));
+  } else if (is_reference(type.id)) {
+    out += load<Reference>(datum).name();
+  } else if (is_vector(type.id)) {
+    print_vector(out, load<Array>(datum));
   } else if (is_array(type.id)) {
     print_array(out, load<Array>(datum), time_zone);
   } else {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/statements/row_writer.h"
+#include "formats/binary_copy.h"
 #include "formats/copy_decoder.h"
 #include "formats/copy_encoder.h"
 
@@ -10,12 +11,13 @@ namespace freshet {
 namespace {
 
 /// Decodes blocks on the pool, a few at a time, and takes their results in the order of the data.
+template <class Decoder>
 class CopyLoader {
  public:
-  CopyLoader(Execution& execution, const planned::CopyFrom& copy)
+  CopyLoader(Execution& execution, const planned::CopyFrom& copy, Decoder decoder)
       : execution_(execution),
         target_(*copy.target),
-        decoder_(target_.name, copy.fields, copy.format, execution.client.time_zone),
+        decoder_(std::move(decoder)),
         completer_(execution.engine.compiler, target_, copy.fields, copy.completion),
         writer_(execution, copy.target),
         slots_(2 * execution.engine.pool.size() + 2) {}
@@ -87,7 +89,7 @@ class CopyLoader {
 
   Execution& execution_;
   const Relation& target_;
-  CopyDecoder decoder_;
+  Decoder decoder_;
   RowCompleter completer_;
   RowWriter writer_;
   std::vector<Slot> slots_;
@@ -96,12 +98,13 @@ class CopyLoader {
   uint64_t rows_ = 0;
 };
 
-}  // namespace
+Format wire_format(const CopyFormat& format) {
+  return format.kind == CopyFormat::Kind::Binary ? Format::Binary : Format::Text;
+}
 
-uint64_t run_copy_from(Execution& execution, const planned::CopyFrom& copy) {
-  CopySplitter splitter(copy.format);
-  CopyLoader loader(execution, copy);
-  execution.client.begin_copy_in(copy.fields.size());
+uint64_t load(Execution& execution, const planned::CopyFrom& copy, auto splitter, auto decoder) {
+  CopyLoader loader(execution, copy, std::move(decoder));
+  execution.client.begin_copy_in(copy.fields.size(), wire_format(copy.format));
   while (const auto bytes = execution.client.read_copy_data()) {
     execution.check_cancelled();
     if (auto block = splitter.feed(*bytes)) loader.add(std::move(*block));
@@ -110,11 +113,22 @@ uint64_t run_copy_from(Execution& execution, const planned::CopyFrom& copy) {
   return loader.finish();
 }
 
+}  // namespace
+
+uint64_t run_copy_from(Execution& execution, const planned::CopyFrom& copy) {
+  const std::string& relation = copy.target->name;
+  if (copy.format.kind == CopyFormat::Kind::Binary) {
+    return load(execution, copy, BinaryCopySplitter(copy.fields.size()), BinaryCopyDecoder(relation, copy.fields));
+  }
+  return load(execution, copy, CopySplitter(copy.format),
+              CopyDecoder(relation, copy.fields, copy.format, execution.client.time_zone));
+}
+
 uint64_t run_copy_to(Execution& execution, const planned::CopyTo& copy) {
   CopyEncoder encoder(copy.format, execution.client.time_zone);
   Client& client = execution.client;
   std::string record;
-  client.begin_copy_out(copy.rows.schema.size());
+  client.begin_copy_out(copy.rows.schema.size(), wire_format(copy.format));
   if (copy.format.header != CopyFormat::Header::None) {
     encoder.append_header(record, copy.rows.schema);
     client.write_copy_record(record);
@@ -126,6 +140,9 @@ uint64_t run_copy_to(Execution& execution, const planned::CopyTo& copy) {
       client.write_copy_record(record);
     }
   });
+  record.clear();
+  encoder.append_trailer(record);
+  if (!record.empty()) client.write_copy_record(record);
   client.end_copy_out();
   return rows;
 }

@@ -88,8 +88,7 @@ Outcome percentiles(CallContext& context, void* result, const Batch& rows) noexc
     const Ranked values(rows);
     if (values.size() == 0 || rows.columns[0].at(0) == nullptr) return Outcome::Null;
     const ArrayView fractions(*static_cast<const Array*>(rows.columns[0].at(0)));
-    const TypeId type = rows.columns[1].type.id;
-    ArrayBuilder builder(type == TypeId::Varchar ? TypeId::Text : type);
+    ArrayBuilder builder(rows.columns[1].type.id);
     for (size_t i = 0; i < fractions.size(); ++i) {
       const Element value =
           fractions.is_null(i) ? Element() : kPick(context, values, checked_fraction(fractions[i].data()));
@@ -136,7 +135,7 @@ void register_ordered_sets(Registry& registry) {
   add_percentile<continuous<Interval>>(registry, "percentile_cont", TypeId::Interval);
   for (const TypeId scalar : kScalarTypes) {
     for (const TypeId type : {scalar, array_of(scalar)}) {
-      if (scalar == TypeId::Varchar) continue;  // It converts to Text.
+      if (scalar != as_parameter(scalar)) continue;  // It converts to Text.
       add_percentile<discrete>(registry, "percentile_disc", type);
       registry.add_collector({"mode", {type}, type, mode});
     }

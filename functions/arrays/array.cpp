@@ -59,9 +59,9 @@ Element ArrayView::operator[](size_t index) const {
   return key[0] == kNull ? Element() : decode_element(element_type(), key.substr(1), extra_at(index));
 }
 
-// Varchar is stored as Text, so that the casts between their arrays change nothing.
+// Varchar and Name are stored as Text, so that the casts between their arrays change nothing.
 ArrayBuilder::ArrayBuilder(TypeId element_type)
-    : type_(element_type == TypeId::Varchar ? TypeId::Text : element_type),
+    : type_(as_parameter(element_type)),
       key_width_(key_width(element_widths(type_))),
       key_(1, static_cast<char>(type_)) {}
 

@@ -44,7 +44,8 @@ Array substitute(CallContext& context, const Array& array, const void* old, cons
   const ArrayView elements(array);
   const std::string key = element_key(elements.element_type(), old);
   ArrayBuilder builder(elements.element_type());
-  for (size_t i = 0; i < elements.size(); ++i) elements.key_at(i) == key ? replace(builder) : builder.add(elements, i, 1);
+  for (size_t i = 0; i < elements.size(); ++i)
+    elements.key_at(i) == key ? replace(builder) : builder.add(elements, i, 1);
   return builder.finish(context);
 }
 
@@ -75,7 +76,7 @@ void add_for_type(Registry& registry) {
     registry.add(name, {parameters, {kArray, true}, call, false});
   };
   add("$array", {AnyValues::kTypeId}, ThunkOf<construct>::call_catching);
-  if (kType == TypeId::Varchar) return;  // It converts to Text.
+  if (kType != as_parameter(kType)) return;  // It converts to Text.
   for (const std::string_view name : {"array_append", "||"}) add(name, {kArray, kType}, add_element<kType, true>);
   for (const std::string_view name : {"array_prepend", "||"}) add(name, {kType, kArray}, add_element<kType, false>);
   registry.add_collector({"array_agg", {kType}, kArray, collect});

@@ -34,7 +34,8 @@ TypeId element_type_of(const void* array) { return ArrayView(load<Array>(array))
 template <TypeId kTo>
 Outcome cast_elements(CallContext& context, void* result, const void* const* arguments) noexcept {
   const TypeId from = element_type_of(arguments[0]);
-  if (from == (kTo == TypeId::Varchar ? TypeId::Text : kTo)) return store(result, load<Array>(arguments[0]));
+  if (from == TypeId::Text && (kTo == TypeId::Text || kTo == TypeId::Varchar))
+    return store(result, load<Array>(arguments[0]));
   return map_elements(context, result, arguments, *find_cast(from, kTo)->function);
 }
 
@@ -49,11 +50,13 @@ Outcome fit_elements(CallContext& context, void* result, const void* const* argu
 void add_casts_to(Registry& registry, TypeId to, ScalarCall call) {
   for (const TypeId from : kScalarTypes) {
     const Cast cast = registry.cast(from, to);
-    if (cast.function == nullptr) continue;
+    if (cast.function == nullptr || registry.cast(array_of(from), array_of(to)).function != nullptr) continue;
     const std::array parameters{array_of(from), TypeId::Text};
     const bool zoned = cast.function->zoned;
     const Signature signature{std::span(parameters).first(zoned ? 2 : 1), {array_of(to), true}, call};
-    if (Registry::Entry entry = registry.add_cast(cast.context, signature); zoned) entry.zoned();
+    Registry::Entry entry = registry.add_cast(cast.context, signature);
+    if (zoned) entry.zoned();
+    if (!cast.function->immutable) entry.stable();
   }
 }
 
@@ -69,8 +72,9 @@ void register_array_modifiers(Registry& registry) {
     const std::array parameters{array_of(element), Int32, Int32};
     registry.add(name, {std::span(parameters).first(element == Numeric ? 3 : 2), {parameters[0], true}, call});
   };
-  for (const TypeId element : {Numeric, Varchar, Time, Timestamp, TimestampTz}) add("$fit", element, fit_elements<false>);
-  add("$truncate", Varchar, fit_elements<true>);
+  for (const TypeId element : {Numeric, Varchar, Bpchar, Time, Timestamp, TimestampTz})
+    add("$fit", element, fit_elements<false>);
+  for (const TypeId element : {Varchar, Bpchar}) add("$truncate", element, fit_elements<true>);
 }
 
 }  // namespace freshet::functions

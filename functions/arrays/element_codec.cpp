@@ -102,6 +102,7 @@ void encode_element(TypeId type, const void* datum, std::string& ordered, std::s
       put_ordered(extra, value.months);
     } else if constexpr (std::is_same_v<T, Composite>) {
       ordered += value.key();
+      if (type != TypeId::Jsonb) ordered += '\0';
       extra += value.view();
     } else {
       encode_string(type, value.view(), ordered, extra);

@@ -12,6 +12,7 @@
 //   text              its bytes and a zero
 //   bytea             its bytes, with 0xff after each zero, and two zeros      its bytes, if it has a zero
 //   jsonb             its key                                                  all of it, so that it is read in place
+//   other Composites  the key and a zero                                       the same
 
 #include <string>
 #include <string_view>

@@ -28,11 +28,14 @@ class Parser {
   explicit Parser(std::string_view text) : text_(text) {}
 
   Jsonb parse(CallContext& context) {
-    read_value(0);
-    skip_space();
-    if (at_ < text_.size()) throw expected("end of input");
+    read_document();
     write(0);
     return builder_.finish(context);
+  }
+
+  void validate() {
+    decodes_escapes_ = false;
+    read_document();
   }
 
  private:
@@ -89,6 +92,12 @@ class Parser {
 
   void add_token(Kind kind, size_t start, size_t end, bool unescaped = false) {
     tokens_.push_back({kind, unescaped, static_cast<uint32_t>(end - start), static_cast<uint32_t>(start)});
+  }
+
+  void read_document() {
+    read_value(0);
+    skip_space();
+    if (at_ < text_.size()) throw expected("end of input");
   }
 
   void read_value(size_t depth) {
@@ -182,6 +191,7 @@ class Parser {
 
   uint32_t read_code_point() {
     const uint32_t unit = read_code_unit();
+    if (!decodes_escapes_) return unit;
     if (unit == 0) {
       throw Error(sqlstate::kUntranslatableCharacter, "unsupported Unicode escape sequence")
           .with_detail(R"(\u0000 cannot be converted to text.)");
@@ -227,6 +237,7 @@ class Parser {
 
   std::string_view text_;
   size_t at_ = 0;
+  bool decodes_escapes_ = true;
   std::vector<Token> tokens_;
   std::string unescaped_;
   Builder builder_;
@@ -235,5 +246,7 @@ class Parser {
 }  // namespace
 
 Jsonb parse(CallContext& context, std::string_view text) { return Parser(text).parse(context); }
+
+void validate(std::string_view text) { Parser(text).validate(); }
 
 }  // namespace freshet::functions::json

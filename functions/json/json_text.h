@@ -12,6 +12,11 @@ namespace freshet::functions::json {
 
 Jsonb parse(CallContext& context, std::string_view text);
 
+/// Checks the syntax alone, as the type json does: it takes numbers of any size, and escapes that name no character.
+void validate(std::string_view text);
+
+void print_string(std::string& out, std::string_view text);
+
 enum class Style : uint8_t { Plain, Pretty };
 void print(std::string& out, const Node& node, Style style = Style::Plain);
 

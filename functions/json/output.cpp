@@ -23,7 +23,7 @@ class Printer {
         node.number().print(out_);
         break;
       case Kind::String:
-        print_string(node.string());
+        print_string(out_, node.string());
         break;
       case Kind::Array:
       case Kind::Object:
@@ -36,27 +36,13 @@ class Printer {
  private:
   static constexpr size_t kIndent = 4;
 
-  void print_string(std::string_view text) {
-    out_ += '"';
-    for (const char c : text) {
-      if (static_cast<uint8_t>(c) >= ' ' && c != '"' && c != '\\') {
-        out_ += c;
-      } else if (const size_t which = std::string_view("\"\\\b\f\n\r\t").find(c); which != std::string_view::npos) {
-        out_ += {'\\', R"("\bfnrt)"[which]};
-      } else {
-        out_ += {'\\', 'u', '0', '0', kHexDigits[c >> 4], kHexDigits[c & 15]};
-      }
-    }
-    out_ += '"';
-  }
-
   void print_container(const Node& node, size_t depth) {
     out_ += node.is_array() ? '[' : '{';
     for (size_t i = 0; i < node.size(); ++i) {
       if (i > 0) out_ += style_ == Style::Pretty ? "," : ", ";
       break_line(depth + 1);
       if (node.is_object()) {
-        print_string(node.name(i));
+        print_string(out_, node.name(i));
         out_ += ": ";
       }
       print(node[i], depth + 1);
@@ -83,6 +69,20 @@ String printed(CallContext& context, const Node& node, Style style) {
 String pretty(CallContext& context, const Jsonb& document) { return printed(context, Node(document), Style::Pretty); }
 
 }  // namespace
+
+void print_string(std::string& out, std::string_view text) {
+  out += '"';
+  for (const char c : text) {
+    if (static_cast<uint8_t>(c) >= ' ' && c != '"' && c != '\\') {
+      out += c;
+    } else if (const size_t which = std::string_view("\"\\\b\f\n\r\t").find(c); which != std::string_view::npos) {
+      out += {'\\', R"("\bfnrt)"[which]};
+    } else {
+      out += {'\\', 'u', '0', '0', kHexDigits[c >> 4], kHexDigits[c & 15]};
+    }
+  }
+  out += '"';
+}
 
 void print(std::string& out, const Node& node, Style style) { Printer(out, style).print(node, 0); }
 

@@ -1,8 +1,8 @@
 #include "functions/text.h"
 
 #include <algorithm>
-#include <new>
 
+#include "common/memory_meter.h"
 #include "functions/failures.h"
 
 namespace freshet::functions {
@@ -10,9 +10,10 @@ namespace freshet::functions {
 Result<char*> allocate_text(CallContext& context, size_t size) {
   if (size > String::kMaxSize) return out_of_range(context, TypeId::Text);
   try {
+    MemoryMeter::check(size);
     return context.arena->allocate(size);
-  } catch (const std::bad_alloc&) {
-    return fail(context, sqlstate::kOutOfMemory, "out of memory");
+  } catch (...) {
+    return context.fail(current_error());
   }
 }
 

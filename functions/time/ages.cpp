@@ -68,8 +68,8 @@ bool interval_is_finite(Interval) { return true; }
 void register_ages(Registry& registry) {
   registry.add<age>("age");
   registry.add<age_in_zone>("age").zoned();
-  registry.add<age_today<Timestamp>>("age").zoned().not_immutable();
-  registry.add<age_today<TimestampTz>>("age").zoned().not_immutable();
+  registry.add<age_today<Timestamp>>("age").zoned().stable();
+  registry.add<age_today<TimestampTz>>("age").zoned().stable();
   registry.add<justify_hours>("justify_hours");
   registry.add<justify_days>("justify_days");
   registry.add<justify_interval>("justify_interval");

@@ -13,10 +13,9 @@ namespace {
 constexpr int32_t kMaxVarcharLength = 10'485'760;
 constexpr int32_t kMaxTimestampPrecision = 6;
 
-constexpr std::string_view kMissingTypes[] = {"bigserial", "bit",    "bpchar",  "char",    "cidr",
-                                              "inet",      "money",   "name",    "oid",
-                                              "regclass",  "serial", "serial2", "serial4", "serial8", "smallserial",
-                                              "timetz", "varbit",  "xml"};
+constexpr std::string_view kMissingTypes[] = {"bigserial",   "bit",         "cidr",   "inet",    "money",   "regconfig",
+                                              "regoper",     "regoperator", "serial", "serial2", "serial4", "serial8",
+                                              "smallserial", "timetz",      "varbit", "xid",     "xml"};
 
 Error invalid_modifier(const ast::TypeName& name, std::string_view message) {
   return error_at(name.position, sqlstate::kInvalidParameterValue, "{}", message);
@@ -45,15 +44,16 @@ Type modified_type(TypeId id, const ast::TypeName& name) {
     throw unsupported("INTERVAL with a precision", "Use INTERVAL, which keeps microseconds.").at(name.position);
   }
   const bool has_seconds = is_timestamp(id) || id == TypeId::Time;
-  if (id != TypeId::Varchar && !has_seconds) {
+  if (id != TypeId::Varchar && id != TypeId::Bpchar && !has_seconds) {
     throw error_at(name.position, sqlstate::kSyntaxError, "type modifier is not allowed for type \"{}\"", name.name);
   }
   const int32_t modifier = name.modifiers[0];
   if (name.modifiers.size() > 1 || modifier < 0) throw invalid_modifier(name, "invalid type modifier");
   if (has_seconds) return {id, std::min(modifier, kMaxTimestampPrecision)};
-  if (modifier == 0) throw invalid_modifier(name, "length for type varchar must be at least 1");
+  const std::string_view word = id == TypeId::Varchar ? "varchar" : "char";
+  if (modifier == 0) throw invalid_modifier(name, fmt::format("length for type {} must be at least 1", word));
   if (modifier > kMaxVarcharLength) {
-    throw invalid_modifier(name, fmt::format("length for type varchar cannot exceed {}", kMaxVarcharLength));
+    throw invalid_modifier(name, fmt::format("length for type {} cannot exceed {}", word, kMaxVarcharLength));
   }
   return {id, modifier};
 }
@@ -90,7 +90,6 @@ Type bind_type(const ast::TypeName& name) {
     type.id = array_of(type.id);
     return type;
   }
-  if (name.name == "json") throw unsupported("type json", "Use jsonb.").at(name.position);
   if (name.interval_fields) {
     throw unsupported("an INTERVAL type with fields", "Use plain INTERVAL. Fields are accepted after a literal.")
         .at(name.position);
@@ -98,9 +97,10 @@ Type bind_type(const ast::TypeName& name) {
   if (const std::optional<TypeId> id = find_type(name.name))
     return name.modifiers.empty() ? *id : modified_type(*id, name);
   if (std::ranges::count(kMissingTypes, name.name) > 0) {
-    throw unsupported("type " + (name.name == "bpchar" ? "character" : name.name),
+    throw unsupported("type " + name.name,
                       "The types are boolean, smallint, integer, bigint, real, double precision, numeric, text, "
-                      "varchar, bytea, uuid, jsonb, date, time, timestamp, timestamptz, interval, and arrays of these.")
+                      "varchar, char, bytea, uuid, json, jsonb, date, time, timestamp, timestamptz, interval, those of "
+                      "the catalogs, and arrays of these.")
         .at(name.position);
   }
   throw error_at(name.position, sqlstate::kUndefinedObject, "type \"{}\" does not exist", name.name);

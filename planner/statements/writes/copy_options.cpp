@@ -15,6 +15,10 @@ Error misplaced(const ast::Option& option, std::string_view place) {
                   place);
 }
 
+Error refused_in_binary(const ast::Option& option, sqlstate::Code code) {
+  return error_at(option.name.position, code, "cannot specify {} in BINARY mode", option.name.text);
+}
+
 char character_of(const ast::Option& option) {
   const std::string& text = text_of(option);
   if (text.size() == 1) return text[0];
@@ -43,7 +47,7 @@ std::vector<uint32_t> columns_of(const ast::Option& option, const Schema& fields
 CopyFormat defaults_for(std::span<const ast::Option> options) {
   const auto option = std::ranges::find(options, "format", [](const ast::Option& o) { return o.name.text; });
   const size_t format = option == options.end() ? 0 : choice_of(*option, {"text", "csv", "binary"});
-  if (format == 2) throw unsupported("COPY in binary format", "Use text or csv.").at(option->value_position);
+  if (format == 2) return {.kind = CopyFormat::Kind::Binary};
   return format == 0 ? CopyFormat{} : CopyFormat{.kind = CopyFormat::Kind::Csv, .delimiter = ',', .null = ""};
 }
 
@@ -106,9 +110,13 @@ CopyFormat bind_copy_options(const ast::Copy& syntax, const Schema& fields) {
     }
     if (forces && syntax.from == (name == "force_quote"))
       throw misplaced(option, syntax.from ? "in COPY TO" : "in COPY FROM");
+    const bool binary = format.kind == CopyFormat::Kind::Binary;
+    if (binary && (name == "delimiter" || name == "null")) throw refused_in_binary(option, sqlstate::kSyntaxError);
 
     if (name == "header") {
       format.header = header_of(option, syntax.from);
+      if (binary && format.header != CopyFormat::Header::None)
+        throw refused_in_binary(option, sqlstate::kFeatureNotSupported);
     } else if (name == "delimiter") {
       format.delimiter = character_of(option);
     } else if (name == "null") {
