@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "common/memory_meter.h"
 #include "executor/bindings.h"
 #include "executor/operators/join/hash_join.h"
 #include "executor/operators/join/residual.h"
@@ -27,6 +28,23 @@ class Output : public Receiver {
 
  private:
   std::function<void(const Batch&)> consume_;
+};
+
+/// Stands after every node, so that no operator has to ask whether the statement may go on.
+class Gate : public Receiver {
+ public:
+  Gate(const FlowContext& context, Receiver& next) : context_(context), next_(next) {}
+
+  void push(Worker& worker, const Batch& batch) override {
+    context_.check_cancelled();
+    next_.push(worker, batch);
+  }
+
+  bool satisfied() const override { return next_.satisfied(); }
+
+ private:
+  const FlowContext& context_;
+  Receiver& next_;
 };
 
 /// Passes on the rows of a recursion as they come, and keeps those of the round under way.
@@ -80,7 +98,9 @@ class Runner {
 
   /// Pushes all rows of `node`, or enough to satisfy `next`.
   void run(const plan::Node& node, Binding* scope, Receiver& next) {
-    if (!next.satisfied()) std::visit([&](const auto& op) { this->run(op, node, scope, next); }, node.op);
+    if (next.satisfied()) return;
+    Gate gate(context_, next);
+    std::visit([&](const auto& op) { this->run(op, node, scope, gate); }, node.op);
   }
 
  private:
@@ -95,10 +115,19 @@ class Runner {
     request.index = scan.index;
     if (scan.lower) request.lower = {value(scan.lower->value), scan.lower->inclusive};
     if (scan.upper) request.upper = {value(scan.upper->value), scan.upper->inclusive};
-    source_.read(relation, request, [&](const Batch& batch) {
+    const BatchConsumer consume = [&](const Batch& batch) {
       inlet.push(worker_, batch);
       return !next.satisfied();
-    });
+    };
+    if (!scan.any_of) return source_.read(relation, request, consume);
+
+    request.key.emplace_back();
+    for (Value& element : plan::distinct_elements(value(*scan.any_of))) {
+      if (next.satisfied()) return;
+      context_.check_cancelled();
+      request.key.back() = std::move(element);
+      source_.read(relation, request, consume);
+    }
   }
 
   void run(const plan::Values& /*values*/, const plan::Node& node, Binding* /*scope*/, Receiver& next) {
@@ -161,7 +190,6 @@ class Runner {
     }
     const Batch rows = binding.rows->rows();
     for (size_t first = 0; first < rows.size && !next.satisfied(); first += Batch::kTargetRows) {
-      context_.check_cancelled();
       output->push(worker_, rows.slice(first, std::min(Batch::kTargetRows, rows.size - first)));
     }
   }
@@ -198,14 +226,22 @@ void make_kernels(FlowContext& context, const plan::Node& node) {
 
 void Query::run(const plan::Node& root, RelationSource& source,
                 const std::function<void(const Batch&)>& consume) const {
+  MemoryMeter meter(memory_limit);
+  const auto check = [this] {
+    MemoryMeter::check();
+    check_cancelled();
+  };
   FlowContext context{.compiler = compiler,
                       .crew = crew,
                       .parameters = parameters,
                       .now = now,
                       .on_failure = [](Worker&, RowFailure failure) { throw std::move(failure.error); },
                       .plain_select = true,
-                      .check_cancelled = check_cancelled};
-  Output output(consume);
+                      .check_cancelled = check};
+  Output output([&](const Batch& batch) {
+    const MemoryMeter::Pause pause(meter);
+    consume(batch);
+  });
   Runner(context, source).run(root, nullptr, output);
 }
 
