@@ -1,0 +1,105 @@
+#!/usr/bin/env python3
+"""Runs a fuzz target that `cmake --build --preset fuzz` has built.
+
+Seeds are made from sql-tests. What a run learns stays in build-fuzz for the next.
+"""
+
+import argparse
+import os
+import re
+import resource
+import struct
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NoReturn
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build-fuzz"
+MAX_INPUT_BYTES = 4096
+STACK_BYTES = 64 << 20  # Sanitizers make frames several times as large.
+MOST_TYPES = 64
+SSL_REQUEST = 80877103
+CANCEL_REQUEST = 80877102
+
+
+def sql_seeds() -> Iterator[bytes]:
+    record = re.compile(rb"^(?:statement|query).*\n((?:(?!----).+\n)+)", re.MULTILINE)
+    for path in sorted((ROOT / "sql-tests").rglob("*.slt")):
+        yield from record.findall(path.read_bytes())
+
+
+def packet(body: bytes) -> bytes:
+    return struct.pack("!i", len(body) + 4) + body
+
+
+def protocol_seeds() -> Iterator[bytes]:
+    version = struct.pack("!hh", 3, 0)
+    login = packet(version + b"user\0a\0database\0b\0options\0-c c=d\\ e --f=g\0\0")
+    yield packet(struct.pack("!i", SSL_REQUEST)) + login
+    yield packet(struct.pack("!iii", CANCEL_REQUEST, 1, 2))
+
+    formats = struct.pack("!hhh", 2, 0, 1)
+    values = struct.pack("!hi1si", 2, 1, b"7", -1)
+    for sql in list(sql_seeds())[::100]:
+        messages = {
+            b"P": b"s\0" + sql + b"\0" + struct.pack("!hii", 2, 23, 0),
+            b"B": b"p\0s\0" + formats + values + formats,
+            b"D": b"Pp\0",
+            b"E": b"p\0" + struct.pack("!i", 10),
+            b"C": b"Ss\0",
+            b"S": b"",
+            b"Q": sql + b"\0",
+            b"d": b"1\n",
+            b"f": b"no\0",
+        }
+        for kind, body in messages.items():
+            yield login + kind + packet(body)
+
+
+def value_seeds() -> Iterator[bytes]:
+    """One quoted literal of each shape, as the text of every type."""
+    literals = re.findall(rb"'([^']{1,60})'", b"\n".join(sql_seeds()))
+    shapes = {bytes(sorted(set(re.sub(rb"\w", b"", text)))): text for text in literals}
+    for index in range(MOST_TYPES):
+        yield from (bytes([index, 0]) + text for text in shapes.values())
+        yield from (bytes([index, 1]) + bytes(size) for size in (1, 2, 4, 8, 12, 16))
+
+
+SEEDS = {"sql": sql_seeds, "protocol": protocol_seeds, "value": value_seeds}
+
+
+def main() -> NoReturn:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("target", choices=SEEDS)
+    parser.add_argument("--seconds", type=int, default=600)
+    arguments = parser.parse_args()
+    program = BUILD / "bin" / f"{arguments.target}_fuzzer"
+    if not program.exists():
+        parser.error("first run: cmake --preset fuzz && cmake --build --preset fuzz")
+
+    folder = BUILD / "runs" / arguments.target
+    for name in ("corpus", "seeds"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(sorted(set(SEEDS[arguments.target]()))):
+        (folder / "seeds" / str(number)).write_bytes(seed)
+
+    flags = [
+        f"-max_total_time={arguments.seconds}",
+        f"-max_len={MAX_INPUT_BYTES}",
+        f"-artifact_prefix={folder}/",
+        "-timeout=10",
+        "-print_final_stats=1",
+    ]
+    if arguments.target == "sql":
+        lexer = (ROOT / "grammar" / "SqlLexer.g4").read_text()
+        words = sorted(set(re.findall(r"'([A-Z_]{2,})'", lexer)))
+        (folder / "words").write_text("".join(f'" {word} "\n' for word in words))
+        flags.append(f"-dict={folder / 'words'}")
+
+    most = resource.getrlimit(resource.RLIMIT_STACK)[1]
+    resource.setrlimit(resource.RLIMIT_STACK, (STACK_BYTES, most))
+    os.execv(program, [program, *flags, folder / "corpus", folder / "seeds"])
+
+
+if __name__ == "__main__":
+    main()
