@@ -25,12 +25,12 @@ def free_port() -> int:
 
 @contextlib.contextmanager
 def throwaway_postgres(
-    settings: Mapping[str, str],
+    settings: Mapping[str, str], parent: Path | None = None
 ) -> Iterator[str]:
     """Gives a connection string. Text sorts in the C collation, as in Freshet."""
     if not (PROGRAMS / "postgres").exists():
         raise OSError(f"{PROGRAMS} has no server: install the package postgresql-15")
-    with tempfile.TemporaryDirectory(prefix="freshet-postgres-") as name:
+    with tempfile.TemporaryDirectory(prefix="freshet-postgres-", dir=parent) as name:
         folder = Path(name)
         # A superuser can run programs, so other users of the machine are kept out.
         password = secrets.token_hex(16)

@@ -1,0 +1,1 @@
+"""Real clients, run against PostgreSQL and Freshet. See docs/clients.md."""

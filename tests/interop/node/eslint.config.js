@@ -1,0 +1,10 @@
+// For all the project's JavaScript: ./dev lint gives it to ESLint.
+import js from "@eslint/js";
+
+export default [
+  js.configs.recommended,
+  {
+    languageOptions: { globals: { console: "readonly", process: "readonly", setTimeout: "readonly" } },
+    rules: { eqeqeq: "error", "prefer-const": "error" },
+  },
+];

@@ -1,0 +1,1 @@
+"""Apache Superset, run for real. See docs/clients.md."""
