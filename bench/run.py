@@ -7,6 +7,7 @@ from commit_cost import commit_cost
 from harness import BenchError
 from incremental import incremental
 from patterns import patterns
+from pgbench import pgbench
 from state import KINDS, state
 from throughput import WORKLOADS, throughput
 from windows import windows
@@ -30,11 +31,20 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "benchmark",
         nargs="?",
-        choices=["throughput", "commit", "incremental", "windows", "state", "patterns"],
+        choices=[
+            "throughput",
+            "commit",
+            "incremental",
+            "windows",
+            "state",
+            "patterns",
+            "pgbench",
+        ],
         default="throughput",
     )
     option = parser.add_argument_group("throughput and windows").add_argument
     option("--rows", type=positive, default=20_000_000, help="20,000,000 unless given")
+    option = parser.add_argument_group("throughput, windows and pgbench").add_argument
     option("--repeat", type=positive, default=3, help="timed runs; 3 unless given")
     option = parser.add_argument_group("throughput").add_argument
     option("--workloads", nargs="+", choices=WORKLOADS, default=WORKLOADS)
@@ -103,6 +113,8 @@ def main() -> None:
             state(given.events, given.kinds)
         case "patterns":
             patterns(given.lengths, given.keys)
+        case "pgbench":
+            pgbench(given.repeat)
 
 
 if __name__ == "__main__":
