@@ -50,6 +50,11 @@ std::span<const IndexedRows> parts_to_search(const Relation& relation, std::span
   return parts.subspan(owner_of(shard_of(hash), parts.size()), 1);
 }
 
+bool same_rows(const RelationState& a, const RelationState& b) {
+  const auto same = [](const IndexedRows& x, const IndexedRows& y) { return x.rows.same_version(y.rows); };
+  return a.stream.status.rows_accepted == b.stream.status.rows_accepted && std::ranges::equal(a.rows, b.rows, same);
+}
+
 }  // namespace
 
 const Schema& error_schema() {
@@ -59,17 +64,26 @@ const Schema& error_schema() {
 }
 
 const RelationState& Snapshot::state(RelationId id) const {
-  return *std::ranges::lower_bound(states_, id, {}, &Item::first)->second;
+  return *std::ranges::lower_bound(states_, id, {}, &Item::id)->state;
 }
 
 void Snapshot::set_state(RelationId id, RelationState state) {
-  auto place = std::ranges::lower_bound(states_, id, {}, &Item::first);
-  if (place == states_.end() || place->first != id) place = states_.emplace(place, id, nullptr);
-  place->second = std::make_shared<const RelationState>(std::move(state));
+  auto place = std::ranges::lower_bound(states_, id, {}, &Item::id);
+  if (place == states_.end() || place->id != id) place = states_.insert(place, {id});
+  if (place->state == nullptr || !same_rows(*place->state, state)) place->changed_at = epoch;
+  place->state = std::make_shared<const RelationState>(std::move(state));
 }
 
 void Snapshot::remove_state(RelationId id) {
-  std::erase_if(states_, [&](const Item& item) { return item.first == id; });
+  std::erase_if(states_, [&](const Item& item) { return item.id == id; });
+}
+
+Epoch Snapshot::changed_at(RelationId id) const {
+  return std::ranges::lower_bound(states_, id, {}, &Item::id)->changed_at;
+}
+
+void Snapshot::set_changed_at(RelationId id, Epoch since) {
+  std::ranges::lower_bound(states_, id, {}, &Item::id)->changed_at = since;
 }
 
 bool read_pieces(const Schema& schema, std::span<const Piece> pieces, const RowRequest& request,

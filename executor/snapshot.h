@@ -26,18 +26,31 @@ struct RelationState {
 /// SQLSTATE, message and input.
 const Schema& error_schema();
 
+/// Names a moment by the position of the last log record that it reflects, so epochs grow across restarts too.
+using Epoch = uint64_t;
+
 /// The whole database at the end of an epoch. Holding it costs writers nothing but memory.
 class Snapshot {
  public:
   std::shared_ptr<const Catalog> catalog;
+  Epoch epoch = 0;
 
   /// Of a stream, table or view of the catalog.
   const RelationState& state(RelationId id) const;
   void set_state(RelationId id, RelationState state);
   void remove_state(RelationId id);
 
+  /// From this epoch on, the relation's rows have been what they are now, or a stream has accepted none. set_state()
+  /// keeps it up to date.
+  Epoch changed_at(RelationId id) const;
+  void set_changed_at(RelationId id, Epoch since);
+
  private:
-  using Item = std::pair<RelationId, std::shared_ptr<const RelationState>>;
+  struct Item {
+    RelationId id = 0;
+    Epoch changed_at = 0;
+    std::shared_ptr<const RelationState> state;
+  };
 
   std::vector<Item> states_;  // By id.
 };

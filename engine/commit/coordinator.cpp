@@ -24,7 +24,7 @@ void for_each_staged_piece(R& record, const Visit& visit) {
     }
   };
   visit_writes(std::get_if<CommitRecord>(&record));
-  visit_writes(std::get_if<CreateRecord>(&record));
+  visit_writes(std::get_if<CatalogRecord>(&record));
 }
 
 std::vector<RowFilePtr> staged_files(const Record& record) {
@@ -61,7 +61,10 @@ Coordinator::Coordinator(const DataFolder& folder, CheckpointStore& store, RowFi
                          ThreadPool& pool, Clock clock)
     : files_(files), clock_(std::move(clock)), state_(compiler, pool, files), captured_(state_.load(store)) {
   for (const RowFilePtr& file : retained_files()) recovery_files_[file->id()] = file;
+  state_.set_epoch(captured_);
   log_.emplace(folder.log(), captured_, [this](std::string_view bytes) { replay(bytes); });
+  feeds_.emplace(*log_, [this] { return now(); });
+  if (log_->end() > captured_) disown_earlier_epochs();
   publish();
   files.remove_unclaimed();
   raise_clock(state_.clock());
@@ -75,7 +78,16 @@ void Coordinator::replay(std::string_view bytes) {
   if (!std::holds_alternative<CommitRecord>(record) || state_.pending_rows() >= kRowsPerReplayedEpoch) {
     state_.run_epoch();
   }
-  state_.apply(record, [&] { note_logged(bytes.size(), record); });
+  state_.apply(record, [&] { note_logged(state_.snapshot().epoch + 1, bytes.size(), record); });
+}
+
+/// A replay gives tables and streams the very rows that they had. A view's may differ in what SQL leaves open, such as
+/// the last bits of a sum, so no subscriber may build on what it saw of one before the crash.
+void Coordinator::disown_earlier_epochs() {
+  apply(CommitRecord{.time = state_.clock()});
+  for (const auto& [id, relation] : state_.catalog().relations()) {
+    if (relation->is_view()) state_.mark_changed(id);
+  }
 }
 
 SnapshotPtr Coordinator::snapshot() const {
@@ -104,16 +116,18 @@ Coordinator::Receipt Coordinator::commit(std::vector<Write> writes) {
 void Coordinator::run_epoch(std::span<Waiter> waiters) {
   std::vector<std::pair<Waiter*, Receipt>> accepted;
   std::vector<RelationId> heard;
+  std::vector<Write> writes;
   const int64_t time = now();
   for (Waiter& waiter : waiters) {
     try {
       require_writable();
       Receipt receipt;
-      const Record record = decide_commit(state_, files_, time, std::move(waiter.writes), receipt.notices);
+      Record record = decide_commit(state_, files_, time, std::move(waiter.writes), receipt.notices);
       receipt.position = apply(record);
-      for (const Write& write : std::get<CommitRecord>(record).writes) {
+      for (Write& write : std::get<CommitRecord>(record).writes) {
         const std::optional<EventTime>& rules = state_.catalog().find(write.relation)->event_time;
         if (rules && rules->idle_timeout) heard.push_back(write.relation);
+        writes.push_back(std::move(write));
       }
       accepted.emplace_back(&waiter, std::move(receipt));
     } catch (...) {
@@ -122,7 +136,7 @@ void Coordinator::run_epoch(std::span<Waiter> waiters) {
   }
   if (accepted.empty()) return;
   try {
-    publish();
+    publish(writes);
     for (const RelationId id : heard) silences_->note_write(id, now());
     for (auto& [waiter, receipt] : accepted) waiter->outcome.set_value(std::move(receipt));
   } catch (...) {
@@ -135,8 +149,11 @@ std::optional<Coordinator::Receipt> Coordinator::change_catalog(const Record& re
   require_writable();
   if (state_.catalog().version() != catalog_version) return std::nullopt;
   // A new view starts at the present, however long the clock has had no reason to tick.
-  if (const auto* create = std::get_if<CreateRecord>(&record);
-      create != nullptr && std::ranges::any_of(create->relations, &Relation::is_view)) {
+  const auto is_new_view = [&](const Relation& relation) {
+    return relation.is_view() && state_.catalog().find(relation.id) == nullptr;
+  };
+  if (const auto* ddl = std::get_if<CatalogRecord>(&record);
+      ddl != nullptr && std::ranges::any_of(ddl->change.relations, is_new_view)) {
     apply(CommitRecord{.time = now()});
   }
   const LogPosition position = apply(record);
@@ -153,6 +170,7 @@ int64_t Coordinator::raise_clock(int64_t time) {
 }
 
 void Coordinator::tick() {
+  feeds_->expire();
   const Turn turn(*this);
   require_writable();
   const CommitRecord record = next_tick();
@@ -169,6 +187,7 @@ Coordinator::Receipt Coordinator::set_clock(int64_t time) {
   publish();
   log_expiries();
   publish();
+  feeds_->expire();
   return {log_->end()};
 }
 
@@ -220,7 +239,7 @@ LogPosition Coordinator::apply(const Record& record) {
       std::string bytes = to_bytes(record);
       const size_t size = bytes.size();
       position = log_->append(std::move(bytes), staged_files(record));
-      note_logged(size, record);
+      note_logged(position, size, record);
     });
   } catch (...) {
     if (position == 0) throw;
@@ -230,7 +249,8 @@ LogPosition Coordinator::apply(const Record& record) {
   return position;
 }
 
-void Coordinator::note_logged(size_t record_bytes, const Record& record) {
+void Coordinator::note_logged(LogPosition position, size_t record_bytes, const Record& record) {
+  state_.set_epoch(position);
   for (const RowFilePtr& file : staged_files(record)) {
     file->set_disposable(false);
     recovery_files_[file->id()] = file;
@@ -239,11 +259,12 @@ void Coordinator::note_logged(size_t record_bytes, const Record& record) {
   uncaptured_bytes_ += record_bytes;
 }
 
-void Coordinator::publish() {
+void Coordinator::publish(std::span<const Write> writes) {
   require_writable();
   try {
     state_.run_epoch();
     SnapshotPtr snapshot = std::make_shared<const Snapshot>(state_.snapshot());
+    feeds_->publish(snapshot, writes);
     const std::scoped_lock lock(published_mutex_);
     published_.swap(snapshot);
   } catch (...) {

@@ -7,6 +7,7 @@
 
 #include "common/clock.h"
 #include "engine/commit/silences.h"
+#include "engine/subscriptions/change_feeds.h"
 #include "storage/data_folder.h"
 
 namespace freshet {
@@ -37,6 +38,7 @@ class Coordinator {
 
   SnapshotPtr snapshot() const;
   Log& log() { return *log_; }
+  ChangeFeeds& feeds() { return *feeds_; }
 
   /// All or nothing. Throws on a conflict, a late row that is an error, or a relation that was dropped.
   Receipt commit(std::vector<Write> writes);
@@ -74,13 +76,14 @@ class Coordinator {
   };
 
   void replay(std::string_view bytes);
+  void disown_earlier_epochs();
   void run_epoch(std::span<Waiter> waiters);
   int64_t raise_clock(int64_t time);
   CommitRecord next_tick();
   void log_expiries();
   LogPosition apply(const Record& record);
-  void note_logged(size_t record_bytes, const Record& record);
-  void publish();
+  void note_logged(LogPosition position, size_t record_bytes, const Record& record);
+  void publish(std::span<const Write> writes = {});
   void require_writable() const;
   Error in_doubt() const;
   std::vector<RowFilePtr> retained_files() const;
@@ -96,6 +99,7 @@ class Coordinator {
   std::map<uint64_t, RowFilePtr> recovery_files_;  // All that recovery would need after a crash.
 
   std::optional<Log> log_;
+  std::optional<ChangeFeeds> feeds_;
   std::atomic<uint64_t> uncaptured_bytes_ = 0;
 
   mutable std::mutex mutex_;

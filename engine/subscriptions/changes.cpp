@@ -1,0 +1,127 @@
+#include "engine/subscriptions/changes.h"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <span>
+#include <string_view>
+
+#include "executor/state/row_format.h"
+#include "storage/chunk.h"
+#include "storage/row_codec.h"
+
+namespace freshet {
+namespace {
+
+/// Walks the entries of leaves that are in order.
+class LeafCursor {
+ public:
+  explicit LeafCursor(std::span<const TreeNode* const> leaves) : leaves_(leaves) {}
+
+  bool valid() const { return !leaves_.empty(); }
+  std::string_view key() const { return leaves_.front()->key(index_); }
+
+  /// Returns the weight of the entry that it leaves.
+  int64_t next() {
+    const int64_t weight = leaves_.front()->weight(index_);
+    if (++index_ == leaves_.front()->count()) {
+      leaves_ = leaves_.subspan(1);
+      index_ = 0;
+    }
+    return weight;
+  }
+
+ private:
+  std::span<const TreeNode* const> leaves_;
+  size_t index_ = 0;
+};
+
+/// Calls `visit` with each entry whose weight differs, and by how much.
+void compare(const OrderedTable& before, const OrderedTable& after, const auto& visit) {
+  const OrderedTable::Difference leaves = after.difference_from(before);
+  LeafCursor removed(leaves.removed);
+  LeafCursor added(leaves.added);
+  while (removed.valid() || added.valid()) {
+    const int order = !added.valid() ? -1 : !removed.valid() ? 1 : removed.key().compare(added.key());
+    const std::string_view entry = order <= 0 ? removed.key() : added.key();
+    const int64_t change = (order >= 0 ? added.next() : 0) - (order <= 0 ? removed.next() : 0);
+    if (change != 0) visit(entry, change);
+  }
+}
+
+std::string_view without_hidden_columns(const Relation& relation, std::string_view packed) {
+  if (relation.visible_columns == relation.columns.size()) return packed;
+  std::string_view rest = packed;
+  for (const Field& column : std::span(relation.columns).first(relation.visible_columns)) {
+    with_layout(column.type.layout(), [&]<class T>() {
+      T skipped;
+      read_packed(rest, column.type.layout(), &skipped);
+    });
+  }
+  return packed.substr(0, packed.size() - rest.size());
+}
+
+}  // namespace
+
+RowParts rows_of(const RelationState& state) {
+  RowParts parts;
+  parts.reserve(state.rows.size());
+  for (const IndexedRows& part : state.rows) parts.push_back(part.rows);
+  return parts;
+}
+
+Changes changes_from_nothing(const Relation& relation, const Snapshot& snapshot) {
+  const RelationState& state = snapshot.state(relation.id);
+  Changes changes{.epoch = snapshot.epoch, .pieces = state.stream.pieces(), .stored = rows_of(state)};
+  for (Piece& piece : changes.pieces) piece.first_arrival.reset();
+  return changes;
+}
+
+std::vector<Piece> difference(const Relation& relation, const RowParts& before, const RowParts& after) {
+  // Entries that differ may be the same row to a user, since serials and hidden columns do not show.
+  std::vector<std::pair<std::string_view, int64_t>> rows;
+  boost::unordered_flat_map<std::string_view, size_t> places;
+  const RowFormat format(relation);
+  for (size_t part = 0; part < after.size(); ++part) {
+    compare(before.at(part), after[part], [&](std::string_view entry, int64_t change) {
+      const auto [place, is_new] = places.emplace(without_hidden_columns(relation, format.row_of(entry)), rows.size());
+      if (is_new) rows.emplace_back(place->first, 0);
+      int64_t& weight = rows[place->second].second;
+      if (__builtin_add_overflow(weight, change, &weight)) throw too_many_copies();
+    });
+  }
+
+  const Schema visible = visible_columns(relation);
+  PieceBuilder builder(visible);
+  std::vector<Piece> pieces;
+  for (const bool going : {true, false}) {
+    for (const auto& [row, weight] : rows) {
+      if (going ? weight < 0 : weight > 0) builder.add(row, weight);
+      if (builder.full()) pieces.push_back(builder.take());
+    }
+  }
+  if (!builder.empty()) pieces.push_back(builder.take());
+  return pieces;
+}
+
+Schema visible_columns(const Relation& relation) {
+  return {relation.columns.begin(), relation.columns.begin() + relation.visible_columns};
+}
+
+void PieceBuilder::add(std::string_view packed, int64_t weight) {
+  rows_.add(packed, weight);
+  bytes_ += packed.size();
+}
+
+bool PieceBuilder::full() const {
+  constexpr size_t kTargetBytes = size_t{256} << 10;
+  return rows_.full() || bytes_ >= kTargetBytes;
+}
+
+Piece PieceBuilder::take() {
+  Piece piece{.rows = rows_.size()};
+  append_chunk(piece.bytes, rows_.take());
+  piece.bytes.shrink_to_fit();
+  bytes_ = 0;
+  return piece;
+}
+
+}  // namespace freshet
