@@ -7,7 +7,7 @@ include(cmake/Bitcode.cmake)
 enable_testing()
 
 # A folder uses only those before it.
-foreach(folder grammar common functions parser plan catalog planner storage codegen formats executor connectors
-               engine server tests bench)
+foreach(folder grammar common functions parser plan catalog auth planner storage codegen formats executor connectors
+               engine clients server tests bench fuzz)
   add_subdirectory(${folder})
 endforeach()
