@@ -6,12 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "catalog/namespace.h"
 #include "plan/node.h"
 
 namespace freshet {
-
-inline constexpr std::string_view kPublicSchema = "public";
-inline constexpr std::string_view kSystemSchema = "freshet";
 
 enum class RelationKind : uint8_t {
   Stream,
@@ -62,8 +60,9 @@ struct Option {
 struct ColumnRule {
   std::optional<plan::Expr> default_value;
   std::optional<plan::Expr> generated;  ///< Over the relation's columns that are not generated.
+  std::string text;                     ///< Of whichever there is, as in the definition.
 
-  void fields(auto& archive) { archive(default_value, generated); }
+  void fields(auto& archive) { archive(default_value, generated, text); }
 };
 
 /// A second order in which the rows of a table or view can be found.
@@ -74,26 +73,38 @@ struct Index {
 
   RelationId id = 0;        ///< From the same sequence as those of relations.
   bool constraint = false;  ///< Made by UNIQUE in CREATE TABLE, and so not dropped by itself.
+  std::string comment;
 
-  void fields(auto& archive) { archive(name, columns, unique, id, constraint); }
+  void fields(auto& archive) { archive(name, columns, unique, id, constraint, comment); }
 };
 
 /// No row may make the condition false.
 struct Check {
   std::string name;
   plan::Expr condition;  ///< Over the relation's visible columns.
+  std::string text;      ///< Of the condition, as in the definition.
+  RelationId id = 0;
 
-  void fields(auto& archive) { archive(name, condition); }
+  void fields(auto& archive) { archive(name, condition, text, id); }
 };
 
-/// The definition of a stream, table or view. It never changes once it is in a catalog: CREATE INDEX and DROP INDEX
-/// put a changed copy in its place.
+/// What a name in a stored definition means, whatever the search path of its reader.
+struct BoundName {
+  std::string schema;  ///< As written, so it may be empty.
+  std::string name;
+  RelationId id = 0;
+
+  void fields(auto& archive) { archive(schema, name, id); }
+};
+
+/// The definition of a stream, table or view. It never changes once it is in a catalog: ALTER, GRANT, CREATE INDEX and
+/// the like put a changed copy in its place.
 struct Relation {
   RelationId id = 0;
   RelationKind kind = RelationKind::Table;
   std::string schema_name{kPublicSchema};
   std::string name;
-  std::string definition;  ///< The CREATE statement as it was typed.
+  std::string definition;  ///< The CREATE statement as it was typed, but for what has been renamed since.
 
   /// The first `visible_columns` are the user's. A table with no primary key has one more, a bigint that the engine
   /// numbers its rows in; a view may have more for its ORDER BY.
@@ -133,6 +144,16 @@ struct Relation {
   std::optional<RelationId> versions;
   std::optional<RelationId> versions_of;
 
+  std::vector<BoundName> bound_names;
+
+  /// A stream of versions is reached only through its table, whose permissions count.
+  Permissions permissions;
+  std::string comment;                       ///< Empty if there is none, here and elsewhere.
+  std::vector<std::string> column_comments;  ///< By position. May be shorter than `columns`.
+
+  RelationId key_id = 0;  ///< Of the index named `key_name`.
+  std::string key_comment;
+
   bool is_view() const { return kind == RelationKind::View || kind == RelationKind::MaterializedView; }
   bool is_stored() const { return kind != RelationKind::System && kind != RelationKind::NamedQuery; }
   bool has_row_number() const { return kind == RelationKind::Table && columns.size() > visible_columns; }
@@ -140,7 +161,8 @@ struct Relation {
   void fields(auto& archive) {
     archive(id, kind, schema_name, name, definition, columns, visible_columns, rules, key, event_time, retention,
             late_rows_of, connector, query, order, fail_on_error, indexes, key_name, checks, uses, state_ttl,
-            row_retention, arrival, processing_time, versions, versions_of);
+            row_retention, arrival, processing_time, versions, versions_of, bound_names, permissions, comment,
+            column_comments, key_id, key_comment);
   }
 };
 

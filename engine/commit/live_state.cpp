@@ -9,6 +9,15 @@
 #include "engine/system_relations.h"
 
 namespace freshet {
+namespace {
+
+/// Whether the catalog has that relation with other indexes.
+bool changes_indexes(const Catalog& catalog, const Relation& relation) {
+  const RelationPtr old = catalog.find(relation.id);
+  return old != nullptr && !std::ranges::equal(old->indexes, relation.indexes, {}, &Index::id, &Index::id);
+}
+
+}  // namespace
 
 LiveState::LiveState(codegen::Compiler& compiler, ThreadPool& pool, RowFiles& files)
     : files_(files), graph_(compiler, pool) {
@@ -20,12 +29,7 @@ LiveState::LiveState(codegen::Compiler& compiler, ThreadPool& pool, RowFiles& fi
 
 void LiveState::apply(const Record& record, const std::function<void()>& log) {
   std::visit(Overloaded{[&](const CommitRecord& commit) { this->commit(commit, log); },
-                        [&](const CreateRecord& create) { this->create(create, log); },
-                        [&](const ReindexRecord& change) { change_indexes(change, log); },
-                        [&](const DropRecord& drop) {
-                          log();
-                          this->drop(drop);
-                        },
+                        [&](const CatalogRecord& ddl) { change_catalog(ddl, log); },
                         [&](const ExpireRecord& expire) {
                           log();
                           StreamHistory& stream = streams_.at(expire.stream);
@@ -99,66 +103,48 @@ void LiveState::set_catalog(std::shared_ptr<const Catalog> catalog) {
   snapshot_.catalog = std::move(catalog);
 }
 
-void LiveState::create(const CreateRecord& record, const std::function<void()>& log) {
-  auto catalog = std::make_shared<Catalog>(*snapshot_.catalog);
-  std::map<RelationId, std::unique_ptr<View>> views;
-  for (const Relation& relation : record.relations) {
-    catalog->add(relation);
-    if (relation.is_view()) views[relation.id] = graph_.backfill(catalog->find(relation.id), snapshot_);
-  }
-  for (const SqlFunction& function : record.functions) catalog->add(function);
-  for (const std::string& schema : record.schemas) catalog->add_schema(schema);
-  std::map<RelationId, IndexedRows> tables;
+void LiveState::change_catalog(const CatalogRecord& record, const std::function<void()>& log) {
+  const CatalogChange& change = record.change;
+  auto changed = std::make_shared<Catalog>(catalog());
+  changed->apply(change);
+  std::map<RelationId, std::unique_ptr<View>> new_views;
+  std::map<RelationId, IndexedRows> tables;  // Those that are new or have other indexes.
   for (const Write& write : record.writes) {
-    tables[write.relation] = apply_changes(*catalog->find(write.relation), {}, write.pieces);
+    tables[write.relation] = apply_changes(*changed->find(write.relation), {}, write.pieces);
+  }
+  for (const Relation& relation : change.relations) {
+    const bool is_new = catalog().find(relation.id) == nullptr;
+    if (relation.is_view() && is_new) {
+      new_views[relation.id] = graph_.backfill(changed->find(relation.id), snapshot_);
+    } else if (relation.kind == RelationKind::Table && (is_new || changes_indexes(catalog(), relation))) {
+      IndexedRows& rows = tables[relation.id];
+      rows = reindex(relation, is_new ? rows : table_rows(relation.id));
+    }
   }
   log();
 
-  for (const Relation& relation : record.relations) {
-    if (relation.is_view()) {
-      snapshot_.set_state(relation.id, views[relation.id]->state());
-      graph_.add(std::move(views[relation.id]));
-    } else if (relation.kind == RelationKind::Stream) {
-      const StreamHistory& stream = streams_.try_emplace(relation.id, files_, relation.retention).first->second;
-      snapshot_.set_state(relation.id, {.stream = stream.state()});
-    } else if (relation.kind == RelationKind::Table) {
-      snapshot_.set_state(relation.id, {.rows = {reindex(relation, tables[relation.id])}});
-    }
-  }
-  set_catalog(std::move(catalog));
-}
-
-void LiveState::change_indexes(const ReindexRecord& record, const std::function<void()>& log) {
-  auto catalog = std::make_shared<Catalog>(*snapshot_.catalog);
-  std::map<RelationId, IndexedRows> tables;
-  for (const Relation& relation : record.relations) {
-    catalog->add(relation);
-    if (!relation.is_view()) tables[relation.id] = reindex(relation, snapshot_.state(relation.id).rows.front());
-  }
-  log();
-
-  for (const Relation& relation : record.relations) {
-    if (relation.is_view()) {
-      View& view = *graph_.views().at(relation.id);
-      view.set_indexes(relation.indexes);
-      snapshot_.set_state(relation.id, view.state());
-    } else {
-      snapshot_.set_state(relation.id, {.rows = {std::move(tables[relation.id])}});
-    }
-  }
-  set_catalog(std::move(catalog));
-}
-
-void LiveState::drop(const DropRecord& record) {
-  auto catalog = std::make_shared<Catalog>(*snapshot_.catalog);
-  for (const RelationId id : record.objects) {
+  for (const RelationId id : change.dropped) {
+    if (catalog().find(id) == nullptr) continue;
     graph_.remove(id);
     streams_.erase(id);
     snapshot_.remove_state(id);
-    catalog->remove(id);
   }
-  for (const std::string& schema : record.schemas) catalog->remove_schema(schema);
-  set_catalog(std::move(catalog));
+  for (auto& [id, rows] : tables) snapshot_.set_state(id, {.rows = {std::move(rows)}});
+  for (auto& [id, view] : new_views) {
+    snapshot_.set_state(id, view->state());
+    graph_.add(std::move(view));
+  }
+  for (const Relation& relation : change.relations) {
+    if (relation.kind == RelationKind::Stream) {
+      const auto [stream, is_new] = streams_.try_emplace(relation.id, files_, relation.retention);
+      if (is_new) snapshot_.set_state(relation.id, {.stream = stream->second.state()});
+    } else if (relation.is_view() && changes_indexes(catalog(), relation)) {
+      View& view = *graph_.views().at(relation.id);
+      view.set_indexes(relation.indexes);
+      snapshot_.set_state(relation.id, view.state());
+    }
+  }
+  set_catalog(std::move(changed));
 }
 
 void LiveState::run_epoch() {
@@ -183,17 +169,16 @@ void LiveState::run_epoch() {
 
 Checkpoint LiveState::save(LogPosition position) {
   Checkpoint checkpoint;
-  Manifest manifest{.position = position, .next_id = catalog().next_id(), .clock = clock()};
+  Manifest manifest{
+      .position = position, .next_id = catalog().next_id(), .catalog = catalog().contents(), .clock = clock()};
   for (const auto& [id, relation] : catalog().relations()) {
-    if (relation->kind == RelationKind::System) continue;
-    manifest.relations.push_back({*relation});
     if (!relation->is_stored()) continue;
+    manifest.stored.push_back({id, snapshot_.state(id).stream.status, snapshot_.changed_at(id)});
     checkpoint.relations.push_back(id);
     for (const Index& index : relation->indexes) checkpoint.relations.push_back(index.id);
     if (relation->is_view()) {
       graph_.views().at(id)->save(checkpoint);
     } else if (relation->kind == RelationKind::Stream) {
-      manifest.relations.back().stream = snapshot_.state(id).stream.status;
       streams_.at(id).save({id, 0}, checkpoint);
     } else {
       const IndexedRows& table = snapshot_.state(id).rows.front();
@@ -201,8 +186,6 @@ Checkpoint LiveState::save(LogPosition position) {
       for (const auto& [index, entries] : table.indexes) checkpoint.ordered.push_back({{index, 0}, {entries}});
     }
   }
-  for (const auto& [id, function] : catalog().functions()) manifest.functions.push_back(*function);
-  manifest.schemas.assign(catalog().schemas().begin(), catalog().schemas().end());
   checkpoint.manifest = to_bytes(manifest);
   return checkpoint;
 }
@@ -210,12 +193,12 @@ Checkpoint LiveState::save(LogPosition position) {
 LogPosition LiveState::load(CheckpointStore& store) {
   const std::optional<std::string> bytes = store.manifest();
   if (!bytes) return 0;
-  auto manifest = from_bytes<Manifest>(*bytes);
+  const auto manifest = from_bytes<Manifest>(*bytes);
   advance_clock(manifest.clock);
   auto catalog = std::make_shared<Catalog>(*snapshot_.catalog);
-  for (Manifest::Item& item : manifest.relations) {
-    const RelationId id = item.relation.id;
-    catalog->add(std::move(item.relation));
+  catalog->apply(manifest.catalog);
+  for (const Manifest::Item& item : manifest.stored) {
+    const RelationId id = item.relation;
     const RelationPtr relation = catalog->find(id);
     if (relation->is_view()) {
       std::unique_ptr<View> view = graph_.load(relation, store);
@@ -232,9 +215,8 @@ LogPosition LiveState::load(CheckpointStore& store) {
         table.ordered_by(&index) = store.load_ordered({index.id, 0}, 1).front();
       snapshot_.set_state(id, {.rows = {std::move(table)}});
     }
+    snapshot_.set_changed_at(id, item.changed_at);
   }
-  for (SqlFunction& function : manifest.functions) catalog->add(std::move(function));
-  for (std::string& schema : manifest.schemas) catalog->add_schema(std::move(schema));
   catalog->reserve_ids_below(manifest.next_id);
   set_catalog(std::move(catalog));
   return manifest.position;

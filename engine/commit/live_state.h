@@ -32,6 +32,10 @@ class LiveState {
   /// An exception after that leaves the state broken. Any record but a commit comes right after an epoch.
   void apply(const Record& record, const std::function<void()>& log);
 
+  /// What changes from now on counts as changed in this epoch.
+  void set_epoch(Epoch epoch) { snapshot_.epoch = epoch; }
+  void mark_changed(RelationId id) { snapshot_.set_changed_at(id, snapshot_.epoch); }
+
   /// Rows that commits have brought and views have not seen.
   uint64_t pending_rows() const { return pending_rows_; }
 
@@ -47,9 +51,7 @@ class LiveState {
 
  private:
   void commit(const CommitRecord& record, const std::function<void()>& log);
-  void create(const CreateRecord& record, const std::function<void()>& log);
-  void change_indexes(const ReindexRecord& record, const std::function<void()>& log);
-  void drop(const DropRecord& record);
+  void change_catalog(const CatalogRecord& record, const std::function<void()>& log);
   void set_catalog(std::shared_ptr<const Catalog> catalog);
   void advance_clock(int64_t time);
   void add_pending(const Write& write, int64_t time);

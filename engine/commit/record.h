@@ -6,7 +6,8 @@
 #include <variant>
 #include <vector>
 
-#include "catalog/sql_function.h"
+#include "catalog/catalog.h"
+#include "executor/snapshot.h"
 #include "executor/state/stream_history.h"
 #include "storage/log.h"
 
@@ -20,27 +21,12 @@ struct CommitRecord {
   void fields(auto& archive) { archive(time, writes); }
 };
 
-struct CreateRecord {
-  std::vector<Relation> relations;
-  std::vector<Write> writes;           ///< The first rows of new tables.
-  std::vector<SqlFunction> functions;  ///< Each replaces the one with its id, if there is one.
-  std::vector<std::string> schemas;
+/// All DDL.
+struct CatalogRecord {
+  CatalogChange change;
+  std::vector<Write> writes;  ///< The first rows of new tables.
 
-  void fields(auto& archive) { archive(relations, writes, functions, schemas); }
-};
-
-struct DropRecord {
-  std::vector<RelationId> objects;  ///< Relations and functions, with every view before its inputs.
-  std::vector<std::string> schemas;
-
-  void fields(auto& archive) { archive(objects, schemas); }
-};
-
-/// CREATE INDEX and DROP INDEX.
-struct ReindexRecord {
-  std::vector<Relation> relations;  ///< They differ from those of the catalog in their indexes alone.
-
-  void fields(auto& archive) { archive(relations); }
+  void fields(auto& archive) { archive(change, writes); }
 };
 
 /// Expiry is logged because it decides what a later view starts from.
@@ -51,25 +37,25 @@ struct ExpireRecord {
   void fields(auto& archive) { archive(stream, first_kept_row); }
 };
 
-using Record = std::variant<CommitRecord, CreateRecord, DropRecord, ExpireRecord, ReindexRecord>;
+using Record = std::variant<CommitRecord, CatalogRecord, ExpireRecord>;
 
 /// The part of a checkpoint that is in no state table.
 struct Manifest {
   struct Item {
-    Relation relation;
+    RelationId relation = 0;
     StreamStatus stream;
+    Epoch changed_at = 0;
 
-    void fields(auto& archive) { archive(relation, stream); }
+    void fields(auto& archive) { archive(relation, stream, changed_at); }
   };
 
   LogPosition position = 0;  ///< Of the last record that the checkpoint covers.
   RelationId next_id = 0;
-  std::vector<Item> relations;
-  std::vector<SqlFunction> functions;
-  std::vector<std::string> schemas;
+  CatalogChange catalog;     ///< From a new one.
+  std::vector<Item> stored;  ///< By id.
   int64_t clock = kTimeMinusInfinity;
 
-  void fields(auto& archive) { archive(position, next_id, relations, functions, schemas, clock); }
+  void fields(auto& archive) { archive(position, next_id, catalog, stored, clock); }
 };
 
 }  // namespace freshet
