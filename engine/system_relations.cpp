@@ -1,187 +1,80 @@
 #include "engine/system_relations.h"
 
+#include <map>
 #include <set>
 
+#include "engine/introspection/topics.h"
 #include "executor/rows.h"
+#include "functions/builtins.h"
 
 namespace freshet {
 namespace {
 
-using Row = std::vector<Value>;
-using AddRow = std::function<bool(Row)>;
+using namespace introspection;
 
-Value bigint(uint64_t count) { return Value::of(TypeId::Int64, static_cast<int64_t>(count)); }
-
-/// With its schema, unless that is public.
-Value shown_name(const Relation& relation) {
-  return Value::text(relation.schema_name == kPublicSchema ? relation.name
-                                                           : relation.schema_name + "." + relation.name);
-}
-
-void list_relation(const Relation& relation, const Snapshot& /*snapshot*/, const AddRow& add) {
-  if (relation.versions_of) return;
-  add({Value::text(relation.schema_name), Value::text(relation.name), Value::text(kind_name(relation.kind)),
-       Value::text(relation.definition)});
-}
-
-void list_errors(const Relation& relation, const Snapshot& snapshot, const AddRow& add) {
-  if (!relation.is_view()) return;
-  for_each_error(snapshot.state(relation.id), [&](Row row) {
-    row.insert(row.begin(), shown_name(relation));
-    return add(std::move(row));
-  });
-}
-
-void list_watermark(const Relation& relation, const Snapshot& snapshot, const AddRow& add) {
-  std::optional<int64_t> least;
-  Value holder(TypeId::Text);
-  const auto consider = [&](int64_t watermark, Value name) {
-    if (least && *least <= watermark) return;
-    least = watermark;
-    if (relation.is_view()) holder = std::move(name);
-  };
-  std::vector<RelationPtr> inputs;
-  if (relation.is_view()) inputs = upstream_relations(*relation.query, *snapshot.catalog);
-  inputs.push_back(snapshot.catalog->find(relation.id));
-  for (const RelationPtr& input : inputs) {
-    if (input->event_time) consider(snapshot.state(input->id).stream.status.watermark, shown_name(*input));
+void add_functions(functions::Registry& registry) {
+  for (const auto add : {add_comment_functions, add_definition_functions, add_empty_functions, add_helper_functions,
+                         add_privilege_functions, add_procedure_functions, add_reference_functions,
+                         add_session_functions, add_size_functions}) {
+    add(registry);
   }
-  if (!least) return;
-  for (const RelationPtr& input : inputs) {
-    if (!input->is_view()) continue;
-    consider(snapshot.state(input->id).match_watermark, Value::text("a partial match in " + input->name));
-  }
-  add({shown_name(relation), Value::text(kind_name(relation.versions_of ? RelationKind::Table : relation.kind)),
-       Value::copy_of(TypeId::Timestamp, *least == kTimeMinusInfinity ? nullptr : &*least), std::move(holder)});
-}
-
-void list_view(const Relation& relation, const Snapshot& snapshot, const AddRow& add) {
-  if (!relation.is_view()) return;
-  const RelationState& state = snapshot.state(relation.id);
-  size_t rows = 0;
-  for (const IndexedRows& part : state.rows) rows += part.rows.size();
-  add({shown_name(relation), bigint(rows), bigint(state.state_entries)});
-}
-
-void list_partial_matches(const Relation& relation, const Snapshot& snapshot, const AddRow& add) {
-  if (!relation.is_view()) return;
-  const auto timestamp = [](const Value& time) { return Value::copy_of(TypeId::Timestamp, time.data()); };
-  for (const MatchSnapshot& pattern : snapshot.state(relation.id).matches) {
-    pattern.partial_matches([&](const PartialMatch& match) {
-      return add({shown_name(relation), Value::text(match.key), Value::text(match.matched), bigint(match.rows),
-                  timestamp(match.started), timestamp(match.deadline)});
-    });
-  }
-}
-
-void list_stream(const Relation& relation, const Snapshot& snapshot, const AddRow& add) {
-  if (relation.kind != RelationKind::Stream || relation.versions_of) return;
-  const StreamStatus& status = snapshot.state(relation.id).stream.status;
-  add({shown_name(relation), bigint(status.rows_accepted), bigint(status.rows_late),
-       bigint(status.rows_accepted - status.rows_expired), bigint(status.bytes_retained)});
-}
-
-void list_indexes(const Relation& relation, const Snapshot& /*snapshot*/, const AddRow& add) {
-  const auto list = [&](const std::string& name, std::span<const uint32_t> columns, bool unique) {
-    std::string names;
-    for (const uint32_t column : columns) names += (names.empty() ? "" : ", ") + relation.columns[column].name;
-    add({Value::text(name), shown_name(relation), Value::text(names), Value::of(TypeId::Bool, unique)});
-  };
-  if (!relation.key_name.empty()) list(relation.key_name, relation.key, true);
-  for (const Index& index : relation.indexes) list(index.name, index.columns, index.unique);
-}
-
-void list_functions(const Snapshot& snapshot, const AddRow& add) {
-  for (const auto& [id, function] : snapshot.catalog->functions()) {
-    add({Value::text(function->schema_name), Value::text(function->signature()), Value::text(function->definition)});
-  }
-}
-
-template <auto list>
-void for_each_relation(const Snapshot& snapshot, const AddRow& add) {
-  for (const auto& [id, relation] : snapshot.catalog->relations()) list(*relation, snapshot, add);
 }
 
 struct SystemRelation {
-  std::string name;
-  Schema columns;
-  void (*list)(const Snapshot& snapshot, const AddRow& add);
+  const Definition& definition;
+  Shape shape;
 };
 
-/// The id of each is its place here, from 1.
-const std::vector<SystemRelation>& system_relations() {
-  using enum TypeId;
-  static const std::vector<SystemRelation> all{
-      {"relations",
-       {{"schema_name", Text}, {"name", Text}, {"kind", Text}, {"definition", Text}},
-       for_each_relation<list_relation>},
-      {"view_errors",
-       {{"view_name", Text}, {"sqlstate", Text}, {"message", Text}, {"input", Text}, {"count", Int64}},
-       for_each_relation<list_errors>},
-      {"watermarks",
-       {{"name", Text}, {"kind", Text}, {"watermark", Timestamp}, {"held_back_by", Text}},
-       for_each_relation<list_watermark>},
-      {"streams",
-       {{"name", Text},
-        {"rows_accepted", Int64},
-        {"rows_late", Int64},
-        {"rows_retained", Int64},
-        {"bytes_retained", Int64}},
-       for_each_relation<list_stream>},
-      {"indexes",
-       {{"name", Text}, {"relation", Text}, {"columns", Text}, {"is_unique", Bool}},
-       for_each_relation<list_indexes>},
-      {"functions", {{"schema_name", Text}, {"signature", Text}, {"definition", Text}}, list_functions},
-      {"views", {{"name", Text}, {"stored_rows", Int64}, {"state_entries", Int64}}, for_each_relation<list_view>},
-      {"partial_matches",
-       {{"view_name", Text},
-        {"key", Text},
-        {"matched", Text},
-        {"rows", Int64},
-        {"started", Timestamp},
-        {"deadline", Timestamp}},
-       for_each_relation<list_partial_matches>},
-  };
-  return all;
+/// The first call also enters the system functions.
+const std::map<RelationId, SystemRelation>& system_relations() {
+  static const auto kById = [] {
+    functions::extend_registry(add_functions);
+    std::map<RelationId, SystemRelation> by_id;
+    for (const auto topic : {class_relations, comment_relations, constraint_relations, database_relations,
+                             dependency_relations, empty_relations, freshet_relations, procedure_relations,
+                             role_relations, session_relations, standard_access_relations,
+                             standard_constraint_relations, standard_relations, statistics_relations, type_relations}) {
+      for (const Definition& definition : topic())
+        by_id.emplace(definition.id, SystemRelation{definition, Shape(definition)});
+    }
+    return by_id;
+  }();
+  return kById;
+}
+
+std::string_view schema_of(RelationId id) {
+  return id >= kFirstOwnView ? kSystemSchema : id >= kFirstStandardView ? kInformationSchema : kCatalogSchema;
 }
 
 }  // namespace
 
 void add_system_relations(Catalog& catalog) {
-  RelationId id = 0;
-  for (const SystemRelation& relation : system_relations()) {
-    catalog.add({.id = ++id,
+  for (const auto& [id, relation] : system_relations()) {
+    catalog.add({.id = id,
                  .kind = RelationKind::System,
-                 .schema_name = std::string(kSystemSchema),
-                 .name = relation.name,
-                 .columns = relation.columns,
-                 .visible_columns = static_cast<uint32_t>(relation.columns.size())});
+                 .schema_name = std::string(schema_of(id)),
+                 .name = std::string(relation.definition.name),
+                 .columns = relation.shape.columns,
+                 .visible_columns = relation.shape.visible_columns});
   }
 }
 
 void read_system_relation(const Relation& relation, const Snapshot& snapshot, const BatchConsumer& consume) {
-  std::vector<Row> rows;
-  bool wanted = true;
-  const auto flush = [&] {
-    Arena arena;
-    wanted = wanted && consume(Batch::of_rows(relation.columns, rows, arena));
-    rows.clear();
-  };
-  system_relations()[relation.id - 1].list(snapshot, [&](Row row) {
-    rows.push_back(std::move(row));
-    if (rows.size() == Batch::kTargetRows) flush();
-    return wanted;
-  });
-  if (!rows.empty()) flush();
+  const auto& [definition, shape] = system_relations().at(relation.id);
+  if (definition.list == nullptr) return;
+  Listing listing(shape, snapshot, consume);
+  definition.list(listing);
+  listing.flush();
 }
 
-void for_each_error(const RelationState& view, const std::function<bool(Row)>& visit) {
+void for_each_error(const RelationState& view, const std::function<bool(std::vector<Value>)>& visit) {
   RowGatherer rows(error_schema());
   for (const OrderedTable& part : view.errors) {
     for (auto cursor = part.seek({}); cursor.valid(); cursor.next()) {
       rows.add(cursor.entry().key, 1);
       const Batch error = rows.take();
-      if (!visit({error.value(0, 0), error.value(0, 1), error.value(0, 2), bigint(cursor.entry().weight)})) return;
+      const Value count = Value::of(TypeId::Int64, cursor.entry().weight);
+      if (!visit({error.value(0, 0), error.value(0, 1), error.value(0, 2), count})) return;
     }
   }
 }

@@ -4,10 +4,11 @@
 
 namespace freshet {
 
-/// Adds the relations of the schema `freshet`.
+/// Adds the relations of pg_catalog, information_schema and `freshet`, which introspection/ defines. From the first
+/// call on, the registry also has the functions that go with them.
 void add_system_relations(Catalog& catalog);
 
-/// Makes the rows of one of them.
+/// Makes the rows of one of them, as the current session may see them.
 void read_system_relation(const Relation& relation, const Snapshot& snapshot, const BatchConsumer& consume);
 
 /// Calls `visit` with the SQLSTATE, message, input and count of each row that failed in a view, while it returns true.

@@ -1,0 +1,18 @@
+#pragma once
+
+// The SQL text of indexes, constraints and views. Expressions and queries are given as they were typed.
+
+#include <optional>
+#include <string>
+
+#include "engine/introspection/viewer.h"
+
+namespace freshet::introspection {
+
+/// Its CREATE INDEX statement. If `pretty`, the relation has its schema only if it needs it.
+std::string index_definition(const Viewer& viewer, const Class& index, bool pretty);
+
+/// Its query. Nothing for any other relation, or one that the role may not inspect.
+std::optional<std::string> view_definition(const Viewer& viewer, const Relation& view);
+
+}  // namespace freshet::introspection

@@ -1,0 +1,151 @@
+// The relations of the schema `freshet`.
+
+#include "engine/introspection/sizes.h"
+#include "engine/introspection/topics.h"
+#include "engine/system_relations.h"
+
+namespace freshet::introspection {
+namespace {
+
+/// With its schema, unless that is public.
+std::string shown_name(const Relation& relation) {
+  return relation.schema_name == kPublicSchema ? relation.name : relation.schema_name + "." + relation.name;
+}
+
+/// Other schemas' system relations would only be in the way.
+void list_relation(Listing& out, const Relation& relation) {
+  if (relation.kind == RelationKind::System && relation.schema_name != kSystemSchema) return;
+  out.add({{"schema_name", relation.schema_name}, {"name", relation.name}, {"kind", kind_name(relation.kind)}});
+  // A connector's options may hold the means to reach another system.
+  const Viewer& viewer = out.viewer();
+  if (relation.connector.empty() ? viewer.may_inspect(relation) : viewer.rights().owns(relation.permissions)) {
+    out.set({{"definition", relation.definition}});
+  }
+}
+
+/// Failed rows and partial matches come from a view's inputs, which its readers may have no right to.
+bool may_see_inputs(const Viewer& viewer, const Relation& view) {
+  if (!view.is_view() || !viewer.rights().owns(view.permissions)) return false;
+  try {
+    viewer.rights().require(Privilege::Select, view);  // Also fails once the owner has lost an input.
+    return true;
+  } catch (const Error&) {
+    return viewer.rights().is_superuser();
+  }
+}
+
+void list_errors(Listing& out, const Relation& view) {
+  if (!may_see_inputs(out.viewer(), view)) return;
+  for_each_error(out.snapshot().state(view.id), [&](const std::vector<Value>& error) {
+    out.add({{"view_name", shown_name(view)},
+             {"sqlstate", error[0]},
+             {"message", error[1]},
+             {"input", error[2]},
+             {"count", error[3]}});
+    return out.wanted();
+  });
+}
+
+void list_partial_matches(Listing& out, const Relation& view) {
+  if (!may_see_inputs(out.viewer(), view)) return;
+  for (const MatchSnapshot& pattern : out.snapshot().state(view.id).matches) {
+    pattern.partial_matches([&](const PartialMatch& match) {
+      out.add({{"view_name", shown_name(view)},
+               {"key", match.key},
+               {"matched", match.matched},
+               {"rows", match.rows},
+               {"started", match.started},
+               {"deadline", match.deadline}});
+      return out.wanted();
+    });
+  }
+}
+
+void list_watermark(Listing& out, const Relation& shown) {
+  if (!out.viewer().may_inspect(shown)) return;
+  const Catalog& catalog = out.viewer().catalog();
+  std::optional<int64_t> least;
+  std::optional<std::string> holder;
+  const auto consider = [&](const Relation& input, int64_t watermark, const std::string& name) {
+    if (least && *least <= watermark) return;
+    least = watermark;
+    holder = shown.is_view() && out.viewer().rights().may_see(input) ? std::optional(name) : std::nullopt;
+  };
+  std::vector<RelationPtr> inputs;
+  if (shown.is_view()) inputs = upstream_relations(*shown.query, catalog);
+  inputs.push_back(catalog.find(shown.versions.value_or(shown.id)));
+  for (const RelationPtr& input : inputs) {
+    if (input->event_time)
+      consider(*input, out.snapshot().state(input->id).stream.status.watermark, shown_name(*input));
+  }
+  if (!least) return;
+  for (const RelationPtr& input : inputs) {
+    if (!input->is_view()) continue;
+    consider(*input, out.snapshot().state(input->id).match_watermark, "a partial match in " + input->name);
+  }
+  out.add({{"name", shown_name(shown)},
+           {"kind", kind_name(shown.kind)},
+           {"watermark", *least == kTimeMinusInfinity ? std::nullopt : least},
+           {"held_back_by", holder}});
+}
+
+void list_view(Listing& out, const Relation& view) {
+  if (!view.is_view() || !out.viewer().may_inspect(view)) return;
+  out.add({{"name", shown_name(view)},
+           {"stored_rows", row_count(out.viewer(), out.snapshot(), view)},
+           {"state_entries", out.snapshot().state(view.id).state_entries}});
+}
+
+void list_stream(Listing& out, const Relation& stream) {
+  if (stream.kind != RelationKind::Stream || !out.viewer().may_inspect(stream)) return;
+  const StreamStatus& status = out.snapshot().state(stream.id).stream.status;
+  out.add({{"name", shown_name(stream)},
+           {"rows_accepted", status.rows_accepted},
+           {"rows_late", status.rows_late},
+           {"rows_retained", status.rows_accepted - status.rows_expired},
+           {"bytes_retained", status.bytes_retained}});
+}
+
+void list_indexes(Listing& out) {
+  for (const Class& index : out.viewer().classes()) {
+    if (!index.is_index()) continue;
+    std::string names;
+    for (size_t i = 0; i < index.width(); ++i) names += (i == 0 ? "" : ", ") + index.column(i).name;
+    out.add({{"name", index.name},
+             {"relation", shown_name(*index.relation)},
+             {"columns", names},
+             {"is_unique", index.is_unique()}});
+  }
+}
+
+void list_functions(Listing& out) {
+  for (const SqlFunction* function : out.viewer().functions()) {
+    out.add({{"schema_name", function->schema_name},
+             {"signature", function->signature()},
+             {"definition", function->definition}});
+  }
+}
+
+template <auto list>
+void for_each_relation(Listing& out) {
+  for (const Class& object : out.viewer().relations()) list(out, *object.relation);
+}
+
+constexpr Definition kDefinitions[] = {
+    {14001, "relations", "schema_name name kind definition text", for_each_relation<list_relation>},
+    {14002, "view_errors", "view_name sqlstate message input text, count int8", for_each_relation<list_errors>},
+    {14003, "watermarks", "name kind text, watermark timestamp, held_back_by text", for_each_relation<list_watermark>},
+    {14004, "streams", "name text, rows_accepted rows_late rows_retained bytes_retained int8",
+     for_each_relation<list_stream>},
+    {14005, "indexes", "name relation columns text, is_unique bool", list_indexes},
+    {14006, "functions", "schema_name signature definition text", list_functions},
+    {14007, "views", "name text, stored_rows state_entries int8", for_each_relation<list_view>},
+    {14008, "partial_matches", "view_name key matched text, rows int8, started deadline timestamp",
+     for_each_relation<list_partial_matches>},
+};
+
+}  // namespace
+
+Definitions freshet_relations() { return kDefinitions; }
+
+}  // namespace freshet::introspection
