@@ -14,10 +14,10 @@ namespace {
 using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
 // Spelled out, so that no PG* variable can send a test elsewhere.
-PGconn* connect(uint16_t port) {
-  return PQconnectdb(fmt::format("host=127.0.0.1 hostaddr=127.0.0.1 port={} user=freshet dbname=freshet "
+PGconn* connect(uint16_t port, std::string_view user) {
+  return PQconnectdb(fmt::format("host=127.0.0.1 hostaddr=127.0.0.1 port={} user={} dbname=freshet "
                                  "sslmode=disable gssencmode=disable client_encoding=UTF8 connect_timeout=60",
-                                 port)
+                                 port, user)
                          .c_str());
 }
 
@@ -42,7 +42,7 @@ std::vector<Row> rows_of(const PGresult* result) {
 
 }  // namespace
 
-SqlClient::SqlClient(uint16_t port) : connection_(connect(port), PQfinish) {
+SqlClient::SqlClient(uint16_t port, std::string_view user) : connection_(connect(port, user), PQfinish) {
   if (!connected()) throw std::runtime_error(PQerrorMessage(handle()));
   const auto keep = [](void* notices, const char* text) {
     static_cast<std::vector<std::string>*>(notices)->emplace_back(text);

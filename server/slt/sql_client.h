@@ -29,11 +29,11 @@ struct Reply {
   std::vector<std::string> notices;
 };
 
-/// A libpq connection to a server on 127.0.0.1, as the user freshet.
+/// A libpq connection to a server on 127.0.0.1.
 class SqlClient {
  public:
-  /// Throws if it cannot connect.
-  explicit SqlClient(uint16_t port);
+  /// `user` is a plain word. Throws if it cannot connect.
+  explicit SqlClient(uint16_t port, std::string_view user = "freshet");
 
   /// `input` feeds a COPY FROM STDIN. A lost connection is an error in the reply, like any other.
   Reply execute(const std::string& sql, std::string_view input = {});
