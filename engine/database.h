@@ -8,7 +8,9 @@
 
 namespace freshet {
 
+class Catalog;
 class Engine;
+struct CatalogChange;
 
 struct DatabaseOptions {
   static constexpr size_t kMaxWorkers = 256;
@@ -31,6 +33,11 @@ class Database {
 
   /// Stops cleanly, with a last checkpoint. Every Session must be gone.
   ~Database();
+
+  std::shared_ptr<const Catalog> catalog() const;
+
+  /// Returns once the change is durable. It is for a time when no Session exists.
+  void change_catalog(const CatalogChange& change);
 
  private:
   friend class Session;

@@ -35,4 +35,13 @@ Database::Database(DatabaseOptions options) : engine_(std::make_unique<Engine>(s
 
 Database::~Database() = default;
 
+std::shared_ptr<const Catalog> Database::catalog() const { return engine_->coordinator.snapshot()->catalog; }
+
+void Database::change_catalog(const CatalogChange& change) {
+  Coordinator& coordinator = engine_->coordinator;
+  const auto receipt = coordinator.change_catalog(CatalogRecord{change}, catalog()->version());
+  if (!receipt) throw Error(sqlstate::kInternalError, "a session changed the catalog meanwhile");
+  coordinator.log().wait_until_durable(receipt->position);
+}
+
 }  // namespace freshet

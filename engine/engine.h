@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/commit/checkpointer.h"
+#include "engine/sessions/registry.h"
 #include "engine/sources.h"
 #include "engine/statements/statement_cache.h"
 
@@ -24,6 +25,8 @@ class Engine {
   Checkpointer checkpointer;
   Sources sources;
   StatementCache plans;
+  SessionRegistry sessions;
+  const int64_t started = system_time();
 
   /// A statement that lost a conflict holds this while it runs again, and other commits to tables pass through it, so
   /// that a long statement is not beaten for ever by short ones.

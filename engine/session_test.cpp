@@ -19,13 +19,13 @@ namespace {
 
 class Connection : private Client {
  public:
-  explicit Connection(Database& database) : session_(database, "freshet") {}
+  explicit Connection(Database& database) : session_(database, *this) {}
 
   /// The rows as `a,b;c,d`, and then the SQLSTATE if it failed.
   std::string operator()(std::string_view sql) {
     text_.clear();
     try {
-      session_.execute(sql, *this);
+      session_.execute(sql);
     } catch (const Error& error) {
       text_ += error.code;
     }
@@ -35,18 +35,18 @@ class Connection : private Client {
   std::vector<Notice> notices;
 
  private:
-  void rows(const Batch& batch) override {
+  void rows(const Batch& batch, const Formats&) override {
     for (size_t row = 0; row < batch.size; ++row) {
       if (!text_.empty()) text_ += ';';
       for (size_t i = 0; i < batch.columns.size(); ++i) text_ += (i > 0 ? "," : "") + to_text(batch.value(row, i));
     }
   }
-  void describe(const Schema&) override {}
+  void describe(const ResultColumns&, const Formats&) override {}
   void complete(std::string_view) override {}
   void notice(const Notice& notice) override { notices.push_back(notice); }
-  void begin_copy_in(size_t) override {}
+  void begin_copy_in(size_t, Format) override {}
   std::optional<std::string_view> read_copy_data() override { return std::nullopt; }
-  void begin_copy_out(size_t) override {}
+  void begin_copy_out(size_t, Format) override {}
   void write_copy_record(std::string_view) override {}
   void end_copy_out() override {}
 
@@ -116,15 +116,18 @@ TEST_F(Sessions, TheClockNeverMovesBackAndCannotBeSet) {
 }
 
 TEST_F(Sessions, NowIsTheTimeThatAViewHasSeen) {
-  ASSERT_EQ(a("CREATE STREAM s (ts TIMESTAMPTZ); CREATE VIEW recent AS SELECT * FROM s WHERE ts > now() - INTERVAL '1' HOUR;"
-              "INSERT INTO s VALUES (now())"), "");
+  ASSERT_EQ(
+      a("CREATE STREAM s (ts TIMESTAMPTZ); CREATE VIEW recent AS SELECT * FROM s WHERE ts > now() - INTERVAL '1' HOUR;"
+        "INSERT INTO s VALUES (now())"),
+      "");
   now += kMicrosPerDay;
   EXPECT_EQ(a("SELECT count(*) FROM recent WHERE ts <= now() - INTERVAL '1' HOUR"), "0");
 }
 
 TEST_F(Sessions, AViewWhoseStateGrowsForEverSaysSo) {
   ASSERT_EQ(a("CREATE STREAM s (k INT);"
-              "CREATE VIEW bounded WITH (state_ttl = '1 day') AS SELECT k, count(*) FROM s GROUP BY k"), "");
+              "CREATE VIEW bounded WITH (state_ttl = '1 day') AS SELECT k, count(*) FROM s GROUP BY k"),
+            "");
   EXPECT_TRUE(a.notices.empty());
   ASSERT_EQ(a("CREATE VIEW growing AS SELECT k, count(*) FROM s GROUP BY k"), "");
   ASSERT_EQ(a.notices.size(), 1);

@@ -10,6 +10,9 @@
 #include "catalog/catalog.h"
 #include "common/copy_format.h"
 #include "plan/node.h"
+#include "planner/session_statements.h"
+#include "planner/statements/ddl/change_catalog.h"
+#include "planner/subscribe.h"
 
 namespace freshet::planned {
 
@@ -75,37 +78,6 @@ struct CopyTo {
   CopyFormat format;
 };
 
-/// Ids count up from the catalog's next_id(). A stream with a side output is followed by its `_late` stream.
-struct Create {
-  std::string tag;   ///< The command tag, such as "CREATE STREAM".
-  std::string name;  ///< Empty if IF NOT EXISTS found it taken.
-  std::vector<Relation> relations;
-  std::vector<SqlFunction> functions;
-  std::vector<std::string> schemas;
-};
-
-/// `rows` gives the table's visible columns.
-struct CreateTableAs {
-  Relation table;
-  plan::Node rows;
-};
-
-/// CREATE INDEX and DROP INDEX.
-struct Reindex {
-  std::string tag;
-  std::string names;                ///< Of the indexes, for messages.
-  std::vector<Relation> relations;  ///< As they are to be.
-};
-
-struct Drop {
-  std::string tag;
-  std::string names;  ///< Of all that goes, for messages. Empty if nothing does.
-
-  /// Relations and functions, with what CASCADE and side outputs add: each once, and every view before its inputs.
-  std::vector<RelationId> objects;
-  std::vector<std::string> schemas;
-};
-
 struct AdvanceWatermark {
   RelationPtr target;
   int64_t time = 0;
@@ -117,31 +89,14 @@ struct Explain {
   bool maintained = false;  ///< The plan is a view's.
 };
 
-/// SHOW of a setting, by its lower-case name, or "all". Every other SHOW is a Select.
-struct ShowSetting {
-  std::string name;
-};
-
-/// SET, and with no value RESET or SET ... TO DEFAULT. RESET ALL has the name "all".
-struct SetSetting {
-  std::string name;
-  std::optional<std::string> value;
-  bool local = false;
-  std::string tag;  ///< "SET" or "RESET".
-};
-
-struct TransactionControl {
-  enum class Action : uint8_t { Begin, Commit, Rollback, Savepoint, Release, RollbackTo, SetMode, SetSessionMode };
-  enum class Isolation : uint8_t { ReadCommitted, RepeatableRead };
-
-  Action action = Action::Begin;
-  std::string tag;
-  std::string savepoint;
-  std::optional<Isolation> isolation;
-  std::optional<bool> read_only;
-};
-
 struct Checkpoint {};
+
+struct DeclareCursor {
+  std::string name;
+  bool binary = false;
+  bool hold = false;
+  std::variant<Select, Subscribe> query;
+};
 
 /// Where the value of a plan::Expr::Kind::Parameter comes from: a literal of the SQL text.
 struct Parameter {
@@ -149,13 +104,36 @@ struct Parameter {
   Type type;             ///< The value is parse_value(type, the literal's text).
 };
 
+/// The column of a relation that a column of a result merely repeats.
+struct ColumnOrigin {
+  RelationId relation = 0;  ///< 0 if there is none.
+  int16_t column = 0;       ///< From 1.
+};
+
+/// A use of a relation, for which the role needs a privilege.
+struct Access {
+  enum class Kind : uint8_t { Select, Insert, Update, Delete, Truncate };
+
+  RelationId relation = 0;
+  Kind kind = Kind::Select;
+
+  auto operator<=>(const Access&) const = default;
+};
+
 struct Statement {
-  std::variant<Select, Insert, Update, Delete, CopyFrom, CopyTo, Create, Drop, AdvanceWatermark, Explain, ShowSetting,
-               SetSetting, TransactionControl, Checkpoint, Truncate, CreateTableAs, Reindex>
+  std::variant<Select, Insert, Update, Delete, CopyFrom, CopyTo, ChangeCatalog, AdvanceWatermark, Explain, ShowSetting,
+               SetSetting, TransactionControl, Checkpoint, Truncate, CreateTableAs, Subscribe, DeclareCursor, Fetch,
+               CloseCursor, Prepare, Execute, Deallocate, Discard, Unlisten>
       action;
+
+  /// Of $1, $2 and so on. A plan has either these or `parameters`.
+  std::vector<TypeId> parameter_types;
 
   /// The plan holds for any text that differs only in these literals and has the same fingerprint.
   std::vector<Parameter> parameters;
+
+  std::vector<ColumnOrigin> origins;  ///< One for each column of the result, or none at all.
+  std::vector<Access> accesses;
   std::vector<Notice> notices;
 };
 

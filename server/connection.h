@@ -5,15 +5,15 @@
 #include <optional>
 
 #include "engine/session.h"
-#include "server/wire/reader.h"
-#include "server/wire/writer.h"
+#include "server/wire/wire_client.h"
 
 namespace freshet {
 
 class Server;
+struct Admission;
 
-/// One client's conversation, from its first byte to its last. run() has a thread to itself; other threads may call
-/// the other methods.
+/// One client's connection, from its first byte to its last. run() has a thread to itself; other threads may call the
+/// other methods.
 class Connection {
  public:
   Connection(Server& server, wire::Socket socket, wire::CancelKey key)
@@ -33,20 +33,24 @@ class Connection {
   wire::CancelKey key() const { return key_; }
 
  private:
-  std::optional<wire::Login> await_login();
-  void open_session(const wire::Login& login);
+  void open_session(Admission& admission);
   void serve_requests();
-  void run_query(std::string_view sql);
-  void refuse_request(std::string_view what);
+  wire::Request next_request();
+  void serve_extended(wire::Request request);
+  void describe(wire::Target target);
+  void execute(wire::Execute request);
+  bool attempt(std::string_view sql, const auto& work);
   void send_ready();
-  void throw_if_interrupted() const;
 
   Server& server_;
-  const wire::Socket socket_;
+  wire::Socket socket_;
   const wire::CancelKey key_;
   wire::Reader reader_{socket_};
-  wire::Writer writer_{socket_};
+  wire::Writer writer_{socket_, reader_};
+  wire::WireClient client_{socket_, reader_, writer_};
   std::atomic<bool> interrupted_ = false;
+  bool skipping_to_sync_ = false;
+  std::optional<Session::IdleLimit> idle_limit_;  ///< From a ReadyForQuery to the next request.
 
   std::mutex session_mutex_;  ///< Held to set session_, and by other threads to use it.
   std::unique_ptr<Session> session_;

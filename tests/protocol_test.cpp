@@ -99,18 +99,6 @@ TEST_F(Protocol, CountsAnErrorsPositionInCharacters) {
   EXPECT_EQ(raw.error_field('V'), "ERROR");
 }
 
-TEST_F(Protocol, RefusesTheExtendedProtocolOnceAndResumesAtSync) {
-  RawClient raw(server_.port());
-  raw.log_in();
-  raw.query("BEGIN");
-  raw.send(message('P', terminated("") + terminated("SELECT 1") + std::string(2, '\0')) + message('H'));
-  EXPECT_EQ(raw.read_until('E'), "E[0A000]");
-  raw.send(message('B', std::string(8, '\0')) + message('E', std::string(5, '\0')) + message('S'));
-  EXPECT_EQ(raw.read_until('Z'), "Z");
-  EXPECT_EQ(raw.body('Z'), "E");
-  EXPECT_EQ(raw.query("ROLLBACK; SELECT 1"), "CTDCZ");
-}
-
 TEST_F(Protocol, CopyDataMayBeCutAnywhere) {
   query("CREATE STREAM s (id INT, name TEXT)");
   RawClient raw(server_.port());

@@ -1,7 +1,9 @@
 #include "engine/statements/execution.h"
 
-#include <fmt/core.h>
+#include <algorithm>
 
+#include "catalog/rights.h"
+#include "engine/failed_rows.h"
 #include "engine/system_relations.h"
 #include "executor/rows.h"
 #include "executor/state/versions.h"
@@ -50,24 +52,14 @@ uint64_t Execution::run(const plan::Node& root, RelationSource& source, const Ro
   return rows;
 }
 
-std::vector<Notice> Execution::check_views(const plan::Node& root) const {
-  std::vector<Notice> warnings;
-  for (const RelationPtr& view : upstream_relations(root, catalog())) {
-    if (!view->is_view()) continue;
-    for_each_error(committed(*view), [&](const std::vector<Value>& error) {
-      const auto text = [&](size_t column) { return error[column].as<String>().view(); };
-      const std::string hint = "freshet.view_errors lists the rows.";
-      if (view->fail_on_error) {
-        throw Error(text(0), fmt::format("a row failed in view \"{}\": {}", view->name, text(1)))
-            .with_detail(fmt::format("The input was {}.", text(2)))
-            .with_hint(hint);
-      }
-      warnings.push_back({Notice::Severity::Warning, sqlstate::kWarning,
-                          fmt::format("view \"{}\" leaves out rows that failed: {}", view->name, text(1)), hint});
-      return false;
-    });
+void Execution::check_views(std::span<const RelationPtr> views) const {
+  for (const RelationPtr& view : views) {
+    const RelationState& state = committed(*view);
+    if (std::ranges::all_of(state.errors, &OrderedTable::empty)) continue;
+    if (auto warning = check_failed_rows(*view, state, Rights(catalog(), session_.role()))) {
+      session_.notices.push_back(std::move(*warning));
+    }
   }
-  return warnings;
 }
 
 const RelationState& Execution::committed(const Relation& relation) const {
@@ -82,17 +74,13 @@ const RelationState& Execution::committed(const Relation& relation) const {
   return empty;
 }
 
-void Execution::check_cancelled() const {
-  if (cancelled_) throw Error(sqlstate::kQueryCanceled, "canceling statement due to user request");
-}
-
 void Execution::read(const Relation& relation, const RowRequest& request, const BatchConsumer& consume) {
   const BatchConsumer watchful = [&](const Batch& batch) {
     check_cancelled();
     return consume(batch);
   };
   if (relation.kind == RelationKind::System) {
-    read_system_relation(relation, *moment_, watchful);
+    read_system_relation(relation, *latest_, watchful);
   } else if (relation.kind == RelationKind::Stream) {
     read_stream(relation, request, watchful);
   } else {

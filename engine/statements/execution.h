@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/client.h"
-#include "engine/statements/transaction.h"
+#include "engine/portals/row_stream.h"
+#include "engine/sessions/session_state.h"
 #include "engine/writes/spool.h"
 #include "executor/query.h"
 
@@ -10,15 +10,19 @@ namespace freshet {
 /// One run of a statement that reads or writes rows: the moment that it sees, with its transaction's earlier writes.
 class Execution : public RelationSource {
  public:
-  using RowConsumer = std::function<void(const Batch&)>;
-
-  Execution(Engine& engine, Transaction& transaction, Client& client, Crew& crew, const std::atomic<bool>& cancelled,
-            const SnapshotPtr& latest, std::span<const Value> parameters)
-      : engine(engine),
+  /// `transaction` and `crew` are the session's, unless the run may be suspended while other statements use those.
+  Execution(SessionState& session, Transaction& transaction, Crew& crew, const SnapshotPtr& latest,
+            std::span<const Value> parameters)
+      : engine(session.engine),
         transaction(transaction),
-        client(client),
-        query{engine.compiler, crew, parameters, transaction.now, [this] { check_cancelled(); }},
-        cancelled_(cancelled),
+        client(session.client),
+        query{engine.compiler,
+              crew,
+              parameters,
+              transaction.now,
+              [this] { check_cancelled(); },
+              session.settings.effects().query_memory_limit},
+        session_(session),
         latest_(latest),
         moment_(transaction.moment(latest)) {}
 
@@ -31,8 +35,8 @@ class Execution : public RelationSource {
   uint64_t run(const plan::Node& root, const RowConsumer& consume);
   uint64_t run(const planned::Sequel& sequel, const Spool& given, const RowConsumer& consume);
 
-  /// Warnings about the rows that are missing from the views that a plan reads. Throws if a view asks for that.
-  std::vector<Notice> check_views(const plan::Node& root) const;
+  /// Warns the session of the rows that are missing from these views. Throws if a view asks for that.
+  void check_views(std::span<const RelationPtr> views) const;
 
   /// Without the transaction's own writes.
   const RelationState& committed(const Relation& relation) const;
@@ -41,7 +45,7 @@ class Execution : public RelationSource {
   IndexedRows own_changes(const Relation& table);
 
   /// Throws 57014 if the statement is to stop.
-  void check_cancelled() const;
+  void check_cancelled() const { session_.interrupts.check(); }
 
   const Catalog& catalog() const override { return *latest_->catalog; }
   void read(const Relation& relation, const RowRequest& request, const BatchConsumer& consume) override;
@@ -50,7 +54,7 @@ class Execution : public RelationSource {
   void read_stream(const Relation& stream, const RowRequest& request, const BatchConsumer& consume);
   uint64_t run(const plan::Node& root, RelationSource& source, const RowConsumer& consume);
 
-  const std::atomic<bool>& cancelled_;
+  SessionState& session_;
   SnapshotPtr latest_;  // Names always mean what they mean now, as in PostgreSQL.
   SnapshotPtr moment_;
 };

@@ -1,166 +1,141 @@
 #include "engine/statements/settings.h"
 
-#include <algorithm>
-#include <cctype>
+#include <fmt/core.h>
 
-#include "functions/time/zone.h"
+#include <atomic>
+
+#include "common/error.h"
 
 namespace freshet {
 namespace {
 
-/// A value as it is shown, and the other ways to write it: in lower case, with no spaces or quotes.
-struct Choice {
-  std::string_view value;
-  std::vector<std::string_view> spellings;
-};
+using Isolation = planned::TransactionControl::Isolation;
+using Kind = SettingDefinition::Kind;
 
-struct Definition {
-  enum class Kind : uint8_t {
-    Fixed,
-    Text,
-    Zone,
-    OneOf,      ///< The choices are all that PostgreSQL has.
-    Supported,  ///< PostgreSQL has more than the choices.
-  };
-
-  std::string_view name;
-  std::string_view description;
-  Kind kind;
-  std::vector<Choice> choices;  ///< The first is the default.
-  bool reported = false;
-};
-
-const std::vector<Definition>& definitions() {
-  using enum Definition::Kind;
-  static const Choice on{"on", {"true", "yes", "1"}};
-  static const Choice off{"off", {"false", "no", "0"}};
-  static const std::vector<Choice> isolations{{"read committed", {"readuncommitted"}}, {"repeatable read"}};
-  static const std::vector<Definition> all{
-      {"application_name", "The name of the client program.", Text, {{""}}, true},
-      {"client_encoding", "The client's encoding.", Supported, {{"UTF8", {"utf-8", "unicode"}}, {"SQL_ASCII"}}, true},
-      {"client_min_messages", "The least severe messages to send.", Supported, {{"notice"}, {"warning"}, {"error"}}},
-      {"DateStyle", "How dates are written.", Supported, {{"ISO, MDY", {"iso", "mdy", "mdy,iso", "iso,us"}}}, true},
-      {"default_transaction_isolation", "The isolation of new transactions.", Supported, isolations},
-      {"default_transaction_read_only", "Whether new transactions are read-only.", OneOf, {off, on}, true},
-      {"extra_float_digits", "Above 0, floats print in their shortest exact form.", Supported, {{"1"}, {"2"}, {"3"}}},
-      {"in_hot_standby", "Whether the server is a standby.", Fixed, {off}, true},
-      {"integer_datetimes", "Whether times are integers.", Fixed, {on}, true},
-      {"IntervalStyle", "How intervals are written.", Supported, {{"postgres"}}, true},
-      {"is_superuser", "Whether the user may do everything.", Fixed, {on}, true},
-      {"search_path", "The schemas of unqualified names.", Supported, {{"public", {"$user,public"}}}},
-      {"server_encoding", "The server's encoding.", Fixed, {{"UTF8"}}, true},
-      {"server_version", "The version of PostgreSQL whose SQL this server speaks.", Fixed, {{"15.0"}}, true},
-      {"server_version_num", "The same as a number.", Fixed, {{"150000"}}},
-      {"session_authorization", "The session's user.", Fixed, {{""}}, true},
-      {"standard_conforming_strings", "Whether backslashes in strings are literal.", Supported, {on}, true},
-      {"statement_timeout", "How long a statement may run; 0 is for ever.", Supported, {{"0"}}},
-      {"synchronous_commit",
-       "Whether a commit waits for the disk.",
-       OneOf,
-       {on, off, {"local"}, {"remote_write"}, {"remote_apply"}}},
-      {"TimeZone", "The zone in which times are read and shown.", Zone, {{"UTC"}}, true},
-      {"transaction_isolation", "The isolation of this transaction.", Fixed, isolations},
-      {"transaction_read_only", "Whether this transaction is read-only.", Fixed, {off, on}},
-  };
-  return all;
+bool is_custom(std::string_view name) {
+  const size_t dot = name.find('.');
+  return dot != std::string_view::npos && dot > 0 && !name.ends_with('.') && !name.starts_with("freshet.");
 }
 
-char lower(char c) { return static_cast<char>(std::tolower(static_cast<unsigned char>(c))); }
-
-std::string simplified(std::string_view text) {
-  std::string simple;
-  for (const char c : text) {
-    if (c != ' ' && c != '"') simple += lower(c);
-  }
-  return simple;
-}
-
-size_t index_of(std::string_view name) {
-  const auto found = std::ranges::find_if(definitions(), [&](const Definition& definition) {
-    return std::ranges::equal(definition.name, name, {}, lower, lower);
-  });
-  if (found != definitions().end()) return found - definitions().begin();
-  throw Error(sqlstate::kUndefinedObject, "unrecognized configuration parameter \"" + std::string(name) + "\"")
+Error unrecognized(std::string_view name) {
+  return Error(sqlstate::kUndefinedObject, fmt::format("unrecognized configuration parameter \"{}\"", name))
       .with_hint("SHOW ALL lists the parameters.");
-}
-
-std::string checked_value(const Definition& definition, std::string_view value) {
-  if (definition.kind == Definition::Kind::Text) return std::string(value);
-  if (definition.kind == Definition::Kind::Zone) return functions::time_zone_setting(value);
-  const std::string wanted = simplified(value);
-  std::string available;
-  for (const Choice& choice : definition.choices) {
-    if (simplified(choice.value) == wanted || std::ranges::count(choice.spellings, wanted) > 0) {
-      return std::string(choice.value);
-    }
-    available += (available.empty() ? "Available values: '" : ", '") + std::string(choice.value) + "'";
-  }
-  const std::string name(definition.name);
-  if (definition.kind == Definition::Kind::Supported) {
-    throw unsupported(name + " = '" + std::string(value) + "'", available + ".");
-  }
-  throw Error(sqlstate::kInvalidParameterValue,
-              "invalid value for parameter \"" + name + "\": \"" + std::string(value) + "\"")
-      .with_hint(available + ".");
 }
 
 }  // namespace
 
-Settings::Settings(std::string user) {
-  values_[static_cast<size_t>(Scope::Default)][index_of("session_authorization")] = std::move(user);
+Settings::Settings(uint32_t login_role) {
+  State state;
+  state[Scope::Default]["session_authorization"] = std::to_string(login_role);
+  publish(std::move(state));
 }
 
 void Settings::set(std::string_view name, std::optional<std::string_view> value, Scope scope) {
-  auto& values = values_[static_cast<size_t>(scope)];
-  if (name == "all" && !value) {
-    values.clear();
-    return;
+  if (name == "all" && !value) return reset_all(scope);
+  if (value && value->size() > kMaxValueBytes) {
+    throw Error(sqlstate::kProgramLimitExceeded,
+                fmt::format("the value of parameter \"{}\" is longer than {} bytes", name, kMaxValueBytes));
   }
-  const size_t index = index_of(name);
-  const Definition& definition = definitions()[index];
-  if (definition.kind == Definition::Kind::Fixed) {
-    throw Error(sqlstate::kCantChangeRuntimeParam,
-                "parameter \"" + std::string(definition.name) + "\" cannot be changed");
+  const SettingDefinition* definition = find_setting(name);
+  const std::string key = definition != nullptr ? std::string(definition->name) : lower_case(name);
+  State state = *state_;
+  if (definition == nullptr) {
+    if (!is_custom(key) || key.size() > kMaxValueBytes) throw unrecognized(name);
+    state[Scope::Default].try_emplace(key);  // From now on it exists, though perhaps empty.
+    if (state[Scope::Default].size() > kMaxCustomSettings + setting_definitions().size()) {
+      throw Error(sqlstate::kProgramLimitExceeded,
+                  fmt::format("a session can have no more than {} custom parameters", kMaxCustomSettings));
+    }
+  } else if (definition->kind == Kind::Fixed) {
+    throw Error(sqlstate::kCantChangeRuntimeParam, fmt::format("parameter \"{}\" cannot be changed", key));
   }
-  const auto& defaults = values_[static_cast<size_t>(Scope::Default)];
-  const std::string_view fallback = defaults.contains(index) ? defaults.at(index) : definition.choices[0].value;
-  std::string checked = checked_value(definition, value.value_or(fallback));
-  values_[static_cast<size_t>(Scope::Transaction)].erase(index);
-  values[index] = std::move(checked);
+  std::string checked(value.value_or(state.value(key, Scope::Default)));
+  if (definition != nullptr) checked = checked_value(*definition, checked);
+  state[Scope::Transaction].erase(key);
+  state[scope][key] = std::move(checked);
+  publish(std::move(state));
 }
 
-void Settings::show_transaction_mode(bool repeatable_read, bool read_only) {
-  auto& values = values_[static_cast<size_t>(Scope::Transaction)];
-  values[index_of("transaction_isolation")] = repeatable_read ? "repeatable read" : "read committed";
-  values[index_of("transaction_read_only")] = read_only ? "on" : "off";
+void Settings::reset_all(Scope scope) {
+  State state = *state_;
+  const auto resets = [](const auto& item) { return item.first != "role" && item.first != "session_authorization"; };
+  std::erase_if(state[Scope::Transaction], resets);
+  std::erase_if(state[scope], resets);
+  publish(std::move(state));
 }
 
-Settings::Item Settings::get(std::string_view name) const { return item(index_of(name)); }
+void Settings::fix(std::string_view name, std::string value) {
+  State state = *state_;
+  state[Scope::Default][std::string(name)] = std::move(value);
+  publish(std::move(state));
+}
+
+void Settings::end_transaction() {
+  if ((*state_)[Scope::Transaction].empty()) return;
+  State state = *state_;
+  state[Scope::Transaction].clear();
+  publish(std::move(state));
+}
+
+Settings::Item Settings::get(std::string_view name) const {
+  const SettingDefinition* definition = find_setting(name);
+  Item item{.name = definition != nullptr ? std::string(definition->name) : lower_case(name)};
+  if (definition == nullptr && !(*state_)[Scope::Default].contains(item.name)) throw unrecognized(name);
+  item.value = state_->value(item.name);
+  item.reset_value = state_->value(item.name, Scope::Default);
+  if (definition == nullptr) return item;
+  item.description = definition->description;
+  item.type = definition->type();
+  if (definition->kind == Kind::Duration) item.unit = "ms";
+  if (definition->kind == Kind::Size) item.unit = "kB";
+  item.boot_value = definition->choices.front().value;
+  item.fixed = definition->kind == Kind::Fixed;
+  item.reported = definition->reported;
+  return item;
+}
 
 std::vector<Settings::Item> Settings::all() const {
   std::vector<Item> items;
-  items.reserve(definitions().size());
-  for (size_t i = 0; i < definitions().size(); ++i) items.push_back(item(i));
+  for (const SettingDefinition& definition : setting_definitions()) items.push_back(get(definition.name));
   return items;
 }
 
-std::string_view Settings::time_zone() const {
-  static const size_t kIndex = index_of("TimeZone");
-  return item(kIndex).value;
-}
-
-bool Settings::shows(Notice::Severity severity) const {
-  const std::string_view least = get("client_min_messages").value;
-  return least == "notice" || (least == "warning" && severity == Notice::Severity::Warning);
-}
-
-Settings::Item Settings::item(size_t index) const {
-  const Definition& definition = definitions()[index];
-  Item item{definition.name, definition.choices[0].value, definition.description, definition.reported};
-  for (const auto& values : values_) {
-    if (const auto found = values.find(index); found != values.end()) item.value = found->second;
+std::string_view Settings::State::value(std::string_view name, Scope scope) const {
+  for (size_t i = static_cast<size_t>(scope) + 1; i-- > 0;) {
+    if (const auto found = by_scope[i].find(name); found != by_scope[i].end()) return found->second;
   }
-  return item;
+  return find_setting(name)->choices.front().value;
+}
+
+void Settings::publish(State state) {
+  static std::atomic<uint64_t> versions = 0;
+  const auto role = [&](std::string_view name) {
+    return static_cast<uint32_t>(std::stoul(std::string(state.value(name))));
+  };
+  const auto duration = [&](std::string_view name) { return duration_of(state.value(name)); };
+  Effects& effects = state.effects;
+  effects.time_zone = state.value("TimeZone");
+  effects.search_path = split_identifiers(state.value("search_path")).value();
+  effects.session_user = role("session_authorization");
+  effects.role = state.value("role") == kNoRole ? effects.session_user : role("role");
+  for (const Isolation isolation : {Isolation::ReadUncommitted, Isolation::ReadCommitted, Isolation::RepeatableRead}) {
+    if (state.value("default_transaction_isolation") == isolation_name(isolation)) effects.isolation = isolation;
+  }
+  effects.read_only = state.value("default_transaction_read_only") == "on";
+  effects.synchronous_commit = state.value("synchronous_commit") != "off";
+  effects.warnings = state.value("client_min_messages") != "error";
+  effects.notices = effects.warnings && state.value("client_min_messages") != "warning";
+  effects.statement_timeout = duration("statement_timeout");
+  effects.idle_in_transaction_timeout = duration("idle_in_transaction_session_timeout");
+  effects.idle_session_timeout = duration("idle_session_timeout");
+  effects.query_memory_limit = bytes_of(state.value("query_memory_limit"));
+  state.version = ++versions;
+  state_ = std::make_shared<const State>(std::move(state));
+}
+
+std::string_view isolation_name(Isolation isolation) {
+  if (isolation == Isolation::ReadUncommitted) return "read uncommitted";
+  return isolation == Isolation::ReadCommitted ? "read committed" : "repeatable read";
 }
 
 }  // namespace freshet

@@ -25,9 +25,10 @@ PlanPtr StatementCache::find(const Fingerprint& text, uint64_t catalog_version, 
   return nullptr;
 }
 
-void StatementCache::add(const Fingerprint& text, uint64_t catalog_version, const SessionFacts& session, PlanPtr plan) {
+void StatementCache::add(const Fingerprint& text, const SessionFacts& session, PlanPtr plan) {
+  const uint64_t catalog_version = plan->catalog_version;
   std::vector<bool> lifted(text.literals.size());
-  for (const planned::Parameter& parameter : plan->parameters) lifted[parameter.literal] = true;
+  for (const planned::Parameter& parameter : plan->statement.parameters) lifted[parameter.literal] = true;
   Item item{.shape = text.shape, .session = session, .plan = std::move(plan)};
   for (uint32_t i = 0; i < lifted.size(); ++i) {
     if (!lifted[i]) item.fixed_literals.emplace_back(i, text.literals[i].text);

@@ -5,20 +5,11 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "engine/statements/plan.h"
 #include "parser/fingerprint.h"
-#include "planner/statement.h"
+#include "planner/session_facts.h"
 
 namespace freshet {
-
-using PlanPtr = std::shared_ptr<const planned::Statement>;
-
-/// What a plan depends on besides its text and the catalog.
-struct SessionFacts {
-  std::string time_zone;
-  std::string user;
-
-  bool operator==(const SessionFacts&) const = default;
-};
 
 /// The plans of recent statements, so that a text which differs from one of them only in the literals that became
 /// parameters is neither parsed nor planned. Safe on any thread.
@@ -31,7 +22,7 @@ class StatementCache {
   /// Null if there is none.
   PlanPtr find(const Fingerprint& text, uint64_t catalog_version, const SessionFacts& session);
 
-  void add(const Fingerprint& text, uint64_t catalog_version, const SessionFacts& session, PlanPtr plan);
+  void add(const Fingerprint& text, const SessionFacts& session, PlanPtr plan);
 
  private:
   struct Item {

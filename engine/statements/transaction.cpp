@@ -7,7 +7,7 @@
 namespace freshet {
 
 SnapshotPtr Transaction::moment(const SnapshotPtr& latest) {
-  if (!std::exchange(has_read_, true) && repeatable_read) pinned_ = latest;
+  if (!std::exchange(has_read_, true) && isolation == Isolation::RepeatableRead) pinned_ = latest;
   return pinned_ != nullptr ? pinned_ : latest;
 }
 

@@ -4,9 +4,12 @@
 
 namespace freshet {
 
-/// A transaction's view of the database, and the writes that it holds until it commits.
+/// A transaction's view of the database, and the writes that it holds until it commits. A copy goes on seeing
+/// the writes that there were when it was made, whatever becomes of the original.
 class Transaction {
  public:
+  using Isolation = planned::TransactionControl::Isolation;
+
   /// What is held for one relation.
   struct Held {
     RelationPtr relation;
@@ -36,7 +39,7 @@ class Transaction {
   explicit Transaction(Engine& engine) : now(engine.coordinator.now()), engine_(engine) {}
 
   int64_t now;  ///< What now() gives. It stays the same from the first read on.
-  bool repeatable_read = false;
+  Isolation isolation = Isolation::ReadCommitted;
   bool read_only = false;
 
   /// The moment that a statement reads, given the latest. The first call settles it under REPEATABLE READ.

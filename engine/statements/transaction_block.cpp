@@ -1,6 +1,15 @@
 #include "engine/statements/transaction_block.h"
 
+#include "engine/portals/portals.h"
+
 namespace freshet {
+namespace {
+
+Error outside_block(std::string_view command) {
+  return {sqlstate::kNoActiveSqlTransaction, std::string(command) + " can only be used in transaction blocks"};
+}
+
+}  // namespace
 
 using Control = planned::TransactionControl;
 
@@ -8,8 +17,8 @@ Transaction& TransactionBlock::current() {
   if (!transaction_) {
     settings_before_ = settings_;
     transaction_.emplace(engine_);
-    transaction_->repeatable_read = settings_.get("default_transaction_isolation").value == "repeatable read";
-    transaction_->read_only = settings_.is_on("default_transaction_read_only");
+    transaction_->isolation = settings_.effects().isolation;
+    transaction_->read_only = settings_.effects().read_only;
   }
   return *transaction_;
 }
@@ -29,7 +38,7 @@ std::string TransactionBlock::control(const Control& control) {
       set_mode(control);
       break;
     case SetMode:
-      warn_if_idle("SET TRANSACTION can only be used in transaction blocks");
+      if (!in_block()) warn_if_idle("SET TRANSACTION can only be used in transaction blocks");
       set_mode(control);
       break;
     case SetSessionMode:
@@ -45,8 +54,8 @@ std::string TransactionBlock::control(const Control& control) {
       commit();
       break;
     case Savepoint:
-      require_block("SAVEPOINT");
-      savepoints_.push_back({control.savepoint, current().mark(), settings_, ddl_.size()});
+      require_explicit_block("SAVEPOINT");
+      savepoints_.push_back({control.savepoint, current().mark(), settings_, ddl_.size(), portals_.mark()});
       break;
     case Release:
       savepoints_.erase(find_savepoint(control.savepoint, "RELEASE SAVEPOINT"), savepoints_.end());
@@ -55,6 +64,7 @@ std::string TransactionBlock::control(const Control& control) {
       savepoints_.erase(find_savepoint(control.savepoint, "ROLLBACK TO SAVEPOINT") + 1, savepoints_.end());
       current().roll_back_to(savepoints_.back().writes);
       settings_ = savepoints_.back().settings;
+      portals_.close_since(savepoints_.back().portals);
       warn_of_ddl(savepoints_.back().ddl_count);
       status_ = TransactionStatus::Open;
       break;
@@ -65,20 +75,17 @@ std::string TransactionBlock::control(const Control& control) {
 void TransactionBlock::set_mode(const Control& control) {
   Transaction& transaction = current();
   if (control.isolation) {
-    const bool repeatable_read = control.isolation == Control::Isolation::RepeatableRead;
-    if (transaction.has_read() && repeatable_read != transaction.repeatable_read) {
+    if (transaction.has_read() && control.isolation != transaction.isolation) {
       throw Error(sqlstate::kActiveSqlTransaction, "SET TRANSACTION ISOLATION LEVEL must be called before any query");
     }
-    transaction.repeatable_read = repeatable_read;
+    transaction.isolation = *control.isolation;
   }
   transaction.read_only = control.read_only.value_or(transaction.read_only);
 }
 
 void TransactionBlock::set_session_mode(const Control& control) {
   if (control.isolation) {
-    const bool repeatable_read = control.isolation == Control::Isolation::RepeatableRead;
-    settings_.set("default_transaction_isolation", repeatable_read ? "repeatable read" : "read committed",
-                  Settings::Scope::Session);
+    settings_.set("default_transaction_isolation", isolation_name(*control.isolation), Settings::Scope::Session);
   }
   if (control.read_only) {
     settings_.set("default_transaction_read_only", *control.read_only ? "on" : "off", Settings::Scope::Session);
@@ -86,7 +93,7 @@ void TransactionBlock::set_session_mode(const Control& control) {
 }
 
 void TransactionBlock::commit(std::unique_lock<std::mutex> right_of_way) {
-  if (!transaction_) return;
+  if (!transaction_) return end();
   std::optional<Coordinator::Receipt> receipt;
   try {
     if (!right_of_way && transaction_->writes_tables()) const std::scoped_lock passing(engine_.right_of_way);
@@ -96,7 +103,7 @@ void TransactionBlock::commit(std::unique_lock<std::mutex> right_of_way) {
     throw;
   }
   right_of_way = {};
-  const bool synchronous = receipt && settings_.is_on("synchronous_commit");
+  const bool synchronous = receipt && settings_.effects().synchronous_commit;
   end();
   if (receipt) std::ranges::move(receipt->notices, std::back_inserter(notices_));
   if (synchronous) engine_.coordinator.log().wait_until_durable(receipt->position);
@@ -112,6 +119,7 @@ void TransactionBlock::fail() {
 
 void TransactionBlock::roll_back() {
   if (settings_before_) settings_ = *settings_before_;
+  portals_.close_uncommitted();
   warn_of_ddl(0);
   end();
 }
@@ -126,6 +134,8 @@ void TransactionBlock::warn_of_ddl(size_t undone_from) {
 
 void TransactionBlock::end() {
   status_ = TransactionStatus::Idle;
+  several_statements_ = false;
+  portals_.end_transaction();
   transaction_.reset();
   settings_before_.reset();
   savepoints_.clear();
@@ -140,7 +150,7 @@ void TransactionBlock::warn_if_idle(std::string message) {
 
 std::vector<TransactionBlock::Savepoint>::iterator TransactionBlock::find_savepoint(const std::string& name,
                                                                                     std::string_view command) {
-  require_block(command);
+  require_explicit_block(command);
   for (auto savepoint = savepoints_.end(); savepoint != savepoints_.begin();) {
     if ((--savepoint)->name == name) return savepoint;
   }
@@ -148,8 +158,11 @@ std::vector<TransactionBlock::Savepoint>::iterator TransactionBlock::find_savepo
 }
 
 void TransactionBlock::require_block(std::string_view command) const {
-  if (status_ != TransactionStatus::Idle) return;
-  throw Error(sqlstate::kNoActiveSqlTransaction, std::string(command) + " can only be used in transaction blocks");
+  if (!in_block()) throw outside_block(command);
+}
+
+void TransactionBlock::require_explicit_block(std::string_view command) const {
+  if (status_ == TransactionStatus::Idle) throw outside_block(command);
 }
 
 Error transaction_is_aborted() {

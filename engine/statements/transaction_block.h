@@ -6,15 +6,27 @@
 
 namespace freshet {
 
+class Portals;
+
 /// A session's transaction, with PostgreSQL's rules for BEGIN, COMMIT, ROLLBACK, savepoints and failure. Outside BEGIN,
-/// the statements of one message form an implicit transaction.
+/// the statements of one message, or between two Syncs, form an implicit transaction.
 class TransactionBlock {
  public:
   /// Notices for the client are added to `notices`.
-  TransactionBlock(Engine& engine, Settings& settings, std::vector<Notice>& notices)
-      : engine_(engine), settings_(settings), notices_(notices) {}
+  TransactionBlock(Engine& engine, Settings& settings, Portals& portals, std::vector<Notice>& notices)
+      : engine_(engine), settings_(settings), portals_(portals), notices_(notices) {}
 
   TransactionStatus status() const { return status_; }
+
+  /// Whether any statement has run since the last transaction ended.
+  bool has_begun() const { return transaction_.has_value(); }
+
+  /// Says that the transaction spans the several statements of a message, which counts as a block until it ends.
+  void note_several_statements() { several_statements_ = true; }
+  bool in_block() const { return status_ != TransactionStatus::Idle || several_statements_; }
+
+  /// Throws 25P01 outside a block.
+  void require_block(std::string_view command) const;
 
   /// The open transaction; an implicit one if there was none.
   Transaction& current();
@@ -38,6 +50,7 @@ class TransactionBlock {
     Transaction::Marks writes;
     Settings settings;
     size_t ddl_count = 0;
+    uint64_t portals = 0;
   };
 
   void set_mode(const planned::TransactionControl& control);
@@ -47,12 +60,14 @@ class TransactionBlock {
   void end();
   void warn_if_idle(std::string message);
   std::vector<Savepoint>::iterator find_savepoint(const std::string& name, std::string_view command);
-  void require_block(std::string_view command) const;
+  void require_explicit_block(std::string_view command) const;
 
   Engine& engine_;
   Settings& settings_;
+  Portals& portals_;
   std::vector<Notice>& notices_;
   TransactionStatus status_ = TransactionStatus::Idle;
+  bool several_statements_ = false;
   std::optional<Transaction> transaction_;
   std::optional<Settings> settings_before_;
   std::vector<Savepoint> savepoints_;

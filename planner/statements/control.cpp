@@ -6,6 +6,7 @@ namespace freshet::planner {
 namespace {
 
 using planned::TransactionControl;
+using Isolation = TransactionControl::Isolation;
 
 TransactionControl action_and_tag(ast::TransactionControl::Action action) {
   using enum ast::TransactionControl::Action;
@@ -54,10 +55,9 @@ TransactionControl plan_action(Context&, const ast::TransactionControl& syntax) 
   TransactionControl control = action_and_tag(syntax.action);
   control.savepoint = syntax.savepoint;
   control.read_only = syntax.read_only;
-  if (syntax.isolation) {
-    control.isolation = syntax.isolation == RepeatableRead ? TransactionControl::Isolation::RepeatableRead
-                                                           : TransactionControl::Isolation::ReadCommitted;
-  }
+  if (syntax.isolation == ReadUncommitted) control.isolation = Isolation::ReadUncommitted;
+  if (syntax.isolation == ReadCommitted) control.isolation = Isolation::ReadCommitted;
+  if (syntax.isolation == RepeatableRead) control.isolation = Isolation::RepeatableRead;
   return control;
 }
 
@@ -67,5 +67,20 @@ planned::SetSetting plan_action(Context&, const ast::SetSetting& syntax) {
 
 planned::ShowSetting plan_action(Context&, const ast::ShowSetting& syntax) { return {syntax.name.text}; }
 planned::Checkpoint plan_action(Context&, const ast::Checkpoint&) { return {}; }
+planned::Unlisten plan_action(Context&, const ast::Unlisten&) { return {}; }
+
+planned::Discard plan_action(Context&, const ast::Discard& syntax) {
+  switch (syntax.kind) {
+    case ast::Discard::Kind::Plans:
+      return {.tag = "DISCARD PLANS"};
+    case ast::Discard::Kind::Sequences:
+      return {.tag = "DISCARD SEQUENCES"};
+    case ast::Discard::Kind::Temporary:
+      return {.tag = "DISCARD TEMP"};
+    case ast::Discard::Kind::All:
+      break;
+  }
+  return {.all = true, .tag = "DISCARD ALL"};
+}
 
 }  // namespace freshet::planner

@@ -5,6 +5,8 @@
 #include "parser/ast.h"
 #include "planner/binder/context.h"
 #include "planner/statement.h"
+#include "planner/statements/ddl/ddl.h"
+#include "planner/statements/subscribe.h"
 
 namespace freshet::planner {
 
@@ -29,33 +31,23 @@ planned::Truncate plan_action(Context& context, const ast::Truncate& syntax);
 planned::CopyFrom plan_copy_from(Context& context, const ast::Copy& syntax);
 planned::CopyTo plan_copy_to(Context& context, const ast::Copy& syntax);
 
-// create_relation.cpp and create_view.cpp
-planned::Create plan_action(Context& context, const ast::CreateRelation& syntax);
-planned::Create plan_action(Context& context, const ast::CreateView& syntax);
-
-// create_table_as.cpp. Gives nothing if IF NOT EXISTS finds the name taken.
-std::optional<planned::CreateTableAs> plan_create_table_as(Context& context, const ast::CreateTableAs& syntax);
-
-// indexes.cpp
-planned::Reindex plan_action(Context& context, const ast::CreateIndex& syntax);
-planned::Reindex plan_drop_index(Context& context, const ast::Drop& syntax);
-
-// functions.cpp
-planned::Create plan_action(Context& context, const ast::CreateFunction& syntax);
-planned::Drop plan_action(Context& context, const ast::DropFunction& syntax);
-
-// schemas.cpp
-planned::Create plan_action(Context& context, const ast::CreateSchema& syntax);
-planned::Drop plan_action(Context& context, const ast::DropSchema& syntax);
-
-// drop.cpp
-planned::Drop plan_action(Context& context, const ast::Drop& syntax);
-
 // control.cpp
 planned::AdvanceWatermark plan_action(Context& context, const ast::AdvanceWatermark& syntax);
 planned::TransactionControl plan_action(Context& context, const ast::TransactionControl& syntax);
 planned::SetSetting plan_action(Context& context, const ast::SetSetting& syntax);
 planned::ShowSetting plan_action(Context& context, const ast::ShowSetting& syntax);
 planned::Checkpoint plan_action(Context& context, const ast::Checkpoint& syntax);
+planned::Discard plan_action(Context& context, const ast::Discard& syntax);
+planned::Unlisten plan_action(Context& context, const ast::Unlisten& syntax);
+
+// cursors.cpp
+planned::DeclareCursor plan_action(Context& context, const ast::DeclareCursor& syntax);
+planned::Fetch plan_action(Context& context, const ast::Fetch& syntax);
+planned::CloseCursor plan_action(Context& context, const ast::CloseCursor& syntax);
+
+// prepared.cpp
+planned::Prepare plan_action(Context& context, const ast::Prepare& syntax);
+planned::Execute plan_action(Context& context, const ast::Execute& syntax);
+planned::Deallocate plan_action(Context& context, const ast::Deallocate& syntax);
 
 }  // namespace freshet::planner

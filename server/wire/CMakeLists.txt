@@ -1,1 +1,1 @@
-freshet_library(wire PUBLIC freshet_common PRIVATE freshet_functions)
+freshet_library(wire PUBLIC freshet_auth freshet_common PRIVATE freshet_functions)

@@ -1,71 +1,22 @@
 #include "server/wire/reader.h"
 
-#include <arpa/inet.h>
-#include <fmt/format.h>
-
-#include <cstring>
+#include <utility>
 
 namespace freshet::wire {
-namespace {
-
-size_t size_limit(Request request) {
-  switch (request) {
-    case Request::CopyData:
-      return Reader::kMaxCopyDataBytes;
-    case Request::Bind:
-    case Request::CopyFail:
-    case Request::FunctionCall:
-    case Request::Parse:
-    case Request::Query:
-      return Reader::kMaxStatementBytes;
-    case Request::Close:
-    case Request::CopyDone:
-    case Request::Describe:
-    case Request::Execute:
-    case Request::Flush:
-    case Request::Sync:
-    case Request::Terminate:
-      return Reader::kMaxControlBytes;
-  }
-  throw protocol_violation(fmt::format("invalid frontend message type {}", static_cast<uint8_t>(request)));
-}
-
-// A length on the wire counts its own four bytes.
-size_t body_size(std::string_view length_field, size_t limit, std::string_view what) {
-  const uint32_t length = take_int32(length_field);
-  if (length < sizeof length || length - sizeof length > limit) {
-    throw protocol_violation(fmt::format("invalid length of {}: {} bytes", what, length))
-        .with_detail(fmt::format("The limit is {} bytes.", limit));
-  }
-  return length - sizeof length;
-}
-
-}  // namespace
-
-Error protocol_violation(std::string message) { return {sqlstate::kProtocolViolation, std::move(message)}; }
-
-uint32_t take_int32(std::string_view& body) {
-  uint32_t value = 0;
-  if (body.size() < sizeof value) throw protocol_violation("insufficient data left in message");
-  std::memcpy(&value, body.data(), sizeof value);
-  body.remove_prefix(sizeof value);
-  return ntohl(value);
-}
-
-std::string_view take_string(std::string_view& body) {
-  const size_t end = body.find('\0');
-  if (end == std::string_view::npos) throw protocol_violation("unterminated string in message");
-  const std::string_view text = body.substr(0, end);
-  body.remove_prefix(end + 1);
-  return text;
-}
 
 std::string_view Reader::startup_packet(Deadline deadline) {
   return take_exactly(body_size(take_exactly(4, deadline), kMaxControlBytes, "startup packet"), deadline);
 }
 
+std::string_view Reader::password_message(Deadline deadline) {
+  if (static_cast<Request>(take_at_most(1, deadline).front()) != Request::Password) {
+    throw protocol_violation("expected an answer to the request for authentication");
+  }
+  return take_exactly(body_size(take_exactly(4, deadline), size_limit(Request::Password), "message"), deadline);
+}
+
 Request Reader::next() {
-  while (unread_ > 0) piece();
+  skip_body();
   if (gathered_.capacity() > kBufferBytes) std::string().swap(gathered_);
   const auto request = static_cast<Request>(take_at_most(1).front());
   const size_t limit = size_limit(request);
@@ -73,12 +24,13 @@ Request Reader::next() {
   return request;
 }
 
-std::string_view Reader::string_body() {
-  std::string_view body = take_exactly(std::exchange(unread_, 0));
-  const std::string_view text = take_string(body);
-  if (!body.empty()) throw protocol_violation("message goes on after the zero byte that ends its text");
-  return text;
+Request Reader::peek() {
+  skip_body();
+  await_bytes({});
+  return static_cast<Request>(arrived_.front());
 }
+
+std::string_view Reader::body() { return take_exactly(std::exchange(unread_, 0)); }
 
 std::string_view Reader::piece() {
   if (unread_ == 0) return {};
@@ -87,8 +39,41 @@ std::string_view Reader::piece() {
   return bytes;
 }
 
+bool Reader::read_ahead() {
+  if (backlog_.empty() || backlog_.back().size() == kBufferBytes) {
+    if (backlog_.size() == kMaxBacklogBytes / kBufferBytes) return false;
+    backlog_.emplace_back();
+  }
+  std::string& block = backlog_.back();
+  size_t filled = block.size();
+  bool open = true;
+  block.resize(kBufferBytes);
+  try {
+    filled += socket_.read_available(std::span(block).subspan(filled));
+  } catch (const Error&) {
+    open = false;  // The next read of the socket meets the same end, in its turn.
+  }
+  block.resize(filled);
+  if (block.empty()) backlog_.pop_back();
+  return open;
+}
+
+void Reader::skip_body() {
+  while (unread_ > 0) piece();
+}
+
+void Reader::await_bytes(Deadline deadline) {
+  if (!arrived_.empty()) return;
+  if (backlog_.empty()) {
+    arrived_ = {buffer_.get(), socket_.read({buffer_.get(), kBufferBytes}, deadline)};
+  } else {
+    arrived_ = {buffer_.get(), backlog_.front().copy(buffer_.get(), kBufferBytes)};
+    backlog_.pop_front();
+  }
+}
+
 std::string_view Reader::take_at_most(size_t count, Deadline deadline) {
-  if (arrived_.empty()) arrived_ = {buffer_.get(), socket_.read({buffer_.get(), kBufferBytes}, deadline)};
+  await_bytes(deadline);
   const std::string_view bytes = arrived_.substr(0, count);
   arrived_.remove_prefix(bytes.size());
   return bytes;

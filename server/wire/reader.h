@@ -1,63 +1,54 @@
 #pragma once
 
-#include <cstdint>
+#include <deque>
 #include <memory>
 #include <string>
 #include <string_view>
 
-#include "common/error.h"
+#include "server/wire/messages.h"
 #include "server/wire/socket.h"
 
 namespace freshet::wire {
 
-/// The messages that a client sends after the startup packet, by their first byte.
-enum class Request : char {
-  Bind = 'B',
-  Close = 'C',
-  CopyData = 'd',
-  CopyDone = 'c',
-  CopyFail = 'f',
-  Describe = 'D',
-  Execute = 'E',
-  Flush = 'H',
-  FunctionCall = 'F',
-  Parse = 'P',
-  Query = 'Q',
-  Sync = 'S',
-  Terminate = 'X',
-};
-
-Error protocol_violation(std::string message);
-
-/// These two take a field off the front of a message's body.
-uint32_t take_int32(std::string_view& body);
-std::string_view take_string(std::string_view& body);
-
 /// Cuts a client's bytes into messages. A length is only a claim, so memory grows as bytes arrive and never ahead of
-/// them. A view is valid until the next call. After an Error the place in the stream is lost.
+/// them. A view is valid until the next call, but for one of read_ahead(). After an Error the place in the stream is
+/// lost.
 class Reader {
  public:
-  static constexpr size_t kMaxControlBytes = 10'000;
-  static constexpr size_t kMaxStatementBytes = size_t{256} << 20;
-  static constexpr size_t kMaxCopyDataBytes = size_t{1} << 30;
+  static constexpr size_t kMaxBacklogBytes = size_t{64} << 20;
 
   explicit Reader(const Socket& socket) : socket_(socket) {}
 
   /// The body of a packet that has no type byte. All of it must come by the deadline.
   std::string_view startup_packet(Deadline deadline);
 
+  /// Likewise the body of the next message, which must be of the kind that answers a request for authentication.
+  std::string_view password_message(Deadline deadline);
+
   /// Skips what is unread of the current message, and starts the next.
   Request next();
 
-  /// The body of a message that consists of one string.
-  std::string_view string_body();
+  /// The kind of the message that next() will start, which may yet turn out to be invalid.
+  Request peek();
+
+  /// All that is unread of the current message.
+  std::string_view body();
 
   /// As much of the body as has arrived, without copying it. Empty only at the end of the message.
   std::string_view piece();
 
+  /// Whether more has been taken from the socket than has been read.
+  bool has_unread_bytes() const { return !arrived_.empty() || !backlog_.empty(); }
+
+  /// Sets aside what is waiting in the socket, so that a client which sends before it reads can get to its reading.
+  /// False if the backlog is full or the input has ended.
+  bool read_ahead();
+
  private:
   static constexpr size_t kBufferBytes = size_t{256} << 10;
 
+  void skip_body();
+  void await_bytes(Deadline deadline);
   std::string_view take_at_most(size_t count, Deadline deadline = {});
   std::string_view take_exactly(size_t count, Deadline deadline = {});
 
@@ -66,6 +57,8 @@ class Reader {
   std::string_view arrived_;  ///< The part of buffer_ that is not taken yet.
   std::string gathered_;      ///< Joins bytes that came in several reads.
   size_t unread_ = 0;         ///< Of the current message.
+
+  std::deque<std::string> backlog_;  ///< Comes after arrived_, in blocks that fit buffer_.
 };
 
 }  // namespace freshet::wire

@@ -4,23 +4,23 @@
 
 namespace freshet::wire {
 
-void WireClient::describe(const Schema& columns) { writer_.row_description(columns); }
-
-void WireClient::rows(const Batch& batch) {
-  for (size_t row = 0; row < batch.size; ++row) writer_.data_row(batch, row, time_zone);
+void WireClient::describe(const ResultColumns& columns, const Formats& formats) {
+  writer_.row_description(columns, formats);
 }
 
-void WireClient::complete(std::string_view tag) {
-  completed_any_ = true;
-  writer_.command_complete(tag);
+void WireClient::rows(const Batch& batch, const Formats& formats) {
+  for (size_t row = 0; row < batch.size; ++row) writer_.data_row(batch, row, formats, time_zone);
 }
+
+void WireClient::complete(std::string_view tag) { writer_.command_complete(tag); }
 
 void WireClient::notice(const Notice& notice) { writer_.notice(notice); }
 
-void WireClient::begin_copy_in(size_t columns) {
-  writer_.copy_in_response(columns);
+void WireClient::begin_copy_in(size_t columns, Format format) {
+  writer_.copy_in_response(columns, format);
   writer_.flush();
   copying_in_ = true;
+  copy_failure_.reset();
 }
 
 std::optional<std::string_view> WireClient::read_copy_data() {
@@ -43,7 +43,7 @@ std::optional<std::string_view> WireClient::next_copy_piece() {
         if (const std::string_view piece = reader_.piece(); !piece.empty()) return piece;
         break;
       case Request::CopyFail:
-        copy_failure_ = reader_.string_body();
+        copy_failure_ = decode_text(reader_.body());
         [[fallthrough]];
       case Request::CopyDone:
         copying_in_ = false;
@@ -59,10 +59,17 @@ std::optional<std::string_view> WireClient::next_copy_piece() {
   return std::nullopt;
 }
 
-void WireClient::begin_copy_out(size_t columns) { writer_.copy_out_response(columns); }
+void WireClient::begin_copy_out(size_t columns, Format format) { writer_.copy_out_response(columns, format); }
 
 void WireClient::write_copy_record(std::string_view record) { writer_.copy_data(record); }
 
-void WireClient::end_copy_out() { writer_.copy_done(); }
+void WireClient::end_copy_out() { writer_.send(Signal::CopyDone); }
+
+void WireClient::keep_in_touch() {
+  writer_.flush();
+  if (!socket_.peer_has_left()) return;
+  lost_.emplace(sqlstate::kConnectionFailure, "the client left while its statement waited");
+  throw Error(*lost_);
+}
 
 }  // namespace freshet::wire

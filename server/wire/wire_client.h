@@ -8,22 +8,22 @@
 
 namespace freshet::wire {
 
-/// The engine's view of the client while one Query message runs.
+/// The engine's view of a client on a socket.
 class WireClient final : public Client {
  public:
-  WireClient(Reader& reader, Writer& writer) : reader_(reader), writer_(writer) {}
+  WireClient(const Socket& socket, Reader& reader, Writer& writer)
+      : socket_(socket), reader_(reader), writer_(writer) {}
 
-  void describe(const Schema& columns) override;
-  void rows(const Batch& batch) override;
+  void describe(const ResultColumns& columns, const Formats& formats) override;
+  void rows(const Batch& batch, const Formats& formats) override;
   void complete(std::string_view tag) override;
   void notice(const Notice& notice) override;
-  void begin_copy_in(size_t columns) override;
+  void begin_copy_in(size_t columns, Format format) override;
   std::optional<std::string_view> read_copy_data() override;
-  void begin_copy_out(size_t columns) override;
+  void begin_copy_out(size_t columns, Format format) override;
   void write_copy_record(std::string_view record) override;
   void end_copy_out() override;
-
-  bool completed_any() const { return completed_any_; }
+  void keep_in_touch() override;
 
   /// Why no more can be read from this client, if that is so.
   const std::optional<Error>& lost() const { return lost_; }
@@ -31,9 +31,9 @@ class WireClient final : public Client {
  private:
   std::optional<std::string_view> next_copy_piece();
 
+  const Socket& socket_;
   Reader& reader_;
   Writer& writer_;
-  bool completed_any_ = false;
   bool copying_in_ = false;
   std::optional<std::string> copy_failure_;  ///< The client's reason for giving up.
   std::optional<Error> lost_;

@@ -1,10 +1,11 @@
 #include "server/wire/writer.h"
 
-#include <arpa/inet.h>
+#include <utility>
 
-#include <cstring>
-
+#include "common/big_endian.h"
+#include "common/postgres_type.h"
 #include "common/utf8.h"
+#include "functions/binary_form.h"
 #include "functions/text_form.h"
 
 namespace freshet::wire {
@@ -14,19 +15,11 @@ constexpr size_t kFlushBytes = size_t{64} << 10;
 constexpr size_t kMaxMessageBytes = size_t{1} << 30;
 constexpr int kNone = -1;
 
-void put_int16(std::string& out, int value) {
-  const uint16_t bytes = htons(static_cast<uint16_t>(value));
-  out.append(reinterpret_cast<const char*>(&bytes), sizeof bytes);
-}
-
-void put_int32(std::string& out, int64_t value) {
-  const uint32_t bytes = htonl(static_cast<uint32_t>(value));
-  out.append(reinterpret_cast<const char*>(&bytes), sizeof bytes);
-}
+void put_int16(std::string& out, int64_t value) { append_big_endian(out, static_cast<uint16_t>(value)); }
+void put_int32(std::string& out, int64_t value) { append_big_endian(out, static_cast<uint32_t>(value)); }
 
 void patch_int32(std::string& out, size_t offset, size_t value) {
-  const uint32_t bytes = htonl(static_cast<uint32_t>(value));
-  std::memcpy(out.data() + offset, &bytes, sizeof bytes);
+  write_big_endian(out.data() + offset, static_cast<uint32_t>(value));
 }
 
 // Messages may quote bad input. A zero byte would end the field early, and drivers fail on invalid UTF-8.
@@ -38,60 +31,12 @@ void put_string(std::string& out, std::string_view text) {
   out.append(text).push_back('\0');
 }
 
-struct PostgresType {
-  int oid;
-  int array_oid;
-  int size;
-  int modifier = kNone;
-};
-
-PostgresType element_type(Type type) {
-  constexpr int kHeader = 4;  // The modifiers of PostgreSQL's variable-length types count its length word.
-  const bool modified = type.precision != Type::kUnconstrained;
-  switch (element_of(type.id)) {
-    case TypeId::Bool:
-      return {16, 1000, 1};
-    case TypeId::Int16:
-      return {21, 1005, 2};
-    case TypeId::Int32:
-      return {23, 1007, 4};
-    case TypeId::Int64:
-      return {20, 1016, 8};
-    case TypeId::Float32:
-      return {700, 1021, 4};
-    case TypeId::Float64:
-      return {701, 1022, 8};
-    case TypeId::Numeric:
-      return {1700, 1231, kNone, modified ? (type.precision << 16 | (type.scale & 0x7ff)) + kHeader : kNone};
-    case TypeId::Varchar:
-      return {1043, 1015, kNone, modified ? type.precision + kHeader : kNone};
-    case TypeId::Date:
-      return {1082, 1182, 4};
-    case TypeId::Timestamp:
-      return {1114, 1115, 8, modified ? type.precision : kNone};
-    case TypeId::TimestampTz:
-      return {1184, 1185, 8, modified ? type.precision : kNone};
-    case TypeId::Interval:
-      return {1186, 1187, 16};
-    case TypeId::Time:
-      return {1083, 1183, 8, modified ? type.precision : kNone};
-    case TypeId::Bytea:
-      return {17, 1001, kNone};
-    case TypeId::Uuid:
-      return {2950, 2951, 16};
-    case TypeId::Jsonb:
-      return {3802, 3807, kNone};
-    case TypeId::Unknown:
-    case TypeId::Text:
-      break;
-  }
-  return {25, 1009, kNone};
-}
-
-PostgresType postgres_type(Type type) {
-  const PostgresType element = element_type(type);
-  return is_array(type.id) ? PostgresType{.oid = element.array_oid, .size = kNone, .modifier = element.modifier}
-                           : element;
+void put_text_field(std::string& out, Type type, const void* datum, std::string_view time_zone) {
+  put_int32(out, kNone);
+  if (datum == nullptr) return;
+  const size_t start = out.size();
+  append_text(out, type, datum, time_zone);
+  patch_int32(out, start - sizeof(uint32_t), out.size() - start);
 }
 
 }  // namespace
@@ -113,7 +58,7 @@ void Writer::message(char type, const Body& body) {
 
 void Writer::flush() {
   try {
-    socket_.write(out_);
+    write(out_);
   } catch (...) {
     socket_.stop_writing();
     throw;
@@ -122,8 +67,26 @@ void Writer::flush() {
   if (out_.capacity() > 4 * kFlushBytes) out_.shrink_to_fit();
 }
 
-void Writer::decline_encryption() {
-  out_.push_back('N');
+void Writer::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    bytes.remove_prefix(socket_.write_until_input(bytes));
+    if (bytes.empty() || reader_.read_ahead()) continue;
+    blocked_ = true;
+    if (impatient_) throw Error(sqlstate::kConnectionFailure, "the client does not read what it is sent");
+    socket_.write(std::exchange(bytes, {}));
+    blocked_ = false;
+  }
+}
+
+// A flush that is not yet `blocked_` finds the input at its end, and then sees `impatient_`. So a client that does read
+// still gets its last message.
+void Writer::lose_patience() {
+  impatient_ = true;
+  if (blocked_) socket_.stop_writing();
+}
+
+void Writer::answer_encryption(char answer) {
+  out_.push_back(answer);
   flush();
 }
 
@@ -135,8 +98,11 @@ void Writer::negotiate_version(std::span<const std::string> unknown_extensions) 
   });
 }
 
-void Writer::authentication_ok() {
-  message('R', [&] { put_int32(out_, 0); });
+void Writer::authentication(uint32_t code, std::string_view payload) {
+  message('R', [&] {
+    put_int32(out_, code);
+    out_ += payload;
+  });
 }
 
 void Writer::backend_key(CancelKey key) {
@@ -158,32 +124,44 @@ void Writer::ready_for_query(char transaction_status) {
   flush();
 }
 
-void Writer::row_description(const Schema& columns) {
+void Writer::send(Signal signal) {
+  message(static_cast<char>(signal), [] {});
+}
+
+void Writer::parameter_description(std::span<const TypeId> types) {
+  message('t', [&] {
+    put_int16(out_, std::ssize(types));
+    for (const TypeId type : types) put_int32(out_, postgres_type(type).oid);
+  });
+}
+
+void Writer::row_description(const ResultColumns& columns, const Formats& formats) {
   message('T', [&] {
-    put_int16(out_, static_cast<int>(columns.size()));
-    for (const Field& column : columns) {
-      const PostgresType type = postgres_type(column.type);
+    put_int16(out_, std::ssize(columns));
+    for (size_t i = 0; i < columns.size(); ++i) {
+      const ResultColumn& column = columns[i];
+      const PostgresType& type = postgres_type(column.type.id);
       put_string(out_, column.name);
-      put_int32(out_, 0);  // The table and the column that it comes from: not told.
-      put_int16(out_, 0);
+      put_int32(out_, column.relation);
+      put_int16(out_, column.number);
       put_int32(out_, type.oid);
-      put_int16(out_, type.size);
-      put_int32(out_, type.modifier);
-      put_int16(out_, 0);  // Text format.
+      put_int16(out_, type.length);
+      put_int32(out_, type_modifier(column.type));
+      put_int16(out_, static_cast<int>(formats[i]));
     }
   });
 }
 
-void Writer::data_row(const Batch& batch, size_t row, std::string_view time_zone) {
+void Writer::data_row(const Batch& batch, size_t row, const Formats& formats, std::string_view time_zone) {
   message('D', [&] {
-    put_int16(out_, static_cast<int>(batch.columns.size()));
-    for (const Column& column : batch.columns) {
-      put_int32(out_, kNone);
-      const void* datum = column.at(row);
-      if (datum == nullptr) continue;
-      const size_t start = out_.size();
-      append_text(out_, column.type, datum, time_zone);
-      patch_int32(out_, start - sizeof(uint32_t), out_.size() - start);
+    put_int16(out_, std::ssize(batch.columns));
+    for (size_t i = 0; i < batch.columns.size(); ++i) {
+      const Column& column = batch.columns[i];
+      if (formats[i] == Format::Binary) {
+        append_binary_field(out_, column.type, column.at(row));
+      } else {
+        put_text_field(out_, column.type, column.at(row), time_zone);
+      }
       if (out_.size() > kMaxMessageBytes) throw Error(sqlstate::kProgramLimitExceeded, "result row exceeds 1 GB");
     }
   });
@@ -193,25 +171,17 @@ void Writer::command_complete(std::string_view tag) {
   message('C', [&] { put_string(out_, tag); });
 }
 
-void Writer::empty_query() {
-  message('I', [] {});
-}
-
-void Writer::copy_response(char type, size_t columns) {
+void Writer::copy_response(char type, size_t columns, Format format) {
   message(type, [&] {
-    out_.push_back(0);  // Text format, overall and for each column.
-    put_int16(out_, static_cast<int>(columns));
-    out_.append(columns * sizeof(uint16_t), '\0');
+    out_.push_back(static_cast<char>(format));
+    put_int16(out_, static_cast<int64_t>(columns));
+    for (size_t i = 0; i < columns; ++i) put_int16(out_, static_cast<int>(format));
   });
 }
 
 void Writer::copy_data(std::string_view bytes) {
   if (bytes.size() > kMaxMessageBytes) throw Error(sqlstate::kProgramLimitExceeded, "COPY row exceeds 1 GB");
   message('d', [&] { out_ += bytes; });
-}
-
-void Writer::copy_done() {
-  message('c', [] {});
 }
 
 void Writer::notice(const Notice& notice) {
@@ -235,6 +205,7 @@ void Writer::report(char type, std::string_view severity, const Error& error, st
       field('P', std::to_string(count_characters(sql.substr(0, *error.position)) + 1));
     }
     if (!error.context.empty()) field('W', error.context);
+    if (!error.routine.empty()) field('R', error.routine);
     out_.push_back('\0');
   });
 }

@@ -1,0 +1,22 @@
+#include "engine/statements/invocation.h"
+
+#include <fmt/core.h>
+
+namespace freshet {
+
+void Invocation::require_writable(std::string_view command) const {
+  if (!transaction().read_only) return;
+  throw Error(sqlstate::kReadOnlySqlTransaction, fmt::format("cannot execute {} in a read-only transaction", command));
+}
+
+bool Invocation::change_catalog(const Record& record, std::string_view tag, std::string_view names) const {
+  Coordinator& coordinator = engine().coordinator;
+  const auto receipt = coordinator.change_catalog(record, catalog().version());
+  if (!receipt) return false;
+  session.block.note_ddl(fmt::format("{} {}", tag, names));
+  engine().sources.follow_catalog();
+  if (session.settings.effects().synchronous_commit) coordinator.log().wait_until_durable(receipt->position);
+  return true;
+}
+
+}  // namespace freshet
