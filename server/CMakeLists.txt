@@ -3,13 +3,14 @@ find_package(CLI11 REQUIRED)
 add_subdirectory(wire)
 add_subdirectory(slt)
 
-add_executable(freshet main.cpp serve.cpp server.cpp connection.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(freshet ${sources})
 # Listed first, so that its malloc stands before the C library's. Sanitizers bring their own.
 if(NOT FRESHET_SANITIZE)
   find_package(mimalloc REQUIRED)
   target_link_libraries(freshet PRIVATE mimalloc)
 endif()
-target_link_libraries(freshet PRIVATE freshet_engine freshet_wire freshet_slt CLI11::CLI11 spdlog::spdlog)
+target_link_libraries(freshet PRIVATE freshet_engine freshet_wire freshet_slt freshet_watch CLI11::CLI11 spdlog::spdlog)
 freshet_warnings(freshet)
 
 # Parsing flags takes no time, and optimising CLI11 takes a lot.

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "clients/cpp/watch/command.h"
 #include "common/error.h"
 #include "functions/text_form.h"
 #include "server/serve.h"
@@ -35,6 +36,21 @@ int64_t manual_clock_start(std::string_view text) {
   return start;
 }
 
+void add_access_options(CLI::App& command, ServeOptions& options) {
+  const auto add_file = [&](const std::string& name, std::filesystem::path& file, const std::string& description) {
+    const auto set = [&file, name](const std::string& path) {
+      if (path.empty()) throw CLI::ValidationError(name, "the path is empty");
+      file = path;
+    };
+    return command.add_option_function<std::string>(name, set, description)->type_name("FILE");
+  };
+  add_file("--password-file", options.password_file, "Holds the first password; or set FRESHET_PASSWORD");
+  command.add_flag("--reset-password", options.reset_password, "Use that password even if roles have some already");
+  auto* certificate = add_file("--tls-cert", options.tls_certificate, "The server's certificate and its chain, in PEM");
+  certificate->needs(add_file("--tls-key", options.tls_key, "The certificate's key, in PEM")->needs(certificate));
+  command.add_flag("--tls-required", options.server.tls_required, "Refuse logins without TLS")->needs(certificate);
+}
+
 void add_serve_options(CLI::App& command, ServeOptions& options) {
   DatabaseOptions& database = options.database;
   database.folder = "freshet-data";
@@ -58,7 +74,9 @@ void add_serve_options(CLI::App& command, ServeOptions& options) {
 
   command.add_option_function<std::string>("--data", set_folder, "The data folder, made if it is missing")
       ->default_str(database.folder.string());
-  command.add_option("--listen", options.address, "A loopback address")->capture_default_str();
+  command.add_option("--listen", options.address, "An IP address; beyond loopback, a password is needed")
+      ->check([](const std::string& text) { return wire::is_address(text) ? "" : "give an IP address or localhost"; })
+      ->capture_default_str();
   command.add_option("--port", options.port, "The port for PostgreSQL clients; 0 picks a free one")
       ->check(between(0, UINT16_MAX))
       ->capture_default_str();
@@ -80,6 +98,7 @@ void add_serve_options(CLI::App& command, ServeOptions& options) {
   command
       .add_option_function<std::string>("--clock", set_clock, "For tests: a clock that only SET freshet.clock moves")
       ->type_name("manual[=TIMESTAMP]");
+  add_access_options(command, options);
   refuse_option(command, "--http-port", "Freshet has no HTTP interface. Send events with INSERT or COPY.");
   refuse_option(command, "--memory", "Freshet has no memory budget: the state of all views must fit in memory.");
 }
@@ -106,12 +125,16 @@ int run(int argc, char** argv) {
   slt::TestOptions test_options{.program = std::filesystem::read_symlink("/proc/self/exe"),
                                 .workers = default_workers()};
   add_test_options(*app.add_subcommand("test", "Run SQL logic tests, each on a throwaway server"), test_options);
+  watch::Options watch_options;
+  CLI::App* watch_command = app.add_subcommand("watch", "Show a view, table or stream as a live table");
+  watch::add_options(*watch_command, watch_options);
 
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kUsageError;
   }
+  if (watch_command->parsed()) return watch::run(watch_options);
   if (!serve_command->parsed()) return slt::run_tests(test_options) ? 0 : kFailure;
   serve(serve_options);
   return 0;

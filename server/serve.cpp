@@ -9,7 +9,12 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
+#include <fstream>
 #include <system_error>
+
+#include "auth/password.h"
+#include "auth/policy.h"
 
 namespace freshet {
 namespace {
@@ -33,9 +38,44 @@ void allow_all_descriptors() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+/// The first line, of which no more is read than shows that it is too long.
+std::string read_password(const std::filesystem::path& path) {
+  std::string text(auth::kMaxPasswordBytes + 1, '\0');
+  std::ifstream file(path, std::ios::binary);
+  file.read(text.data(), std::ssize(text));
+  if (!file.is_open() || file.bad()) {
+    throw Error(sqlstate::kConfigFileError, fmt::format("could not read password file \"{}\": {}", path.native(),
+                                                        std::generic_category().message(errno)));
+  }
+  text.resize(static_cast<size_t>(file.gcount()));
+  return text.substr(0, text.find_first_of("\r\n"));
+}
+
+std::optional<ScramVerifier> given_password(const ServeOptions& options) {
+  const char* variable = std::getenv("FRESHET_PASSWORD");  // NOLINT(concurrency-mt-unsafe): there is one thread.
+  if (options.password_file.empty() && variable == nullptr) {
+    if (!options.reset_password) return std::nullopt;
+    throw Error(sqlstate::kConfigFileError, "--reset-password needs --password-file or FRESHET_PASSWORD");
+  }
+  auto verifier = auth::verifier_for(options.password_file.empty() ? variable : read_password(options.password_file));
+  if (!verifier)
+    throw Error(sqlstate::kConfigFileError, "the password in --password-file or FRESHET_PASSWORD is empty");
+  return verifier;
+}
+
+void set_password(Database& database, const ScramVerifier& verifier, bool reset) {
+  const auto catalog = database.catalog();
+  if (auth::has_passwords(*catalog) && !reset) {
+    spdlog::info("roles have passwords already, so the one given at the start is not used");
+    return;
+  }
+  database.change_catalog(auth::set_first_password(*catalog, verifier));
+  spdlog::info("set the password of role {:?}", catalog->find_role(kFirstRole)->name);
+}
+
 }  // namespace
 
-void serve(const ServeOptions& options) {
+void serve(ServeOptions options) {
   spdlog::set_default_logger(spdlog::stderr_logger_mt("freshet"));
   spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %l: %v");
   // A closed log pipe or a file size limit should fail the write, and not end the process.
@@ -44,13 +84,25 @@ void serve(const ServeOptions& options) {
   allow_all_descriptors();
   const int stop = stop_signals_descriptor();
 
-  // The port comes first, so that a mistake in it is found before a long recovery.
-  std::optional listener = wire::Socket::listen(options.address, options.port);
+  // All that can be checked comes before a long recovery. Only a port beyond loopback waits for the passwords.
+  const std::optional<ScramVerifier> password = given_password(options);
+  if (!options.tls_certificate.empty()) {
+    options.server.tls = std::make_shared<const auth::TlsContext>(options.tls_certificate, options.tls_key);
+  }
+  const auth::Reach reach = wire::is_loopback(options.address) ? auth::Reach::Loopback : auth::Reach::Remote;
+  std::optional<wire::Socket> listener;
+  if (reach == auth::Reach::Loopback) listener.emplace(wire::Socket::listen(options.address, options.port));
   {
     Database database(options.database);
+    if (password) set_password(database, *password, options.reset_password);
+    auth::check_listening(*database.catalog(), reach);
+    if (!listener) listener.emplace(wire::Socket::listen(options.address, options.port));
+    if (reach == auth::Reach::Remote && !options.server.tls_required) {
+      spdlog::warn("without --tls-required, queries and rows may cross the network in plain text");
+    }
     Server server(database, options.server);
     spdlog::info("serving {:?} with {} workers", options.database.folder.string(), options.database.workers);
-    std::printf("listening on %s\n", listener->local_address().c_str());
+    std::printf("listening on %s\n", listener->local().text().c_str());
     std::fflush(stdout);
     server.run(*listener, stop);
     listener.reset();

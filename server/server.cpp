@@ -22,11 +22,6 @@ constexpr size_t kSpareThreads = 256;
 // How long a stopping server waits for a client to take its last messages.
 constexpr auto kFarewell = 2s;
 
-Error too_many_connections() {
-  return Error(sqlstate::kTooManyConnections, "sorry, too many clients already")
-      .with_hint("Close some connections, or start the server with a higher --max-connections.");
-}
-
 }  // namespace
 
 // std::thread cannot choose its stack's size.
@@ -61,14 +56,7 @@ struct Server::Thread {
   bool started = false;
 };
 
-Server::Seat::Seat(Server& server) : server_(server) {
-  size_t taken = server.seats_taken_;
-  do {
-    if (taken >= server.options_.max_connections) throw too_many_connections();
-  } while (!server.seats_taken_.compare_exchange_weak(taken, taken + 1));
-}
-
-Server::Server(Database& database, ServerOptions options) : database_(database), options_(options) {}
+Server::Server(Database& database, ServerOptions options) : database_(database), options_(std::move(options)) {}
 
 Server::~Server() {
   const auto deadline = std::chrono::steady_clock::now() + kFarewell;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <map>
@@ -9,14 +8,17 @@
 #include <random>
 
 #include "engine/database.h"
+#include "server/seats.h"
 #include "server/wire/socket.h"
 #include "server/wire/startup.h"
 
 namespace freshet {
 
 struct ServerOptions {
-  size_t max_connections = 200;
+  size_t max_connections = 1000;
   std::chrono::seconds startup_timeout{10};
+  std::shared_ptr<const auth::TlsContext> tls;  ///< Null if the server has no certificate.
+  bool tls_required = false;
 };
 
 /// Gives each connection a thread, and knows them all, so that it can cancel their statements and end them.
@@ -30,20 +32,9 @@ class Server {
   /// Accepts connections until the descriptor `stop` is readable.
   void run(const wire::Socket& listener, int stop);
 
-  /// One of the max_connections places. A connection takes it at login, so a cancel request needs none.
-  class Seat {
-   public:
-    /// Throws 53300 if none is free.
-    explicit Seat(Server& server);
-    Seat(const Seat&) = delete;
-    ~Seat() { --server_.seats_taken_; }
-
-   private:
-    Server& server_;
-  };
-
   void cancel(wire::CancelKey key);
   Database& database() const { return database_; }
+  Seats& seats() { return seats_; }
   const ServerOptions& options() const { return options_; }
 
  private:
@@ -54,7 +45,7 @@ class Server {
 
   Database& database_;
   const ServerOptions options_;
-  std::atomic<size_t> seats_taken_ = 0;
+  Seats seats_{options_.max_connections};
   std::random_device secrets_;
   uint32_t last_id_ = 0;
 

@@ -22,7 +22,13 @@ Finished serve(const fs::path& data, const Lines& flags = {"--port", "0"}) {
 TEST(Flags, BadOnesAreRefusedBeforeAnythingIsWritten) {
   const TempFolder folder;
   const std::pair<Lines, std::string> cases[] = {
-      {{"--listen", "not-an-address"}, "loopback"},
+      {{"--listen", "not-an-address"}, "give an IP address"},
+      {{"--tls-cert", "server.crt"}, "--tls-key"},
+      {{"--tls-required"}, "--tls-cert"},
+      {{"--password-file", folder.path() / "missing"}, "could not read password file"},
+      {{"--password-file", folder.path()}, "could not read password file"},
+      {{"--password-file", "/dev/null"}, "is empty"},
+      {{"--reset-password"}, "--password-file"},
       {{"--http-port", "5481"}, "--http-port is not supported"},
       {{"--memory", "4GB"}, "--memory is not supported"},
       {{"--workers", "0"}, "--workers"},

@@ -1,13 +1,16 @@
 #include "server/wire/socket.h"
 
 #include <arpa/inet.h>
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <system_error>
 
 #include "common/error.h"
@@ -28,43 +31,71 @@ void enable(int descriptor, int level, int option) {
   setsockopt(descriptor, level, option, &on, sizeof on);
 }
 
-std::optional<Address> loopback_address(const std::string& text, uint16_t port) {
+std::optional<Address> parse_address(const std::string& text, uint16_t port) {
   Address address{};
-  bool loopback = false;
   if (in_addr v4{}; inet_pton(AF_INET, text == "localhost" ? "127.0.0.1" : text.c_str(), &v4) == 1) {
     address.v4 = {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = v4};
-    loopback = ntohl(v4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
   } else if (in6_addr v6{}; inet_pton(AF_INET6, text.c_str(), &v6) == 1) {
     address.v6 = {.sin6_family = AF_INET6, .sin6_port = htons(port), .sin6_addr = v6};
-    loopback = IN6_IS_ADDR_LOOPBACK(&v6);
+  } else {
+    return std::nullopt;
   }
-  return loopback ? std::optional(address) : std::nullopt;
+  return address;
 }
 
-void wait_for_input(int descriptor, std::chrono::steady_clock::time_point deadline) {
-  using namespace std::chrono;
-  pollfd wanted{.fd = descriptor, .events = POLLIN};
-  while (true) {
-    const auto left = ceil<milliseconds>(deadline - steady_clock::now()).count();
-    if (left <= 0) throw Error(sqlstate::kConnectionFailure, "timed out waiting for the client");
-    if (poll(&wanted, 1, static_cast<int>(left)) > 0) return;
+/// Has no address if the connection is gone.
+Endpoint endpoint_of(int descriptor, int (*get_name)(int, sockaddr*, socklen_t*)) {
+  Address address{};
+  socklen_t size = sizeof address;
+  if (get_name(descriptor, &address.any, &size) != 0) return {};
+  char text[INET6_ADDRSTRLEN];
+  if (address.any.sa_family == AF_INET6) {
+    return {inet_ntop(AF_INET6, &address.v6.sin6_addr, text, sizeof text), ntohs(address.v6.sin6_port)};
   }
+  return {inet_ntop(AF_INET, &address.v4.sin_addr, text, sizeof text), ntohs(address.v4.sin_port)};
+}
+
+/// The events that have come, or none at the deadline.
+short wait_for(int descriptor, short events, Deadline deadline) {
+  using namespace std::chrono;
+  pollfd wanted{.fd = descriptor, .events = events};
+  while (true) {
+    const int64_t left =
+        deadline ? std::clamp<int64_t>(ceil<milliseconds>(*deadline - steady_clock::now()).count(), 0, INT_MAX) : -1;
+    if (poll(&wanted, 1, static_cast<int>(left)) > 0) return wanted.revents;
+    if (left == 0) return 0;
+  }
+}
+
+void wait_or_fail(int descriptor, short events, Deadline deadline) {
+  if (wait_for(descriptor, events, deadline) != 0) return;
+  throw Error(sqlstate::kConnectionFailure, "timed out waiting for the client");
 }
 
 }  // namespace
 
-bool is_loopback(const std::string& address) { return loopback_address(address, 0).has_value(); }
+std::string Endpoint::text() const {
+  return address.find(':') == std::string::npos ? fmt::format("{}:{}", address, port)
+                                                : fmt::format("[{}]:{}", address, port);
+}
+
+bool is_address(const std::string& text) { return parse_address(text, 0).has_value(); }
+
+bool is_loopback(const std::string& address) {
+  const std::optional<Address> parsed = parse_address(address, 0);
+  if (!parsed) return false;
+  if (parsed->any.sa_family == AF_INET) return ntohl(parsed->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+  const in6_addr& v6 = parsed->v6.sin6_addr;
+  return IN6_IS_ADDR_LOOPBACK(&v6) || (IN6_IS_ADDR_V4MAPPED(&v6) && v6.s6_addr[12] == IN_LOOPBACKNET);
+}
 
 Socket::~Socket() {
+  if (tls_) tls_->close();
   if (descriptor_ >= 0) close(descriptor_);
 }
 
 Socket Socket::listen(const std::string& address, uint16_t port) {
-  if (!is_loopback(address)) {
-    throw unsupported(fmt::format("listening on \"{}\"", address),
-                      "Freshet has no logins, so it listens on loopback only: 127.0.0.1, ::1 or localhost.");
-  }
-  const Address local = *loopback_address(address, port);
+  const Address local = parse_address(address, port).value();
   Socket socket(::socket(local.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   if (socket.descriptor_ >= 0) {
     enable(socket.descriptor_, SOL_SOCKET, SO_REUSEADDR);
@@ -87,41 +118,74 @@ std::optional<Socket> Socket::accept() const {
   return Socket(accepted);
 }
 
-size_t Socket::read(std::span<char> into, Deadline deadline) const {
-  while (true) {
-    if (deadline) wait_for_input(descriptor_, *deadline);
-    const ssize_t count = recv(descriptor_, into.data(), into.size(), 0);
-    if (count > 0) return static_cast<size_t>(count);
-    if (count == 0) throw Error(sqlstate::kConnectionFailure, "unexpected EOF on client connection");
-    if (errno != EINTR) throw Error(sqlstate::kConnectionFailure, "could not receive from client: " + last_error());
+void Socket::start_tls(const auth::TlsContext& context, Deadline deadline) {
+  fcntl(descriptor_, F_SETFL, fcntl(descriptor_, F_GETFL) | O_NONBLOCK);
+  tls_ = std::make_unique<auth::TlsStream>(context, descriptor_);
+  while (const short awaited = tls_->shake_hands().awaited) {
+    try {
+      wait_or_fail(descriptor_, awaited, deadline);
+    } catch (const Error&) {
+      tls_.reset();  // Or the farewell would take the handshake up again, with no deadline.
+      stop_writing();
+      throw;
+    }
   }
 }
 
-void Socket::write(std::string_view bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t count = send(descriptor_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
-    if (count >= 0) {
-      bytes.remove_prefix(static_cast<size_t>(count));
-    } else if (errno != EINTR) {
-      throw Error(sqlstate::kConnectionFailure, "could not send to client: " + last_error());
-    }
+auth::Progress Socket::receive(std::span<char> into, int flags) const {
+  if (tls_) return tls_->read(into);
+  const ssize_t count = recv(descriptor_, into.data(), into.size(), flags);
+  if (count > 0) return {.bytes = static_cast<size_t>(count)};
+  if (count == 0) throw Error(sqlstate::kConnectionFailure, "unexpected EOF on client connection");
+  if (errno == EINTR || errno == EAGAIN) return {.awaited = POLLIN};
+  throw Error(sqlstate::kConnectionFailure, "could not receive from client: " + last_error());
+}
+
+size_t Socket::read(std::span<char> into, Deadline deadline) const {
+  while (true) {
+    const auth::Progress progress = receive(into, deadline ? MSG_DONTWAIT : 0);
+    if (progress.awaited == 0) return progress.bytes;
+    wait_or_fail(descriptor_, progress.awaited, deadline);
   }
+}
+
+size_t Socket::read_available(std::span<char> into) const { return receive(into, MSG_DONTWAIT).bytes; }
+
+bool Socket::wait_for_input(std::chrono::steady_clock::time_point deadline) const {
+  return (tls_ && tls_->has_input()) || wait_for(descriptor_, POLLIN, deadline) != 0;
+}
+
+bool Socket::peer_has_left() const { return wait_for(descriptor_, POLLRDHUP, std::chrono::steady_clock::now()) != 0; }
+
+void Socket::write(std::string_view bytes) const { send_unless(bytes, 0); }
+
+size_t Socket::write_until_input(std::string_view bytes) const { return send_unless(bytes, POLLIN); }
+
+size_t Socket::send_unless(std::string_view bytes, short interruption) const {
+  const auto send_some = [&](std::string_view rest) -> auth::Progress {
+    if (tls_) return tls_->write(rest);
+    const ssize_t count = send(descriptor_, rest.data(), rest.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (count >= 0) return {.bytes = static_cast<size_t>(count)};
+    if (errno == EINTR || errno == EAGAIN) return {.awaited = POLLOUT};
+    throw Error(sqlstate::kConnectionFailure, "could not send to client: " + last_error());
+  };
+  size_t sent = 0;
+  while (sent < bytes.size()) {
+    const auth::Progress progress = send_some(bytes.substr(sent));
+    sent += progress.bytes;
+    if (progress.awaited == 0) continue;
+    const short events = wait_for(descriptor_, static_cast<short>(progress.awaited | interruption), std::nullopt);
+    if (events == interruption && events != progress.awaited) break;
+  }
+  return sent;
 }
 
 void Socket::stop_reading() const { shutdown(descriptor_, SHUT_RD); }
 
 void Socket::stop_writing() const { shutdown(descriptor_, SHUT_WR); }
 
-std::string Socket::local_address() const {
-  Address address{};
-  socklen_t size = sizeof address;
-  getsockname(descriptor_, &address.any, &size);
-  char text[INET6_ADDRSTRLEN];
-  if (address.any.sa_family == AF_INET6) {
-    return fmt::format("[{}]:{}", inet_ntop(AF_INET6, &address.v6.sin6_addr, text, sizeof text),
-                       ntohs(address.v6.sin6_port));
-  }
-  return fmt::format("{}:{}", inet_ntop(AF_INET, &address.v4.sin_addr, text, sizeof text), ntohs(address.v4.sin_port));
-}
+Endpoint Socket::local() const { return endpoint_of(descriptor_, getsockname); }
+
+Endpoint Socket::peer() const { return endpoint_of(descriptor_, getpeername); }
 
 }  // namespace freshet::wire

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/utf8.h"
-#include "server/wire/reader.h"
+#include "server/wire/messages.h"
 
 namespace freshet::wire {
 namespace {
@@ -64,6 +64,8 @@ Login parse_login(uint32_t version, std::string_view body) {
     const std::string_view value = take_text(body);
     if (name == "user") {
       if (!value.empty()) login.user = value;
+    } else if (name == "database") {
+      if (!value.empty()) login.database = value;
     } else if (name == "options") {
       const auto settings = parse_options(value);
       login.settings.insert(login.settings.begin(), settings.begin(), settings.end());
@@ -73,7 +75,7 @@ Login parse_login(uint32_t version, std::string_view body) {
       }
     } else if (name.starts_with("_pq_.")) {
       login.extensions.emplace_back(name);
-    } else if (name != "database") {  // The one database answers to every name.
+    } else {
       login.settings.emplace_back(name, value);
     }
   }
@@ -85,7 +87,7 @@ Login parse_login(uint32_t version, std::string_view body) {
 
 Startup parse_startup(std::string_view body) {
   const uint32_t code = take_int32(body);
-  if (code == kSslRequest || code == kGssRequest) return EncryptionRequest{};
+  if (code == kSslRequest || code == kGssRequest) return EncryptionRequest{code == kSslRequest};
   if (code == kCancelRequest) return CancelKey{take_int32(body), take_int32(body)};
   return parse_login(code, body);
 }

@@ -22,11 +22,14 @@ struct CancelKey {
   bool operator==(const CancelKey&) const = default;
 };
 
-/// Asks for SSL or GSSAPI. Another startup packet follows the answer.
-struct EncryptionRequest {};
+/// Another startup packet follows the answer.
+struct EncryptionRequest {
+  bool tls = false;  ///< Or else GSSAPI.
+};
 
 struct Login {
   std::string user = "freshet";
+  std::string database = "freshet";                           ///< The one database answers to every name.
   std::vector<std::pair<std::string, std::string>> settings;  ///< In the order in which they apply.
   bool newer_version = false;
   std::vector<std::string> extensions;  ///< Protocol extensions asked for. None is known.

@@ -1,0 +1,141 @@
+#include "server/login.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include "auth/crypto.h"
+#include "auth/policy.h"
+#include "auth/scram.h"
+#include "catalog/rights.h"
+#include "server/server.h"
+
+namespace freshet {
+namespace {
+
+// The kinds of Authentication message.
+constexpr uint32_t kOk = 0;
+constexpr uint32_t kSasl = 10;
+constexpr uint32_t kSaslContinue = 11;
+constexpr uint32_t kSaslFinal = 12;
+
+constexpr size_t kNonceBytes = 18;
+
+class Doorkeeper {
+ public:
+  Doorkeeper(Server& server, wire::Socket& socket, wire::Reader& reader, wire::Writer& writer)
+      : server_(server), socket_(socket), reader_(reader), writer_(writer) {}
+
+  /// None after a cancel request, which old clients send in plain text whatever their session uses.
+  std::optional<wire::Login> await_login() {
+    constexpr int kMaxEncryptionRequests = 2;  // One for GSSAPI and one for TLS.
+    for (int requests = 0;; ++requests) {
+      wire::Startup startup = wire::parse_startup(reader_.startup_packet(deadline_));
+      if (auto* login = std::get_if<wire::Login>(&startup)) return std::move(*login);
+      if (const auto* key = std::get_if<wire::CancelKey>(&startup)) {
+        server_.cancel(*key);
+        return std::nullopt;
+      }
+      if (requests == kMaxEncryptionRequests || socket_.is_encrypted()) {
+        throw wire::protocol_violation("too many requests for encryption");
+      }
+      answer(std::get<wire::EncryptionRequest>(startup));
+    }
+  }
+
+  Admission admit(wire::Login login) {
+    if (server_.options().tls_required && !socket_.is_encrypted()) {
+      throw Error(sqlstate::kInvalidAuthorizationSpecification, "the server takes only encrypted connections")
+          .with_hint("Connect with sslmode=require or stricter.");
+    }
+    if (login.newer_version || !login.extensions.empty()) writer_.negotiate_version(login.extensions);
+    const RolePtr role = authenticate(login.user);
+    if (!role->login) {
+      throw Error(sqlstate::kInvalidAuthorizationSpecification,
+                  fmt::format("role \"{}\" is not permitted to log in", role->name));
+    }
+    if (const auto catalog = server_.database().catalog();
+        !Rights(*catalog, role->id).has(Privilege::Connect, catalog->database())) {
+      throw Error(sqlstate::kInsufficientPrivilege,
+                  fmt::format("permission denied for database \"{}\"", login.database))
+          .with_detail("User does not have CONNECT privilege.");
+    }
+    Admission admission{.settings = std::move(login.settings), .seat = server_.seats().take(*role)};
+    Identity& identity = admission.identity;
+    identity.role = role->id;
+    identity.database = std::move(login.database);
+    identity.client_address = peer_.address;
+    identity.client_port = peer_.port;
+    identity.encrypted = socket_.is_encrypted();
+    writer_.authentication(kOk);
+    return admission;
+  }
+
+ private:
+  void answer(wire::EncryptionRequest request) {
+    const auto& tls = server_.options().tls;
+    if (!request.tls || tls == nullptr) return writer_.answer_encryption('N');
+    // Anyone on the way could have added those bytes, and they would pass for encrypted ones.
+    if (reader_.has_unread_bytes()) throw wire::protocol_violation("received unencrypted data after SSL request");
+    writer_.answer_encryption('S');
+    socket_.start_tls(*tls, deadline_);
+  }
+
+  RolePtr authenticate(const std::string& user) {
+    const auth::Reach reach = wire::is_loopback(peer_.address) ? auth::Reach::Loopback : auth::Reach::Remote;
+    const auth::Demand demand = auth::demand_for(*server_.database().catalog(), user, reach);
+    if (!demand.verifier) return demand.role;
+    if (const std::optional<std::string> proof = exchange(*demand.verifier); proof && demand.role) {
+      // The role may have changed while the client was thinking.
+      RolePtr role = server_.database().catalog()->find_role(demand.role->id);
+      if (role && role->password && role->password->stored_key == demand.verifier->stored_key) {
+        writer_.authentication(kSaslFinal, *proof);
+        return role;
+      }
+    }
+    // The name is logged only if it is a role's, since people type passwords in its place.
+    const RolePtr named = server_.database().catalog()->find_role(user);
+    spdlog::warn("a login from {} failed: {}", peer_.text(),
+                 named == nullptr ? "there is no such role"
+                 : demand.role    ? fmt::format("wrong password for role {:?}", user)
+                                  : fmt::format("role {:?} has no password", user));
+    throw Error(sqlstate::kInvalidPassword, fmt::format("password authentication failed for user \"{}\"", user));
+  }
+
+  /// Gives the server's proof if the client has given its own.
+  std::optional<std::string> exchange(const ScramVerifier& verifier) {
+    auth::ScramExchange scram(verifier, socket_.is_encrypted() ? server_.options().tls->end_point() : "",
+                              auth::to_base64(auth::random_bytes(kNonceBytes)));
+    std::string offer;
+    for (const std::string_view mechanism : scram.mechanisms()) offer.append(mechanism).push_back('\0');
+    std::string_view first = ask(kSasl, offer + '\0');
+    const std::string_view mechanism = wire::take_string(first);
+    if (const uint32_t length = wire::take_int32(first); length != first.size()) {
+      throw wire::protocol_violation("invalid length of SASL response");
+    }
+    return scram.verify(ask(kSaslContinue, scram.challenge(mechanism, first)));
+  }
+
+  std::string_view ask(uint32_t kind, std::string_view question) {
+    writer_.authentication(kind, question);
+    writer_.flush();
+    return reader_.password_message(deadline_);
+  }
+
+  Server& server_;
+  wire::Socket& socket_;
+  wire::Reader& reader_;
+  wire::Writer& writer_;
+  const wire::Endpoint peer_ = socket_.peer();
+  const wire::Deadline deadline_ = std::chrono::steady_clock::now() + server_.options().startup_timeout;
+};
+
+}  // namespace
+
+std::optional<Admission> log_in(Server& server, wire::Socket& socket, wire::Reader& reader, wire::Writer& writer) {
+  Doorkeeper doorkeeper(server, socket, reader, writer);
+  std::optional<wire::Login> login = doorkeeper.await_login();
+  if (!login) return std::nullopt;
+  return doorkeeper.admit(std::move(*login));
+}
+
+}  // namespace freshet
