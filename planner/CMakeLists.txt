@@ -1,1 +1,1 @@
-freshet_library(planner PUBLIC freshet_catalog freshet_parser)
+freshet_library(planner PUBLIC freshet_catalog freshet_parser PRIVATE freshet_auth)

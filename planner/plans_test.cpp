@@ -210,7 +210,7 @@ TEST_F(Plans, DropsViewsBeforeTheirInputs) {
   define("CREATE VIEW top AS SELECT * FROM lost");
   const planned::Statement drop = plan("DROP STREAM IF EXISTS nope, s, s CASCADE");
   const auto name = [&](RelationId id) { return catalog.find(id)->name; };
-  EXPECT_EQ(join(std::get<planned::Drop>(drop.action).objects, " ", name), "top lost s_late s");
+  EXPECT_EQ(join(std::get<planned::ChangeCatalog>(drop.action).change.dropped, " ", name), "top lost s_late s");
   EXPECT_EQ(drop.notices.at(0).message, "stream \"nope\" does not exist, skipping");
   EXPECT_NO_THROW(plan("DROP VIEW lost, top"));
 }

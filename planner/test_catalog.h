@@ -18,14 +18,12 @@ class TestCatalog {
   planned::Statement plan(std::string_view sql) const { return plan_statement(parse(sql).at(0), sql, catalog); }
 
   std::vector<Relation> created(std::string_view sql) const {
-    return std::get<planned::Create>(plan(sql).action).relations;
+    return std::get<planned::ChangeCatalog>(plan(sql).action).change.relations;
   }
   Relation view(const std::string& query) const { return created("CREATE VIEW v AS " + query).at(0); }
   Node select(std::string_view sql) const { return std::get<planned::Select>(plan(sql).action).rows; }
 
-  void define(std::string_view sql) {
-    for (Relation& relation : created(sql)) catalog.add(std::move(relation));
-  }
+  void define(std::string_view sql) { catalog.apply(std::get<planned::ChangeCatalog>(plan(sql).action).change); }
 };
 
 /// The first such operator, parents before their inputs.

@@ -101,13 +101,57 @@ void bind_rules(Context& context, const ast::CreateRelation& syntax, Relation& r
     ColumnRule& rule = relation.rules.emplace_back();
     if (const ast::Constraint* constraint = find_constraint(syntax.columns[i], Default)) {
       rule.default_value = bind_default(context, *constraint->expr, relation.columns[i]);
+      rule.text = constraint->text;
     }
     if (const ast::Constraint* constraint = find_constraint(syntax.columns[i], Generated)) {
       rule.generated = is_proctime(*constraint->expr)
                            ? bind_processing_time(relation, i, constraint->expr->position)
                            : bind_generated(context, *constraint->expr, stored, relation.columns[i]);
+      rule.text = constraint->text;
     }
   }
+}
+
+constexpr int64_t kMicrosPerMinute = 60 * kMicrosPerSecond;
+
+/// The d of `column - d`, or zero for the column alone.
+int64_t bind_delay(Context& context, const ast::Watermark& syntax) {
+  constexpr int64_t kLongest = 365'000 * kMicrosPerDay;
+  const auto* minus = syntax.expr.as<ast::Operator>();
+  const bool subtracts = minus != nullptr && minus->name == "-" && syntax.expr.operands.size() == 2;
+  const auto* column = (subtracts ? syntax.expr.operands[0] : syntax.expr).as<ast::ColumnRef>();
+  if (column == nullptr || column->names != std::vector{syntax.column.text}) {
+    throw error_at(start_of(syntax.expr), sqlstate::kInvalidTableDefinition,
+                   "a watermark must be its column less a constant interval")
+        .with_hint(fmt::format("For example: WATERMARK FOR {0} AS {0} - INTERVAL '5' SECOND.", syntax.column.text));
+  }
+  if (!subtracts) return 0;
+  const ast::Expr& amount = syntax.expr.operands[1];
+  const Interval delay = bind_constant(context, amount, TypeId::Interval, "WATERMARK").as<Interval>();
+  if (delay.months != 0 || delay.span() < 0 || delay.span() > kLongest) {
+    throw error_at(start_of(amount), sqlstate::kInvalidParameterValue, "invalid delay for a watermark")
+        .with_hint("It is from 0 to 365000 days, and has no months or years.");
+  }
+  return static_cast<int64_t>(delay.span());
+}
+
+void define_watermark(Context& context, const ast::Watermark& syntax, Relation& stream) {
+  const uint32_t column = find_column(stream, syntax.column);
+  if (column == stream.processing_time) {
+    if (bind_delay(context, syntax) == 0) return;
+    throw error_at(start_of(syntax.expr), sqlstate::kInvalidTableDefinition,
+                   "a watermark on processing time takes no delay")
+        .with_hint("It is the clock, and no row is ever behind that.");
+  }
+  Field& field = stream.columns[column];
+  if (!is_timestamp(field.type.id)) {
+    throw error_at(syntax.column.position, sqlstate::kDatatypeMismatch,
+                   "event time \"{}\" must be a timestamp, not type {}", field.name, field.type.name());
+  }
+  field.nullable = false;
+  // A TIMESTAMP may be local time in any zone, and zones reach 14 hours ahead of UTC.
+  const int64_t max_future = (field.type.id == TypeId::Timestamp ? 15 * 60 : 15) * kMicrosPerMinute;
+  stream.event_time = {.column = column, .delay = bind_delay(context, syntax), .max_future = max_future};
 }
 
 }  // namespace
@@ -128,6 +172,19 @@ void define_columns(Context& context, const ast::CreateRelation& syntax, Relatio
   bind_rules(context, syntax, relation);
   define_checks(context, syntax, relation);
   if (relation.kind == RelationKind::Table && relation.key.empty()) add_row_number(relation);
+  if (syntax.watermark) define_watermark(context, *syntax.watermark, relation);
+}
+
+std::string late_stream_name(const Catalog& catalog, std::string_view schema_name, const ast::Identifier& stream) {
+  std::string name = stream.text + "_late";
+  const char* hint = "That name is for the stream's late rows. Choose another, or set late_rows to 'drop' or 'error'.";
+  if (name.size() > kMaxNameLength) {
+    throw error_at(stream.position, sqlstate::kNameTooLong, "name \"{}\" is too long", name).with_hint(hint);
+  }
+  if (is_name_taken(catalog, schema_name, name)) {
+    throw error_at(stream.position, sqlstate::kDuplicateTable, "relation \"{}\" already exists", name).with_hint(hint);
+  }
+  return name;
 }
 
 }  // namespace freshet::planner

@@ -135,7 +135,7 @@ void define_checks(Context& context, const ast::CreateRelation& syntax, Relation
       throw error_at(constraint.position, sqlstate::kDuplicateObject,
                      R"(constraint "{}" for relation "{}" already exists)", name, relation.name);
     }
-    relation.checks.push_back({std::move(name), std::move(condition)});
+    relation.checks.push_back({std::move(name), std::move(condition), constraint.text});
   }
   std::ranges::sort(relation.checks, {}, &Check::name);
 }

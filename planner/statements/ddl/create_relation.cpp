@@ -1,55 +1,12 @@
 #include <algorithm>
 
-#include "planner/expressions/expression_binder.h"
 #include "planner/statements/ddl/columns.h"
+#include "planner/statements/ddl/ddl.h"
 #include "planner/statements/options.h"
 #include "planner/statements/relations.h"
-#include "planner/statements/statements.h"
 
 namespace freshet::planner {
 namespace {
-
-constexpr int64_t kMicrosPerMinute = 60 * kMicrosPerSecond;
-
-/// The d of `column - d`, or zero for the column alone.
-int64_t bind_delay(Context& context, const ast::Watermark& syntax) {
-  constexpr int64_t kLongest = 365'000 * kMicrosPerDay;
-  const auto* minus = syntax.expr.as<ast::Operator>();
-  const bool subtracts = minus != nullptr && minus->name == "-" && syntax.expr.operands.size() == 2;
-  const auto* column = (subtracts ? syntax.expr.operands[0] : syntax.expr).as<ast::ColumnRef>();
-  if (column == nullptr || column->names != std::vector{syntax.column.text}) {
-    throw error_at(start_of(syntax.expr), sqlstate::kInvalidTableDefinition,
-                   "a watermark must be its column less a constant interval")
-        .with_hint(fmt::format("For example: WATERMARK FOR {0} AS {0} - INTERVAL '5' SECOND.", syntax.column.text));
-  }
-  if (!subtracts) return 0;
-  const ast::Expr& amount = syntax.expr.operands[1];
-  const Interval delay = bind_constant(context, amount, TypeId::Interval, "WATERMARK").as<Interval>();
-  if (delay.months != 0 || delay.span() < 0 || delay.span() > kLongest) {
-    throw error_at(start_of(amount), sqlstate::kInvalidParameterValue, "invalid delay for a watermark")
-        .with_hint("It is from 0 to 365000 days, and has no months or years.");
-  }
-  return static_cast<int64_t>(delay.span());
-}
-
-void define_watermark(Context& context, const ast::Watermark& syntax, Relation& stream) {
-  const uint32_t column = find_column(stream, syntax.column);
-  if (column == stream.processing_time) {
-    if (bind_delay(context, syntax) == 0) return;
-    throw error_at(start_of(syntax.expr), sqlstate::kInvalidTableDefinition,
-                   "a watermark on processing time takes no delay")
-        .with_hint("It is the clock, and no row is ever behind that.");
-  }
-  Field& field = stream.columns[column];
-  if (!is_timestamp(field.type.id)) {
-    throw error_at(syntax.column.position, sqlstate::kDatatypeMismatch,
-                   "event time \"{}\" must be a timestamp, not type {}", field.name, field.type.name());
-  }
-  field.nullable = false;
-  // A TIMESTAMP may be local time in any zone, and zones reach 14 hours ahead of UTC.
-  const int64_t max_future = (field.type.id == TypeId::Timestamp ? 15 * 60 : 15) * kMicrosPerMinute;
-  stream.event_time = {.column = column, .delay = bind_delay(context, syntax), .max_future = max_future};
-}
 
 EventTime& event_time_for(const ast::Option& option, Relation& stream) {
   if (stream.event_time) return *stream.event_time;
@@ -132,7 +89,8 @@ Relation versions_of(Relation& table, size_t position) {
                     .visible_columns = table.visible_columns,
                     .rules = std::vector<ColumnRule>(table.visible_columns),
                     .event_time = std::exchange(table.event_time, std::nullopt),
-                    .versions_of = table.id};
+                    .versions_of = table.id,
+                    .permissions = table.permissions};
   versions.event_time->late_rows = LateRows::Accept;
   versions.columns.push_back({.name = "$ended", .type = TypeId::Bool, .nullable = false});
   add_arrival(versions);
@@ -144,7 +102,7 @@ Relation side_output_of(const Context& context, Relation& stream, size_t positio
   Relation late{.id = stream.id + 1,
                 .kind = RelationKind::Stream,
                 .schema_name = stream.schema_name,
-                .name = stream.name + "_late",
+                .name = late_stream_name(context.catalog, stream.schema_name, {stream.name, position}),
                 .definition = stream.definition,
                 .columns = stream.columns,
                 .visible_columns = stream.visible_columns,
@@ -152,41 +110,46 @@ Relation side_output_of(const Context& context, Relation& stream, size_t positio
                 // Late rows must not vanish just because their stream keeps nothing.
                 .retention = stream.retention.keeps_nothing() ? Retention{} : stream.retention,
                 .late_rows_of = stream.id,
-                .arrival = stream.arrival};
-  const char* hint = "That name is for the stream's late rows. Choose another, or set late_rows to 'drop' or 'error'.";
-  if (late.name.size() > kMaxNameLength) {
-    throw error_at(position, sqlstate::kNameTooLong, "name \"{}\" is too long", late.name).with_hint(hint);
-  }
-  if (is_name_taken(context.catalog, late.schema_name, late.name)) {
-    throw error_at(position, sqlstate::kDuplicateTable, "relation \"{}\" already exists", late.name).with_hint(hint);
-  }
+                .arrival = stream.arrival,
+                .permissions = stream.permissions};
   stream.event_time->late_stream = late.id;
   return late;
 }
 
+/// Its key and its checks come after the relation, its companion and its indexes.
+void number_constraints(Relation& relation) {
+  RelationId id = relation.id + 1;
+  for (const Index& index : relation.indexes) id = std::max(id, index.id);
+  if (!relation.key_name.empty()) relation.key_id = ++id;
+  for (Check& check : relation.checks) check.id = ++id;
+}
+
 }  // namespace
 
-planned::Create plan_action(Context& context, const ast::CreateRelation& syntax) {
+planned::ChangeCatalog plan_action(Context& context, const ast::CreateRelation& syntax) {
   const RelationKind kind = relation_kind(syntax.kind, syntax.name.position);
-  planned::Create create{.tag = command("CREATE", kind)};
+  planned::ChangeCatalog create{.tag = command("CREATE", kind)};
   std::optional<Relation> relation = new_relation(context, kind, syntax.name, syntax.if_not_exists);
   if (!relation) return create;
 
-  create.name = relation->name;
+  create.names = relation->name;
+  std::vector<Relation>& relations = create.change.relations;
   define_columns(context, syntax, *relation);
   relation->uses = context.definitions.uses();
-  if (syntax.watermark) define_watermark(context, *syntax.watermark, *relation);
+  relation->bound_names = context.definitions.bound_names();
+  number_constraints(*relation);
   if (kind == RelationKind::Stream) add_arrival(*relation);
   if (kind == RelationKind::Table && syntax.watermark) {
-    apply_options(create.relations.emplace_back(versions_of(*relation, syntax.watermark->position)), syntax.options);
+    apply_options(relations.emplace_back(versions_of(*relation, syntax.watermark->position)), syntax.options);
   } else {
     apply_options(*relation, syntax.options);
   }
+  if (!relation->connector.empty()) context.rights.require_superuser("use a connector");
 
   if (relation->event_time && relation->event_time->late_rows == LateRows::SideOutput) {
-    create.relations.push_back(side_output_of(context, *relation, syntax.name.position));
+    relations.push_back(side_output_of(context, *relation, syntax.name.position));
   }
-  create.relations.insert(create.relations.begin(), std::move(*relation));
+  relations.insert(relations.begin(), std::move(*relation));
   return create;
 }
 

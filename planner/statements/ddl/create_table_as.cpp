@@ -1,3 +1,4 @@
+#include "planner/statements/ddl/ddl.h"
 #include "planner/statements/options.h"
 #include "planner/statements/relations.h"
 #include "planner/statements/statements.h"

@@ -3,9 +3,9 @@
 #include "planner/binder/query.h"
 #include "planner/explain/growth.h"
 #include "planner/optimizer/optimizer.h"
+#include "planner/statements/ddl/ddl.h"
 #include "planner/statements/options.h"
 #include "planner/statements/relations.h"
-#include "planner/statements/statements.h"
 #include "planner/subqueries/unnest.h"
 
 namespace freshet::planner {
@@ -43,7 +43,8 @@ bool set_match_limit(Node& node, int64_t plan::Match::* limit, int64_t value) {
 
 bool rows_become_final(const Node& query) {
   return query.properties.append_only ||
-         std::ranges::any_of(query.properties.frontiers, [&](const plan::Frontier& frontier) { return !query.schema[frontier.column].nullable; });
+         std::ranges::any_of(query.properties.frontiers,
+                             [&](const plan::Frontier& frontier) { return !query.schema[frontier.column].nullable; });
 }
 
 void apply_plan_options(Node& query, std::span<const ast::Option> options) {
@@ -109,13 +110,13 @@ void define_maintained(Context& context, const ast::CreateView& syntax, Relation
 
 }  // namespace
 
-planned::Create plan_action(Context& context, const ast::CreateView& syntax) {
+planned::ChangeCatalog plan_action(Context& context, const ast::CreateView& syntax) {
   const RelationKind kind = syntax.materialized ? RelationKind::MaterializedView : RelationKind::View;
-  if (const RelationPtr old = context.find_relation(syntax.name);
+  if (const RelationPtr old = context.catalog.find(creation_schema(context, syntax.name), syntax.name.name);
       syntax.or_replace && old && (old->is_view() || old->kind == RelationKind::NamedQuery)) {
     throw unsupported("replacing a view", "Drop it and create it again.").at(syntax.name.position);
   }
-  planned::Create create{.tag = command("CREATE", kind)};
+  planned::ChangeCatalog create{.tag = command("CREATE", kind)};
   std::optional<Relation> view = new_relation(context, kind, syntax.name, syntax.if_not_exists);
   if (!view) return create;
   apply_options(*view, syntax.options);
@@ -126,8 +127,9 @@ planned::Create plan_action(Context& context, const ast::CreateView& syntax) {
     define_maintained(context, syntax, *view);
   }
   view->uses = context.definitions.uses();
-  create.name = view->name;
-  create.relations.push_back(std::move(*view));
+  view->bound_names = context.definitions.bound_names();
+  create.names = view->name;
+  create.change.relations.push_back(std::move(*view));
   return create;
 }
 

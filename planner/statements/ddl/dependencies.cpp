@@ -48,18 +48,15 @@ std::vector<Dependency> add_contents(const Catalog& catalog, const std::set<std:
 
 Error still_needed(const Catalog& catalog, const std::vector<std::string>& named,
                    std::span<const Dependency> dependencies) {
-  std::string detail;
-  for (const Dependency& dependency : dependencies.first(std::min(dependencies.size(), kMaxListed))) {
-    detail += fmt::format("{}{} depends on {}", detail.empty() ? "" : "\n", describe(catalog, dependency.dependent),
-                          dependency.needed);
+  std::vector<std::string> reasons;
+  for (const Dependency& dependency : dependencies) {
+    reasons.push_back(fmt::format("{} depends on {}", describe(catalog, dependency.dependent), dependency.needed));
   }
-  if (dependencies.size() > kMaxListed)
-    detail += fmt::format("\nand {} other objects", dependencies.size() - kMaxListed);
   const std::string message = named.size() == 1
                                   ? fmt::format("cannot drop {} because other objects depend on it", named[0])
                                   : "cannot drop desired object(s) because other objects depend on them";
   return Error(sqlstate::kDependentObjectsStillExist, message)
-      .with_detail(std::move(detail))
+      .with_detail(list_objects(reasons))
       .with_hint("Use DROP ... CASCADE to drop the dependent objects too.");
 }
 
@@ -77,6 +74,17 @@ void protect_rows(const Catalog& catalog, std::span<const Dependency> dependenci
 }
 
 }  // namespace
+
+void mention(std::string& names, std::string_view name) { names.append(names.empty() ? "" : ", ").append(name); }
+
+std::string list_objects(std::span<const std::string> lines) {
+  std::string text;
+  for (const std::string& line : lines.first(std::min(lines.size(), kMaxListed))) {
+    text += (text.empty() ? "" : "\n") + line;
+  }
+  if (lines.size() > kMaxListed) text += fmt::format("\nand {} other objects", lines.size() - kMaxListed);
+  return text;
+}
 
 std::string describe(const Catalog& catalog, RelationId id) {
   if (const RelationPtr relation = catalog.find(id)) return describe(*relation);
@@ -100,8 +108,8 @@ std::vector<Dependency> add_dependents(const Catalog& catalog, std::set<Relation
   return added;
 }
 
-planned::Drop plan_drop(Context& context, std::string tag, std::set<RelationId> objects,
-                        const std::set<std::string>& schemas, bool cascade) {
+planned::ChangeCatalog plan_drop(Context& context, std::string tag, std::set<RelationId> objects,
+                                 const std::set<std::string>& schemas, bool cascade) {
   const Catalog& catalog = context.catalog;
   std::vector<std::string> named;
   for (const RelationId id : objects) named.push_back(describe(catalog, id));
@@ -116,14 +124,13 @@ planned::Drop plan_drop(Context& context, std::string tag, std::set<RelationId> 
     context.notices.push_back({.message = "drop cascades to " + describe(catalog, dependency.dependent)});
   }
 
-  planned::Drop drop{.tag = std::move(tag),
-                     .objects = {objects.rbegin(), objects.rend()},
-                     .schemas = {schemas.begin(), schemas.end()}};
-  const auto mention = [&](const std::string& name) { drop.names += (drop.names.empty() ? "" : ", ") + name; };
-  for (const std::string& schema : schemas) mention(schema);
-  for (const RelationId id : drop.objects) {
-    if (!is_hidden(catalog, id)) mention(catalog.find(id) ? catalog.find(id)->name : catalog.functions().at(id)->name);
+  planned::ChangeCatalog drop{.tag = std::move(tag), .change = {.dropped = {objects.rbegin(), objects.rend()}}};
+  for (const std::string& schema : schemas) mention(drop.names, schema);
+  for (const RelationId id : drop.change.dropped) {
+    if (is_hidden(catalog, id)) continue;
+    mention(drop.names, catalog.find(id) ? catalog.find(id)->name : catalog.functions().at(id)->name);
   }
+  for (const std::string& schema : schemas) drop.change.dropped.push_back(catalog.find_schema(schema)->id);
   return drop;
 }
 

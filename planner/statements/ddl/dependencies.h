@@ -3,11 +3,12 @@
 // What relations and functions need of one another, and what dropping one takes along.
 
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "planner/binder/context.h"
-#include "planner/statement.h"
+#include "planner/statements/ddl/change_catalog.h"
 
 namespace freshet::planner {
 
@@ -16,6 +17,12 @@ struct Dependency {
   std::string needed;  ///< As describe() gives it.
 };
 
+/// Adds a name to a list with commas.
+void mention(std::string& names, std::string_view name);
+
+/// A line for each object, as the detail of an error. The rest of a long list is only counted.
+std::string list_objects(std::span<const std::string> lines);
+
 /// Such as "view totals" or "function twice(integer)".
 std::string describe(const Catalog& catalog, RelationId id);
 
@@ -23,7 +30,7 @@ std::string describe(const Catalog& catalog, RelationId id);
 std::vector<Dependency> add_dependents(const Catalog& catalog, std::set<RelationId>& objects);
 
 /// Drops `objects` and `schemas`, and with `cascade` all that needs them. Without it, that is an error.
-planned::Drop plan_drop(Context& context, std::string tag, std::set<RelationId> objects,
-                        const std::set<std::string>& schemas, bool cascade);
+planned::ChangeCatalog plan_drop(Context& context, std::string tag, std::set<RelationId> objects,
+                                 const std::set<std::string>& schemas, bool cascade);
 
 }  // namespace freshet::planner

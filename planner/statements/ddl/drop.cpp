@@ -1,8 +1,9 @@
 #include <set>
 
+#include "planner/statements/ddl/ddl.h"
 #include "planner/statements/ddl/dependencies.h"
+#include "planner/statements/ddl/objects.h"
 #include "planner/statements/relations.h"
-#include "planner/statements/statements.h"
 
 namespace freshet::planner {
 namespace {
@@ -12,10 +13,11 @@ std::set<RelationId> find_named(Context& context, const ast::Drop& syntax, Relat
   for (const ast::QualifiedName& name : syntax.names) {
     if (const RelationPtr relation = context.find_relation(name)) {
       check_kind(*relation, kind, "DROP", name.position);
+      require_droppable(context, *relation);
       named.insert(relation->id);
       continue;
     }
-    if (context.catalog.find_indexed(schema_of(name), name.name)) {
+    if (context.find_indexed(name)) {
       throw error_at(name.position, sqlstate::kWrongObjectType, "\"{}\" is not a {}", name.name, kind_name(kind))
           .with_hint("Use DROP INDEX for an index.");
     }
@@ -39,7 +41,8 @@ void refuse_lone_side_outputs(const Catalog& catalog, const std::set<RelationId>
 
 }  // namespace
 
-planned::Drop plan_action(Context& context, const ast::Drop& syntax) {
+planned::ChangeCatalog plan_action(Context& context, const ast::Drop& syntax) {
+  if (syntax.kind == ast::ObjectKind::Index) return plan_drop_index(context, syntax);
   const RelationKind kind = relation_kind(syntax.kind, syntax.names[0].position);
   const std::set<RelationId> named = find_named(context, syntax, kind);
   refuse_lone_side_outputs(context.catalog, named);

@@ -1,13 +1,16 @@
 // CREATE FUNCTION and DROP FUNCTION.
 
+#include "planner/statements/ddl/functions.h"
+
 #include <algorithm>
 
 #include "planner/expressions/expression_binder.h"
 #include "planner/expressions/sql_functions.h"
 #include "planner/expressions/type_names.h"
+#include "planner/statements/ddl/ddl.h"
 #include "planner/statements/ddl/dependencies.h"
+#include "planner/statements/ddl/objects.h"
 #include "planner/statements/relations.h"
-#include "planner/statements/statements.h"
 
 namespace freshet::planner {
 namespace {
@@ -31,8 +34,8 @@ Schema bind_parameters(std::span<const ast::FunctionParameter> syntax) {
   return parameters;
 }
 
-SqlFunctionPtr find_overload(const Context& context, const ast::QualifiedName& name, const Schema& parameters) {
-  for (const SqlFunctionPtr& function : context.catalog.overloads(schema_of(name), name.name)) {
+SqlFunctionPtr find_overload(const std::vector<SqlFunctionPtr>& overloads, const Schema& parameters) {
+  for (const SqlFunctionPtr& function : overloads) {
     if (std::ranges::equal(function->parameters, parameters, {}, &Field::type, &Field::type)) return function;
   }
   return nullptr;
@@ -59,8 +62,8 @@ void check_replaceable(const Catalog& catalog, const SqlFunction& old, const Sql
 
 /// Null if there is none.
 SqlFunctionPtr find_named(const Context& context, const ast::DropFunction::Signature& syntax) {
-  if (syntax.parameters) return find_overload(context, syntax.name, bind_parameters(*syntax.parameters));
-  const std::vector<SqlFunctionPtr> overloads = context.catalog.overloads(schema_of(syntax.name), syntax.name.name);
+  const std::vector<SqlFunctionPtr> overloads = context.find_functions(syntax.name);
+  if (syntax.parameters) return find_overload(overloads, bind_parameters(*syntax.parameters));
   if (overloads.size() > 1) {
     throw error_at(syntax.name.position, sqlstate::kAmbiguousFunction, "function name \"{}\" is not unique",
                    full_name(syntax.name))
@@ -69,9 +72,30 @@ SqlFunctionPtr find_named(const Context& context, const ast::DropFunction::Signa
   return overloads.empty() ? nullptr : overloads[0];
 }
 
+std::string does_not_exist(const ast::DropFunction::Signature& syntax) {
+  SqlFunction missing{.name = full_name(syntax.name)};
+  if (syntax.parameters) missing.parameters = bind_parameters(*syntax.parameters);
+  return fmt::format("function {} does not exist", missing.signature());
+}
+
 }  // namespace
 
-planned::Create plan_action(Context& context, const ast::CreateFunction& syntax) {
+SqlFunctionPtr function_named(const Context& context, const ast::DropFunction::Signature& syntax) {
+  if (SqlFunctionPtr function = find_named(context, syntax)) return function;
+  throw Error(sqlstate::kUndefinedFunction, does_not_exist(syntax)).at(syntax.name.position);
+}
+
+SqlFunctionPtr claim_signature(const Catalog& catalog, const SqlFunction& function, bool may_replace, size_t position) {
+  if (is_reserved_function_name(function.name)) {
+    throw unsupported(fmt::format("an overload of {}", function.name), "Choose another name.").at(position);
+  }
+  SqlFunctionPtr old = find_overload(catalog.overloads(function.schema_name, function.name), function.parameters);
+  if (old == nullptr || may_replace) return old;
+  throw error_at(position, sqlstate::kDuplicateFunction, "function \"{}\" already exists with same argument types",
+                 function.name);
+}
+
+planned::ChangeCatalog plan_action(Context& context, const ast::CreateFunction& syntax) {
   const std::string& name = syntax.name.name;
   const size_t position = syntax.name.position;
   SqlFunction function{.id = context.catalog.next_id(),
@@ -80,36 +104,32 @@ planned::Create plan_action(Context& context, const ast::CreateFunction& syntax)
                        .definition = std::string(context.text),
                        .parameters = bind_parameters(syntax.parameters),
                        .result = bind_type(syntax.result).id,
-                       .strict = syntax.strict};
-  if (is_reserved_function_name(name)) {
-    throw unsupported(fmt::format("an overload of {}", name), "Choose another name.").at(position);
-  }
-  const SqlFunctionPtr old = find_overload(context, syntax.name, function.parameters);
-  if (old && !syntax.or_replace) {
-    throw error_at(position, sqlstate::kDuplicateFunction, "function \"{}\" already exists with same argument types",
-                   name);
-  }
+                       .strict = syntax.strict,
+                       .permissions = {.owner = context.rights.role()}};
+  const SqlFunctionPtr old = claim_signature(context.catalog, function, syntax.or_replace, position);
+  if (old) context.rights.require_owner(old->permissions, "function " + name);
   check_function_body(context, function, syntax);
   function.uses = context.definitions.uses();
+  function.bound_names = context.definitions.bound_names();
   if (old) {
     with_position(position, [&] { check_replaceable(context.catalog, *old, function); });
     function.id = old->id;
+    function.permissions = old->permissions;
+    function.comment = old->comment;
   }
-  return {.tag = "CREATE FUNCTION", .name = name, .functions = {std::move(function)}};
+  return {.tag = "CREATE FUNCTION", .names = name, .change = {.functions = {std::move(function)}}};
 }
 
-planned::Drop plan_action(Context& context, const ast::DropFunction& syntax) {
+planned::ChangeCatalog plan_action(Context& context, const ast::DropFunction& syntax) {
   std::set<RelationId> named;
   for (const ast::DropFunction::Signature& signature : syntax.functions) {
-    if (const SqlFunctionPtr function = find_named(context, signature)) {
-      named.insert(function->id);
+    if (syntax.if_exists && find_named(context, signature) == nullptr) {
+      context.notices.push_back({.message = does_not_exist(signature) + ", skipping"});
       continue;
     }
-    SqlFunction missing{.name = full_name(signature.name)};
-    if (signature.parameters) missing.parameters = bind_parameters(*signature.parameters);
-    const std::string message = fmt::format("function {} does not exist", missing.signature());
-    if (!syntax.if_exists) throw Error(sqlstate::kUndefinedFunction, message).at(signature.name.position);
-    context.notices.push_back({.message = message + ", skipping"});
+    const SqlFunctionPtr function = function_named(context, signature);
+    require_droppable(context, *function);
+    named.insert(function->id);
   }
   return plan_drop(context, "DROP FUNCTION", named, {}, syntax.cascade);
 }

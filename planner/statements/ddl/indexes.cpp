@@ -5,8 +5,10 @@
 
 #include "planner/expressions/expression_binder.h"
 #include "planner/statements/ddl/constraints.h"
+#include "planner/statements/ddl/ddl.h"
+#include "planner/statements/ddl/dependencies.h"
+#include "planner/statements/ddl/objects.h"
 #include "planner/statements/relations.h"
-#include "planner/statements/statements.h"
 
 namespace freshet::planner {
 namespace {
@@ -50,8 +52,8 @@ std::vector<uint32_t> indexed_columns(const Relation& relation, std::span<const 
 }
 
 /// Null, and a notice, if IF EXISTS finds no such index.
-RelationPtr find_owner(Context& context, const ast::QualifiedName& name, bool if_exists) {
-  if (RelationPtr owner = context.catalog.find_indexed(schema_of(name), name.name)) return owner;
+RelationPtr find_indexed(Context& context, const ast::QualifiedName& name, bool if_exists) {
+  if (RelationPtr owner = context.find_indexed(name)) return owner;
   if (context.find_relation(name))
     throw error_at(name.position, sqlstate::kWrongObjectType, "\"{}\" is not an index", name.name);
   const std::string message = fmt::format("index \"{}\" does not exist", name.name);
@@ -62,41 +64,44 @@ RelationPtr find_owner(Context& context, const ast::QualifiedName& name, bool if
 
 }  // namespace
 
-planned::Reindex plan_action(Context& context, const ast::CreateIndex& syntax) {
-  planned::Reindex change{.tag = "CREATE INDEX"};
+planned::ChangeCatalog plan_action(Context& context, const ast::CreateIndex& syntax) {
+  planned::ChangeCatalog plan{.tag = "CREATE INDEX"};
   Relation relation = *context.relation(syntax.relation);
+  context.rights.require_owner(relation);
   require_indexable(relation, syntax);
+  require_create_in(context.rights, context.catalog, relation.schema_name);
   std::vector<uint32_t> columns = indexed_columns(relation, syntax.keys);
   if (!syntax.name) {
-    change.names = default_name(relation, columns, "idx", [&](const std::string& name) {
+    plan.names = default_name(relation, columns, "idx", [&](const std::string& name) {
       return is_name_taken(context.catalog, relation.schema_name, name);
     });
   } else if (claim_name(context, relation.schema_name, *syntax.name, syntax.if_not_exists)) {
-    change.names = syntax.name->text;
+    plan.names = syntax.name->text;
   } else {
-    return change;
+    return plan;
   }
-  relation.indexes.push_back({change.names, std::move(columns), syntax.unique, context.catalog.next_id()});
-  change.relations.push_back(std::move(relation));
-  return change;
+  relation.indexes.push_back({plan.names, std::move(columns), syntax.unique, context.catalog.next_id()});
+  plan.change.relations.push_back(std::move(relation));
+  return plan;
 }
 
-planned::Reindex plan_drop_index(Context& context, const ast::Drop& syntax) {
-  planned::Reindex change{.tag = "DROP INDEX"};
+planned::ChangeCatalog plan_drop_index(Context& context, const ast::Drop& syntax) {
+  planned::ChangeCatalog plan{.tag = "DROP INDEX"};
   std::map<RelationId, Relation> changed;
   for (const ast::QualifiedName& name : syntax.names) {
-    const RelationPtr owner = find_owner(context, name, syntax.if_exists);
+    const RelationPtr owner = find_indexed(context, name, syntax.if_exists);
     if (owner == nullptr) continue;
+    require_droppable(context, *owner);
     if (name.name == owner->key_name || std::ranges::find(owner->indexes, name.name, &Index::name)->constraint) {
       throw error_at(name.position, sqlstate::kDependentObjectsStillExist,
                      "cannot drop index {0} because constraint {0} on {1} requires it", name.name, describe(*owner));
     }
     std::erase_if(changed.try_emplace(owner->id, *owner).first->second.indexes,
                   [&](const Index& index) { return index.name == name.name; });
-    change.names += (change.names.empty() ? "" : ", ") + name.name;
+    mention(plan.names, name.name);
   }
-  for (auto& [id, relation] : changed) change.relations.push_back(std::move(relation));
-  return change;
+  for (auto& [id, relation] : changed) plan.change.relations.push_back(std::move(relation));
+  return plan;
 }
 
 }  // namespace freshet::planner

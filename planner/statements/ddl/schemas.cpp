@@ -1,49 +1,51 @@
 // CREATE SCHEMA and DROP SCHEMA.
 
+#include "planner/statements/ddl/schemas.h"
+
+#include "planner/statements/ddl/ddl.h"
 #include "planner/statements/ddl/dependencies.h"
-#include "planner/statements/statements.h"
+#include "planner/statements/ddl/objects.h"
 
 namespace freshet::planner {
-namespace {
 
-bool is_built_in(std::string_view name) {
-  return name == kPublicSchema || name == kSystemSchema || name == "pg_catalog" || name == "information_schema";
-}
-
-}  // namespace
-
-planned::Create plan_action(Context& context, const ast::CreateSchema& syntax) {
-  const auto& [name, position] = syntax.name;
-  if (name.starts_with("pg_")) {
-    throw error_at(position, sqlstate::kReservedName, "unacceptable schema name \"{}\"", name)
+bool claim_schema_name(Context& context, const ast::Identifier& name, bool if_not_exists) {
+  if (name.text.starts_with("pg_")) {
+    throw error_at(name.position, sqlstate::kReservedName, "unacceptable schema name \"{}\"", name.text)
         .with_detail("Names that start with \"pg_\" are for the system.");
   }
-  planned::Create create{.tag = "CREATE SCHEMA"};
-  if (is_built_in(name) || context.catalog.schemas().contains(name)) {
-    const std::string message = fmt::format("schema \"{}\" already exists", name);
-    if (!syntax.if_not_exists) throw Error(sqlstate::kDuplicateSchema, message).at(position);
-    context.notices.push_back({.code = sqlstate::kDuplicateSchema, .message = message + ", skipping"});
-    return create;
-  }
-  create.name = name;
-  create.schemas = {name};
-  return create;
+  if (context.catalog.find_schema(name.text) == nullptr) return true;
+  const std::string message = fmt::format("schema \"{}\" already exists", name.text);
+  if (!if_not_exists) throw Error(sqlstate::kDuplicateSchema, message).at(name.position);
+  context.notices.push_back({.code = sqlstate::kDuplicateSchema, .message = message + ", skipping"});
+  return false;
 }
 
-planned::Drop plan_action(Context& context, const ast::DropSchema& syntax) {
+planned::ChangeCatalog plan_action(Context& context, const ast::CreateSchema& syntax) {
+  const RolePtr owner = role_named(context, syntax.owner.value_or(ast::RoleName{ast::RoleName::Kind::CurrentUser}));
+  require_schema_creator(context);
+  require_member_of(context, *owner);
+  const ast::Identifier name{syntax.name.text.empty() ? owner->name : syntax.name.text, syntax.name.position};
+  planned::ChangeCatalog plan{.tag = "CREATE SCHEMA", .names = name.text};
+  if (claim_schema_name(context, name, syntax.if_not_exists)) {
+    plan.change.schemas.push_back({context.catalog.next_id(), name.text, {.owner = owner->id}});
+  }
+  return plan;
+}
+
+planned::ChangeCatalog plan_action(Context& context, const ast::DropSchema& syntax) {
   std::set<std::string> schemas;
-  for (const auto& [name, position] : syntax.names) {
-    if (is_built_in(name)) {
-      throw error_at(position, sqlstate::kDependentObjectsStillExist,
-                     "cannot drop schema {} because it is required by the database system", name);
-    }
-    if (context.catalog.schemas().contains(name)) {
-      schemas.insert(name);
+  for (const ast::Identifier& name : syntax.names) {
+    if (syntax.if_exists && context.catalog.find_schema(name.text) == nullptr) {
+      context.notices.push_back({.message = fmt::format("schema \"{}\" does not exist, skipping", name.text)});
       continue;
     }
-    const std::string message = fmt::format("schema \"{}\" does not exist", name);
-    if (!syntax.if_exists) throw Error(sqlstate::kInvalidSchemaName, message).at(position);
-    context.notices.push_back({.message = message + ", skipping"});
+    const NamespacePtr schema = schema_named(context, name);
+    context.rights.require_owner(schema->permissions, "schema " + name.text);
+    if (schema->is_built_in()) {
+      throw error_at(name.position, sqlstate::kDependentObjectsStillExist,
+                     "cannot drop schema {} because it is required by the database system", name.text);
+    }
+    schemas.insert(name.text);
   }
   return plan_drop(context, "DROP SCHEMA", {}, schemas, syntax.cascade);
 }
