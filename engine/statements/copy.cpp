@@ -5,7 +5,6 @@
 #include "engine/statements/row_writer.h"
 #include "formats/binary_copy.h"
 #include "formats/copy_decoder.h"
-#include "formats/copy_encoder.h"
 
 namespace freshet {
 namespace {
@@ -124,27 +123,29 @@ uint64_t run_copy_from(Execution& execution, const planned::CopyFrom& copy) {
               CopyDecoder(relation, copy.fields, copy.format, execution.client.time_zone));
 }
 
-uint64_t run_copy_to(Execution& execution, const planned::CopyTo& copy) {
-  CopyEncoder encoder(copy.format, execution.client.time_zone);
-  Client& client = execution.client;
-  std::string record;
-  client.begin_copy_out(copy.rows.schema.size(), wire_format(copy.format));
-  if (copy.format.header != CopyFormat::Header::None) {
-    encoder.append_header(record, copy.rows.schema);
-    client.write_copy_record(record);
+CopyOut::CopyOut(Client& client, const CopyFormat& format, const Schema& fields)
+    : client_(client), encoder_(format, client.time_zone) {
+  client_.begin_copy_out(fields.size(), wire_format(format));
+  if (format.header != CopyFormat::Header::None) encoder_.append_header(record_, fields);
+  send_record();
+}
+
+void CopyOut::write(const Batch& batch) {
+  for (size_t row = 0; row < batch.size; ++row) {
+    encoder_.append_row(record_, batch, row);
+    send_record();
   }
-  const uint64_t rows = execution.run(copy.rows, [&](const Batch& batch) {
-    for (size_t row = 0; row < batch.size; ++row) {
-      record.clear();
-      encoder.append_row(record, batch, row);
-      client.write_copy_record(record);
-    }
-  });
-  record.clear();
-  encoder.append_trailer(record);
-  if (!record.empty()) client.write_copy_record(record);
-  client.end_copy_out();
-  return rows;
+}
+
+void CopyOut::finish() {
+  encoder_.append_trailer(record_);
+  send_record();
+  client_.end_copy_out();
+}
+
+void CopyOut::send_record() {
+  if (!record_.empty()) client_.write_copy_record(record_);
+  record_.clear();
 }
 
 }  // namespace freshet
