@@ -6,18 +6,21 @@
 
 namespace freshet {
 
-std::optional<Notice> check_failed_rows(const Relation& view, const RelationState& state) {
+std::optional<Notice> check_failed_rows(const Relation& view, const RelationState& state, const Rights& reader) {
   std::optional<Notice> warning;
   for_each_error(state, [&](const std::vector<Value>& error) {
     const auto text = [&](size_t column) { return error[column].as<String>().view(); };
-    const std::string hint = "freshet.view_errors lists the rows.";
+    const bool is_owner = reader.owns(view.permissions);
+    const std::string cause = is_owner ? fmt::format(": {}", text(1)) : "";
+    const std::string hint =
+        is_owner ? "freshet.view_errors lists the rows." : "The view's owner finds the rows in freshet.view_errors.";
     if (view.fail_on_error) {
-      throw Error(text(0), fmt::format("a row failed in view \"{}\": {}", view.name, text(1)))
-          .with_detail(fmt::format("The input was {}.", text(2)))
+      throw Error(text(0), fmt::format("a row failed in view \"{}\"{}", view.name, cause))
+          .with_detail(is_owner ? fmt::format("The input was {}.", text(2)) : "")
           .with_hint(hint);
     }
     warning = {Notice::Severity::Warning, sqlstate::kWarning,
-               fmt::format("view \"{}\" leaves out rows that failed: {}", view.name, text(1)), hint};
+               fmt::format("view \"{}\" leaves out rows that failed{}", view.name, cause), hint};
     return false;
   });
   return warning;

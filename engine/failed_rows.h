@@ -3,13 +3,14 @@
 #include <optional>
 #include <vector>
 
+#include "catalog/rights.h"
 #include "executor/snapshot.h"
 
 namespace freshet {
 
 /// The warning for a reader of a view that leaves out rows which failed, if it does. Throws instead if the view has
-/// on_error = 'fail'.
-std::optional<Notice> check_failed_rows(const Relation& view, const RelationState& state);
+/// on_error = 'fail'. The cause may quote the view's input, so only an owner is told it.
+std::optional<Notice> check_failed_rows(const Relation& view, const RelationState& state, const Rights& reader);
 
 /// The views whose failed rows concern a reader of the relation: itself, and those that it reads, however far back.
 std::vector<RelationPtr> views_behind(const RelationPtr& relation, const Catalog& catalog);

@@ -155,6 +155,16 @@ TEST_F(Subscribe, RunsDirectlyUntilItsRelationIsDropped) {
   EXPECT_EQ(raw().query("SELECT 1"), "TDCZ");
 }
 
+TEST_F(Subscribe, AFetchLosesNoRowsToTheErrorAfterThem) {
+  Follower witness = caught_up("s");
+  query("DECLARE c CURSOR WITH HOLD FOR SUBSCRIBE s");
+  query("INSERT INTO s VALUES (1), (2)");
+  query("DROP STREAM s");
+  EXPECT_EQ(witness.ending(), "42P01");
+  EXPECT_EQ(query("FETCH ALL FROM c").size(), 2u);
+  EXPECT_EQ(outcome("FETCH ALL FROM c"), "42P01");
+}
+
 TEST_F(Subscribe, RunsInCopy) {
   raw().send(message('Q', terminated("COPY (SUBSCRIBE s) TO STDOUT (FORMAT csv, HEADER)")));
   EXPECT_EQ(raw().read_until('d'), "Hd");

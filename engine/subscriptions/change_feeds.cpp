@@ -37,11 +37,9 @@ struct ChangeFeeds::Feed {
 
   void require_readable(const Snapshot& snapshot) const {
     if (snapshot.catalog->find(log->relation().id) == nullptr) throw dropped(*log->catalog()->find(log->relation().id));
-    try {
-      for (const RelationId id : strict_views) check_failed_rows(*snapshot.catalog->find(id), snapshot.state(id));
-    } catch (Error& error) {
-      error.detail.clear();  // It shows an input row, which not every follower may see.
-      throw;
+    for (const RelationId id : strict_views) {
+      // All followers get the same error, so it says only what anybody may know.
+      check_failed_rows(*snapshot.catalog->find(id), snapshot.state(id), Rights(*snapshot.catalog, kPublicRole));
     }
   }
 };

@@ -1,6 +1,7 @@
 #include "engine/subscriptions/subscribe.h"
 
 #include <algorithm>
+#include <exception>
 
 #include "engine/access/authorize.h"
 #include "engine/engine.h"
@@ -11,24 +12,40 @@ namespace {
 
 class Subscription : public RowStream {
  public:
-  Subscription(std::unique_ptr<ChangeReader> reader, const planned::Subscribe& plan, RoleId role)
-      : reader_(std::move(reader)),
+  Subscription(SessionState& session, const planned::Subscribe& plan)
+      : doorbell_(session.interrupts.doorbell()),
+        reader_(session.engine.coordinator.feeds().follow(*plan.relation, {plan.snapshot, plan.after},
+                                                          [doorbell = doorbell_] { doorbell->ring(); })),
         relation_(plan.relation->id),
-        role_(role),
+        role_(session.role()),
         columns_(plan.columns),
         progress_(plan.progress) {}
 
   std::optional<Batch> next() override {
-    std::optional<ChangeReader::Part> part = reader_->next();
-    while (part && part->rows.size == 0 && !progress_) part = reader_->next();
-    // After the read, so that the catalog is no older than the rows.
-    authorize();
-    arena_.reset();
-    if (!part) return Batch{};
-    return part->rows.size > 0 ? change_rows(part->epoch, part->rows) : progress_row(part->epoch);
+    if (ending_) std::rethrow_exception(ending_);
+    try {
+      Batch rows = read();
+      gave_rows_ = rows.size > 0;
+      return rows;
+    } catch (const Error&) {
+      if (!gave_rows_) throw;
+      // A FETCH that fails shows none of its rows, so this one ends here and the next one fails.
+      ending_ = std::current_exception();
+      doorbell_->ring();
+      return Batch{};
+    }
   }
 
  private:
+  Batch read() {
+    std::optional<ChangeReader::Part> part = reader_->next();
+    while (part && part->rows.size == 0 && !progress_) part = reader_->next();
+    authorize();  // After the read, so that the catalog is no older than the rows.
+    arena_.reset();
+    if (!part) return {};
+    return part->rows.size > 0 ? change_rows(part->epoch, part->rows) : progress_row(part->epoch);
+  }
+
   void authorize() {
     const std::shared_ptr<const Catalog> catalog = reader_->catalog();
     if (authorized_version_ == catalog->version()) return;
@@ -52,19 +69,23 @@ class Subscription : public RowStream {
     return row;
   }
 
+  const std::shared_ptr<Doorbell> doorbell_;
   const std::unique_ptr<ChangeReader> reader_;
   const RelationId relation_;
   const RoleId role_;
   const Schema columns_;
   const bool progress_;
   std::optional<uint64_t> authorized_version_;
+  bool gave_rows_ = false;
+  std::exception_ptr ending_;
   Arena arena_;
 };
 
 void warn_of_failed_rows(const Invocation& invocation, const RelationPtr& relation) {
+  const Rights reader(invocation.catalog(), invocation.session.role());
   for (const RelationPtr& view : views_behind(relation, invocation.catalog())) {
     if (view->fail_on_error) continue;  // The feed sees to those.
-    if (auto warning = check_failed_rows(*view, invocation.latest->state(view->id))) {
+    if (auto warning = check_failed_rows(*view, invocation.latest->state(view->id), reader)) {
       invocation.session.notices.push_back(std::move(*warning));
     }
   }
@@ -73,12 +94,9 @@ void warn_of_failed_rows(const Invocation& invocation, const RelationPtr& relati
 }  // namespace
 
 std::unique_ptr<RowStream> open_subscription(const Invocation& invocation, const planned::Subscribe& subscribe) {
-  SessionState& session = invocation.session;
-  std::unique_ptr<ChangeReader> reader =
-      session.engine.coordinator.feeds().follow(*subscribe.relation, {subscribe.snapshot, subscribe.after},
-                                                [doorbell = session.interrupts.doorbell()] { doorbell->ring(); });
+  auto subscription = std::make_unique<Subscription>(invocation.session, subscribe);
   warn_of_failed_rows(invocation, subscribe.relation);
-  return std::make_unique<Subscription>(std::move(reader), subscribe, session.role());
+  return subscription;
 }
 
 }  // namespace freshet
