@@ -8,7 +8,8 @@ options { tokenVocab = SqlLexer; }
 root: statement ';'? EOF;
 
 statement
-  : dataStatement | copy | createRelation | createTableAs | createView | createIndex | drop | truncate | advanceWatermark
+  : dataStatement | copy | truncate | advanceWatermark
+  | createRelation | createTableAs | createView | createIndex | drop
   | createSchema | dropSchema | createFunction | dropFunction | comment | alter
   | createRole | alterRole | dropRole | grant
   | explain | show | set | resetSetting | transaction | checkpoint

@@ -10,7 +10,7 @@ constexpr std::string_view kObjects = "Freshet has streams, tables, views, index
 constexpr std::string_view kRecreate = "Drop the object and create it again.";
 constexpr std::string_view kLeaveOut = "Leave it out.";
 constexpr std::string_view kTemporary = "Create an ordinary table or view, and drop it afterwards.";
-constexpr std::string_view kReadView = "Follow a view with SUBSCRIBE.";
+constexpr std::string_view kSubscribe = "Follow a view with SUBSCRIBE.";
 constexpr std::string_view kSubscribeToView = "Create a view, and subscribe to that.";
 constexpr std::string_view kSeparately = "Run the change as a statement of its own.";
 constexpr std::string_view kLocks = "Use a REPEATABLE READ transaction, and retry it after a conflict.";
@@ -24,8 +24,7 @@ constexpr std::string_view kGrantTargets =
 constexpr std::string_view kDelegation = "Leave it out; owners and superusers do all the granting.";
 constexpr std::string_view kAlterations =
     "add|alter|attach|cluster|constraint|depends|detach|disable|drop|enable|force|inherit|no|not|of|options|replica|"
-    "reset|set|"
-    "validate|only|all|immutable|stable|volatile|strict|called|returns|security|parallel|cost|rows|leakproof";
+    "reset|set|validate|only|all|immutable|stable|volatile|strict|called|returns|security|parallel|cost|rows|leakproof";
 
 constexpr Refusal kRefusals[] = {
     // Freshet's dialect
@@ -33,8 +32,8 @@ constexpr Refusal kRefusals[] = {
     {kAnyStatement, "row|following pattern (", "Use MATCH_RECOGNIZE in FROM.", "a pattern in a window"},
     {kAnyStatement, "subscribe (|select", kSubscribeToView, "SUBSCRIBE to a query"},
     {kAnyStatement, "subscribe to (|select", kSubscribeToView, "SUBSCRIBE to a query"},
-    {"create|drop|alter sink", kWhole, kReadView},
-    {"show create sink", kWhole, kReadView},
+    {"create|drop|alter sink", kWhole, kSubscribe},
+    {"show create sink", kWhole, kSubscribe},
     {"create", "metadata", "Declare an ordinary column.", "a METADATA column"},
 
     // Statements
@@ -43,7 +42,7 @@ constexpr Refusal kRefusals[] = {
     {"fetch|move", "-", kForward, "a negative count"},
     {"prepare transaction", kWhole, "Use COMMIT."},
     {"commit|rollback prepared", kWhole, "Use COMMIT or ROLLBACK alone."},
-    {"listen|notify", kWhole, kReadView},
+    {"listen|notify", kWhole, kSubscribe},
     {"vacuum|analyze|analyse|cluster|reindex", kWhole, "Freshet needs no such maintenance."},
     {"refresh materialized view", kWhole, "Views are always up to date."},
     {"lock", kWhole, kLocks},
