@@ -16,7 +16,7 @@ namespace {
 
 /// A duration, which SHOW gives in its largest unit, as a number of milliseconds.
 std::string in_base_unit(const Settings::Item& item, const std::string& value) {
-  return item.unit == "ms" ? std::to_string(read_duration(value).value().count()) : value;
+  return item.unit == "ms" ? std::to_string(duration_of(value).count()) : value;
 }
 
 void list_settings(Listing& out) {

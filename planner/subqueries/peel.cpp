@@ -55,7 +55,7 @@ bool is_needless(const Peeled& peeled, Duplicates duplicates) {
 /// Whether equal values of a type can be told apart, as 1.0 and 1.00 can.
 bool has_several_forms(Type type) {
   const TypeId id = element_of(type.id);
-  if (id == TypeId::Numeric) return type.precision == Type::kUnconstrained;
+  if (id == TypeId::Numeric || id == TypeId::Bpchar) return type.precision == Type::kUnconstrained;
   return id == TypeId::Float32 || id == TypeId::Float64 || id == TypeId::Interval || id == TypeId::Jsonb;
 }
 
