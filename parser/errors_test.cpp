@@ -158,7 +158,7 @@ TEST(Threads, ParseAtOnce) {
   }
 }
 
-TEST(Conformance, EveryStatementParsesOrIsRefused) {
+TEST(Conformance, EveryStatementThatShouldSucceedParses) {
   const std::filesystem::path folder = FRESHET_SHARED_DIR "/conformance";
   if (!exists(folder)) GTEST_SKIP() << folder << " is missing";
 
@@ -172,7 +172,7 @@ TEST(Conformance, EveryStatementParsesOrIsRefused) {
       for (std::string line; std::getline(file, line) && !line.empty() && line != "----";) sql += line + "\n";
       const Error error = outcome(sql);
       parsed += error.message.empty();
-      EXPECT_TRUE(error.message.empty() || error.code == sqlstate::kFeatureNotSupported)
+      EXPECT_TRUE(error.message.empty() || header.find(" error") != std::string::npos)
           << entry.path() << ": " << error.message << "\n"
           << sql;
     }

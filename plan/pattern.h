@@ -149,7 +149,7 @@ struct Match {
 
 /// A pattern as a program for threads that run in order of preference. It starts at state 0.
 struct Automaton {
-  /// Bounded repetitions and PERMUTE are written out. `A{834}` takes 834 states. A PERMUTE may have 12 parts if all are
+  /// Bounded repetitions and PERMUTE are written out. `A{834}` takes 834 states. A PERMUTE may have 13 parts if all are
   /// single variables, and otherwise about 6.
   static constexpr size_t kMaxStates = 100'000;
 

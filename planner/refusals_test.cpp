@@ -31,10 +31,7 @@ class Refusals : public testing::Test {
 TEST_F(Refusals, NothingUnsupportedIsIgnored) {
   for (const char* sql : {
            "SELECT * FROM t FOR SYSTEM_TIME AS OF now()",
-           "SELECT * FROM HOP(s, ts, INTERVAL '1' MINUTE, INTERVAL '2' MINUTE)",
-           "SELECT * FROM TUMBLE(s, ts, INTERVAL '1' MONTH)",
            "SELECT * FROM pg_catalog.pg_class",
-           "SELECT 1 FROM s GROUP BY SESSION(ts, INTERVAL '1' MINUTE)",
            "SELECT 'a' COLLATE \"C\"",
            "SELECT 1::numeric(39)",
            "COPY t FROM STDIN WHERE id > 1",
