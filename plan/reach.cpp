@@ -116,15 +116,25 @@ bool add_call(Reach& reach, const WindowCall& call, const Node& input) {
 
 std::optional<Reach> reach_of(const Node& node) {
   Reach reach;
-  for (const WindowCall& call : std::get<Window>(node.op).calls) {
+  Reach near;
+  for (WindowCall call : std::get<Window>(node.op).calls) {
     if (!add_call(reach, call, node.inputs[0])) return std::nullopt;
+    if (slides(call)) call.frame.start = {};
+    add_call(near, call, node.inputs[0]);
   }
+  reach.near = near.back;
   return reach;
 }
 
 bool is_running(const WindowCall& call) {
   const bool has_frame = call.kind == Kind::Aggregate || call.kind >= Kind::FirstValue;
   return has_frame && call.frame.start.kind == Edge::Kind::UnboundedPreceding;
+}
+
+bool slides(const WindowCall& call) {
+  const bool folds = call.kind == Kind::Aggregate && call.aggregate.kind != AggregateCall::Kind::Collect;
+  return (folds || call.kind == Kind::FirstValue || call.kind == Kind::LastValue) &&
+         call.frame.unit != Frame::Unit::Groups && call.frame.start.kind == Edge::Kind::Preceding;
 }
 
 }  // namespace freshet::plan

@@ -18,7 +18,13 @@ struct Extent {
 struct Reach {
   Extent back;
   Extent ahead;
+  Extent near;           ///< `back`, but for the starts of frames that slide.
   bool carries = false;  ///< A call also needs a summary of the rows beyond `back`.
+
+  /// Whether something is kept of a partition however long it has been silent.
+  bool outlasts_time() const {
+    return carries || back.rows > 0 || ahead.rows > 0 || back.groups > 0 || ahead.groups > 0;
+  }
 };
 
 /// Nothing if a call may need any row of the partition.
@@ -26,5 +32,8 @@ std::optional<Reach> reach_of(const Node& node);
 
 /// Whether a call's frames all start at the start of the partition.
 bool is_running(const WindowCall& call);
+
+/// Whether a call's frames start an offset before their rows, and a summary can stand for the middle of one.
+bool slides(const WindowCall& call);
 
 }  // namespace freshet::plan

@@ -158,6 +158,9 @@ TEST_F(TimePlans, OnlyStreamsMakeStateGrow) {
   EXPECT_NE(growth("SELECT a.k FROM a JOIN t USING (k)").find("FOR SYSTEM_TIME"), std::string::npos);
   EXPECT_EQ(growth("SELECT k, count(*) FROM a GROUP BY k", true), "");
   EXPECT_EQ(growth("SELECT count(*) FROM a"), "");
+  EXPECT_EQ(growth("SELECT count(*) OVER (PARTITION BY k ORDER BY ts RANGE INTERVAL '1h' PRECEDING) FROM a"), "");
+  EXPECT_NE(growth("SELECT lag(ts) OVER (PARTITION BY k ORDER BY ts) FROM a"), "");
+  EXPECT_NE(growth("SELECT cume_dist() OVER (ORDER BY ts) FROM a"), "");
   EXPECT_EQ(growth("SELECT t.ts, count(*) FROM t JOIN t u USING (ts) GROUP BY 1"), "");
   EXPECT_EQ(growth("SELECT k, window_end, count(*) FROM TUMBLE(z, ts, '1h') GROUP BY k, window_start, window_end"), "");
 }

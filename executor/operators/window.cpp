@@ -40,20 +40,17 @@ class Version {
     too_large_ = size > kMaxPartitionRows;
     if (too_large_ || size == 0) return;
 
-    partition_.group_of.clear();
-    partition_.group_starts.clear();
-    std::string_view head;
-    for (const Row& row : rows) {
-      if (row.*copies <= 0) continue;
-      const SortedRow sorted(row.entry);
-      if (gatherer_.size() == 0 || (!plan_.order.empty() && peer_key(plan_, sorted) != head)) start_group();
-      head = peer_key(plan_, sorted);
-      for (int64_t i = 0; i < row.*copies; ++i) gatherer_.add(sorted.packed, 1);
-      partition_.group_of.resize(gatherer_.size(), static_cast<uint32_t>(partition_.group_starts.size() - 1));
+    values_.columns.resize(calls_.size());
+    failures_.clear();
+    for (const Tail::FarStart& far : tail.far_starts) {
+      const size_t start_rows = gather(far.rows, rows, copies) - static_cast<size_t>(size);
+      fill(far.call, {tail.prefix, far.fold, start_rows, far.skipped});
     }
-    start_group();
-    partition_.rows = gatherer_.take();
-    results_ = evaluate_window(plan_, calls_, partition_, tail.prefix, arena_);
+    if (tail.far_starts.size() < calls_.size()) gather({}, rows, copies);
+    for (size_t call = 0; call < calls_.size(); ++call) {
+      if (std::ranges::count(tail.far_starts, call, &Tail::FarStart::call) == 0)
+        fill(call, {tail.prefix, tail.prefix.fold_of(call)});
+    }
   }
 
   /// For the next `copies` rows, calls `on_values(packed)` or `on_failure(error, copies)`.
@@ -64,17 +61,48 @@ class Version {
                         copies);
     }
     for (; copies > 0; --copies, ++position_) {
-      if (const auto failure = results_.failures.find(position_); failure != results_.failures.end()) {
+      if (const auto failure = failures_.find(position_); failure != failures_.end()) {
         on_failure(failure->second, 1);
         continue;
       }
       packed_.clear();
-      append_packed(packed_, results_.values, position_);
+      append_packed(packed_, values_, position_);
       on_values(std::string_view(packed_));
     }
   }
 
  private:
+  /// Makes a partition of two runs of rows, and gives its size.
+  size_t gather(std::span<const Row> first, std::span<const Row> second, int64_t Row::* copies) {
+    partition_.group_of.clear();
+    partition_.group_starts.clear();
+    std::string_view head;
+    for (const std::span<const Row> rows : {first, second}) {
+      for (const Row& row : rows) {
+        if (row.*copies <= 0) continue;
+        const SortedRow sorted(row.entry);
+        if (gatherer_.size() == 0 || (!plan_.order.empty() && peer_key(plan_, sorted) != head)) start_group();
+        head = peer_key(plan_, sorted);
+        for (int64_t i = 0; i < row.*copies; ++i) gatherer_.add(sorted.packed, 1);
+        partition_.group_of.resize(gatherer_.size(), static_cast<uint32_t>(partition_.group_starts.size() - 1));
+      }
+    }
+    start_group();
+    partition_.rows = gatherer_.take();
+    return partition_.rows.size;
+  }
+
+  /// Keeps the results of the rows after the omitted ones.
+  void fill(size_t call, const Omitted& omitted) {
+    CallResults results = evaluate_call(plan_, call, calls_[call], partition_, omitted, arena_);
+    Column& column = values_.columns[call] = results.values;
+    column.values = static_cast<char*>(column.values) + omitted.place * column.type.width();
+    column.nulls += omitted.place;
+    for (auto& [row, error] : results.failures) {
+      if (row >= omitted.place) failures_.try_emplace(row - omitted.place, std::move(error));
+    }
+  }
+
   void start_group() { partition_.group_starts.push_back(static_cast<uint32_t>(gatherer_.size())); }
 
   const plan::Window& plan_;
@@ -82,7 +110,8 @@ class Version {
   RowGatherer gatherer_;
   Arena arena_;
   OrderedPartition partition_;
-  WindowResults results_;
+  Batch values_;
+  std::map<size_t, Error> failures_;  // By row.
   bool too_large_ = false;
   size_t position_ = 0;
   std::string packed_;

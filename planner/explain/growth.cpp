@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "plan/reach.h"
 #include "planner/algebra/nodes.h"
 #include "planner/algebra/shapes.h"
 
@@ -97,12 +98,15 @@ class GrowthFinder {
     if (growing[1]) note("a lookup join", "every row that it may look up", "Look rows up in a table.");
   }
 
-  void check(const plan::Window& op, const Node& /*node*/, const Inputs& /*growing*/) {
-    if (op.closes || (op.settles && op.partition.empty())) return;
-    if (op.settles)
-      return note_keys("a window function", "the last rows of every partition",
-                       "Partition by a window of the event time too");
-    note_keys("a window function", "every row", "Order by the event time, partition by a window of it");
+  void check(const plan::Window& op, const Node& node, const Inputs& /*growing*/) {
+    if (op.closes) return;
+    const char* remedy = "Partition by a window of the event time too";
+    if (!op.settles)
+      return note_keys("a window function", "every row", "Order by the event time, partition by a window of it");
+    const std::optional<plan::Reach> reach = plan::reach_of(node);
+    if (!reach) return note_keys("a window function", "every row, since a call may read its whole partition", remedy);
+    if (!op.partition.empty() && reach->outlasts_time())
+      note_keys("a window function", "the last rows of every partition", remedy);
   }
 
   void check(const plan::TopN& op, const Node& node, const Inputs& /*growing*/) {

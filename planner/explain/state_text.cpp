@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/reach.h"
 #include "planner/algebra/nodes.h"
 #include "planner/explain/expression_text.h"
 #include "planner/explain/operator_text.h"
@@ -81,7 +82,7 @@ struct StateDescriber {
   }
 
   std::string operator()(const plan::Window& op) const {
-    if (!op.settles) return "every input row" + lifetime(op.closes);
+    if (!op.settles || !plan::reach_of(node)) return "every input row" + lifetime(op.closes);
     return fmt::format("the rows whose {} is not final, and in each partition what later frames read{}",
                        input[op.settles->column], lifetime(op.closes));
   }

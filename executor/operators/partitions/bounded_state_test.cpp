@@ -128,12 +128,13 @@ Bag naive_window(const std::vector<plan::WindowCall>& calls, std::map<int64_t, s
   return result;
 }
 
-plan::WindowCall random_call(const auto& below) {
+plan::WindowCall random_call(const auto& below, bool wide) {
   plan::Frame frame{.unit = static_cast<Unit>(below(3)), .exclusion = static_cast<Exclusion>(below(2) * below(4))};
   do {
     frame.start = {static_cast<Edge::Kind>(below(2) * below(4)), below(below(4) == 0 ? 25 : 4)};
     frame.end = {static_cast<Edge::Kind>(1 + below(3)), below(4)};
   } while (frame.start.kind > frame.end.kind);
+  if (wide) frame.start = {Edge::Kind::Preceding, below(frame.unit == Unit::Range ? 80 : 250)};
   for (Edge* edge : {&frame.start, &frame.end}) {
     if (edge->kind == Edge::Kind::CurrentRow) edge->offset = 0;
   }
@@ -145,18 +146,19 @@ plan::WindowCall random_call(const auto& below) {
 }
 
 TEST(SettlingWindow, EqualsTheQueryAtEveryCommit) {
-  for (uint32_t seed = 0; seed < 60; ++seed) {
+  for (uint32_t seed = 0; seed < 90; ++seed) {
+    const bool wide = seed >= 60;
     std::mt19937 random(seed);
     const auto below = [&](int64_t limit) { return static_cast<int64_t>(random()) % limit; };
     std::vector<plan::WindowCall> calls;
-    for (int64_t count = 1 + below(3); count > 0; --count) calls.push_back(random_call(below));
+    for (int64_t count = 1 + below(3); count > 0; --count) calls.push_back(random_call(below, wide && count < 3));
     TestView view(window(calls), 1 + seed % 3);
-    const int64_t disorder = 1 + below(40);
+    const int64_t disorder = 1 + below(wide ? 8 : 40);
     std::map<int64_t, std::vector<Row>> partitions;
     int64_t& horizon = view.horizons[kStream];
     for (int64_t commit = 0, arrival = 0; commit < 30; ++commit) {
       Changes changes;
-      for (int64_t count = below(12); count > 0; --count) {
+      for (int64_t count = below(wide ? 30 : 12); count > 0; --count) {
         Row row{below(8) / 7, horizon + below(disorder), below(1000), ++arrival};
         if (below(8) == 0) row[kValue].reset();
         for (int64_t copies = 1 + below(10) / 9; copies > 0; --copies) {

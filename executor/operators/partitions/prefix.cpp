@@ -3,6 +3,7 @@
 #include "executor/operators/partitions/prefix.h"
 
 #include <algorithm>
+#include <array>
 
 #include "common/archive.h"
 #include "executor/operators/partitions/frames.h"
@@ -20,7 +21,9 @@ void keep(std::string& fold, const Column& column) {
   append_packed(fold, column.type.layout(), column.at(0));
 }
 
-void fold_aggregate(std::string& fold, const plan::AggregateCall& call, const Batch& row, int64_t copies) {
+}  // namespace
+
+void fold_row(std::string& fold, const plan::AggregateCall& call, const Batch& row, int64_t copies) {
   const Column* column = call.argument ? &row.columns[*call.argument] : nullptr;
   if (column != nullptr && column->at(0) == nullptr) return;
   if (call.kind == plan::AggregateCall::Kind::Accumulate) {
@@ -37,7 +40,20 @@ void fold_aggregate(std::string& fold, const plan::AggregateCall& call, const Ba
   keep(fold, values);
 }
 
-}  // namespace
+void merge_folds(std::string& fold, std::string_view later, const plan::AggregateCall& call, const Schema& input) {
+  if (later.empty()) return;
+  if (!fold.empty() && call.kind == plan::AggregateCall::Kind::Accumulate) {
+    return invertible_twin(*call.accumulator.entry).merge(fold.data(), later.data());
+  }
+  if (!fold.empty()) {
+    const Column column{.type = input[*call.argument].type};
+    std::array<std::string_view, 2> packed{fold, later};
+    std::array<Decimal, 2> values;  // The widest datum.
+    for (size_t i = 0; i < 2; ++i) read_packed(packed[i], column.type.layout(), &values[i]);
+    if (beats(call, column, &values[0], &values[1])) return;
+  }
+  fold = later;
+}
 
 void Prefix::fold(const plan::Window& window, const Batch& row, int64_t copies) {
   folds.resize(window.calls.size());
@@ -45,7 +61,7 @@ void Prefix::fold(const plan::Window& window, const Batch& row, int64_t copies) 
     const plan::WindowCall& call = window.calls[i];
     if (!plan::is_running(call)) continue;
     if (call.kind == Kind::Aggregate) {
-      fold_aggregate(folds[i], call.aggregate, row, copies);
+      fold_row(folds[i], call.aggregate, row, copies);
     } else if (call.kind == Kind::LastValue || folds[i].empty()) {
       keep(folds[i], row.columns[call.arguments[0]]);
     }

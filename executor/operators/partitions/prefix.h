@@ -25,6 +25,10 @@ struct Prefix {
   static Prefix read(std::string_view bytes);
 };
 
+/// These extend the fold of an aggregate, by a batch of one row or by the fold of later rows.
+void fold_row(std::string& fold, const plan::AggregateCall& call, const Batch& row, int64_t copies);
+void merge_folds(std::string& fold, std::string_view later, const plan::AggregateCall& call, const Schema& input);
+
 /// Frames lose rows even where the input does not.
 const Accumulator& invertible_twin(const Accumulator& accumulator);
 

@@ -1,10 +1,8 @@
-// A milestone is a SortedRow whose packed part is a Prefix. Its sort key is a byte 0 and then the rest of its row's
-// entry inverted, so that a cursor walks milestones from the latest back. That of a base is a byte 1.
-
 #include "executor/operators/partitions/settling.h"
 
 #include <algorithm>
-#include <string>
+#include <limits>
+#include <optional>
 
 #include "storage/row_codec.h"
 
@@ -12,31 +10,15 @@ namespace freshet {
 namespace {
 
 using Row = PartitionCursor::Row;
+using Milestone = Milestones::Milestone;
 
-constexpr size_t kRowsBetweenMilestones = 16;
-
-std::string base_key(std::string_view partition) { return std::string(partition) + '\1'; }
-
-void append_inverted(std::string& out, std::string_view bytes) {
-  for (const char byte : bytes) out.push_back(static_cast<char>(~byte));
-}
-
-std::string milestone_key(std::string_view partition, std::string_view entry) {
-  std::string key = std::string(partition) + '\0';
-  append_inverted(key, entry.substr(partition.size()));
-  return key;
-}
-
-/// For a base, the start of the partition.
-std::string entry_at(const SortedRow& milestone) {
-  std::string entry(milestone.partition);
-  append_inverted(entry, milestone.head.substr(entry.size() + 1));
-  return entry;
-}
+constexpr size_t kFewestMilestonesKept = 3;
 
 bool within(const OrderedTable::Cursor& cursor, std::string_view partition) {
   return cursor.valid() && cursor.entry().key.starts_with(partition);
 }
+
+Row unchanged(const OrderedTable::Entry& entry) { return {entry.key, entry.weight, entry.weight}; }
 
 }  // namespace
 
@@ -44,46 +26,100 @@ Settling::Settling(FlowContext& context, const plan::Node& node, const plan::Rea
     : plan_(std::get<plan::Window>(node.op)),
       input_(node.inputs[0].schema),
       reach_(reach),
-      folds_(std::ranges::any_of(plan_.calls, plan::is_running)),
       partitions_(partitions),
-      milestones_(context.crew),
-      timers_(context) {
-  context.state.push_back(&milestones_);
+      bases_(context.crew),
+      timers_(context),
+      long_(context.crew.size()) {
+  context.state.push_back(&bases_);
 }
 
-void Settling::take_tail(Worker& worker, PartitionCursor& partition, Tail& tail) {
+void Settling::take_tail(Worker& worker, const PartitionCursor& partition, Tail& tail) {
   const std::string_view key = partition.key();
-  const Row change{partition.first_change()};
-  const int64_t time = time_of(change);
-  timers_.set_no_later(worker, partition.shard(), key, passing_time(change));
+  timers_.set_no_later(worker, partition.shard(), key, passing_time({partition.first_change()}));
 
+  LongPartitions& known = long_[worker.index()];
+  const auto found = known.find(key);
+  std::optional<Milestones> fresh;
+  Milestones& milestones = found != known.end() ? found->second : fresh.emplace(start_milestones(worker, key));
+  milestones.prepare_for(worker, partitions_.rows(worker), partition.first_change());
+  fill_tail(worker, partition, milestones, tail);
+  if (fresh && fresh->all().size() >= kFewestMilestonesKept) known.emplace(key, std::move(*fresh));
+}
+
+Milestones Settling::start_milestones(const Worker& worker, std::string_view partition) {
+  const OrderedTable::Cursor base = bases_.part(worker).seek(partition);
+  return {plan_, input_, partition,
+          within(base, partition) ? Prefix::read(base.entry().key.substr(partition.size())) : Prefix()};
+}
+
+void Settling::fill_tail(const Worker& worker, const PartitionCursor& partition, const Milestones& milestones,
+                         Tail& tail) {
   // Tries milestones ever further back, until one is out of reach. The last try costs as much as all the others.
-  OrderedTable::Cursor milestone = milestones_.part(worker).seek(milestone_key(key, change.entry));
-  const std::string base = base_key(key);
-  std::string start_key;
-  for (size_t stride = 1;; stride *= 2) {
-    const bool found = within(milestone, key);
-    start_key = found ? std::string(SortedRow(milestone.entry().key).head) : base;
-    PartitionCursor cursor = partition;
-    if (found) cursor.skip_to(partitions_.rows(worker), entry_at(SortedRow(milestone.entry().key)));
-    tail.rows.clear();
-    while (const auto row = cursor.next()) tail.rows.push_back(*row);
-    const auto place = std::ranges::lower_bound(tail.rows, change.entry, {}, &Row::entry) - tail.rows.begin();
-    const auto [affected, read] = involved(tail.rows, static_cast<size_t>(place), time);
-    if (read > 0 || start_key == base) {
-      tail.first_affected = affected;
-      tail.prefix = found ? Prefix::read(SortedRow(milestone.entry().key).packed) : Prefix();
-      break;
+  const std::span<const Milestone> all = milestones.all();
+  size_t start = all.size() - 1;
+  for (size_t stride = 1; !read_from(worker, partition, all[start], tail) && start > 0; stride *= 2) {
+    start -= std::min(start, stride);
+  }
+  tail.far_starts.clear();
+  if (start == 0) return;
+
+  std::vector<Zone> zones;
+  for (size_t call = 0; call < plan_.calls.size(); ++call) {
+    if (plan::slides(plan_.calls[call])) zones.push_back(zone_of(call, milestones, tail));
+  }
+  std::ranges::sort(zones, std::greater(), &Zone::last);
+  const size_t first_start = start;
+  for (const Zone& zone : zones) {
+    if (zone.last >= start) {
+      start = std::min(start, zone.first);
+      continue;
     }
-    for (size_t i = 0; i < stride && within(milestone, key) && !within(milestone, base); ++i) milestone.next();
+    Tail::FarStart& far =
+        tail.far_starts.emplace_back(Tail::FarStart{.call = zone.call,
+                                                    .skipped = all[start].prefix.rows - all[zone.last].prefix.rows,
+                                                    .fold = milestones.fold_between(zone.call, zone.last, start)});
+    OrderedTable::Cursor cursor = partitions_.rows(worker).seek(all[zone.first].entry);
+    for (; cursor.entry().key < all[zone.last].entry; cursor.next()) far.rows.push_back(unchanged(cursor.entry()));
+  }
+  if (start != first_start) read_from(worker, partition, all[start], tail);
+}
+
+/// False if the affected rows may read earlier ones, not counting where sliding frames start.
+bool Settling::read_from(const Worker& worker, PartitionCursor partition, const Milestone& start, Tail& tail) {
+  const Row change{partition.first_change()};
+  partition.skip_to(partitions_.rows(worker), start.entry);
+  tail.prefix = start.prefix;
+  tail.rows.clear();
+  while (const auto row = partition.next()) tail.rows.push_back(*row);
+  const auto place = std::ranges::lower_bound(tail.rows, change.entry, {}, &Row::entry) - tail.rows.begin();
+  const auto [affected, read] = involved(tail.rows, static_cast<size_t>(place), time_of(change), reach_.near);
+  tail.first_affected = affected;
+  return read > 0;
+}
+
+Settling::Zone Settling::zone_of(size_t call, const Milestones& milestones, const Tail& tail) const {
+  // Where the frames of the affected rows start: a time, or a count of rows.
+  const plan::Frame::Edge& edge = plan_.calls[call].frame.start;
+  int64_t least = std::numeric_limits<int64_t>::max();
+  int64_t greatest = std::numeric_limits<int64_t>::min();
+  int64_t position = tail.prefix.rows;
+  for (size_t i = 0; i < tail.rows.size(); ++i) {
+    const Row& row = tail.rows[i];
+    const int64_t copies = std::max(row.before, row.after);
+    position += copies;
+    if (i < tail.first_affected) continue;
+    const int64_t last =
+        edge.limit ? time_in(SortedRow(row.entry).packed, input_, *edge.limit) : position - edge.offset;
+    least = std::min(least, edge.limit ? last : last - copies);
+    greatest = std::max(greatest, last);
   }
 
-  erase_milestones(worker, key, key, start_key);
-  Prefix prefix = tail.prefix;
-  for (size_t row = kRowsBetweenMilestones; row < tail.rows.size(); row += kRowsBetweenMilestones) {
-    extend(worker, prefix, tail.rows, row - kRowsBetweenMilestones, row);
-    add_milestone(worker, partition.shard(), key, milestone_key(key, tail.rows[row].entry), prefix);
-  }
+  const auto count_below = [&](int64_t bound) {
+    const auto is_below = [&](const Milestone& one) { return (edge.limit ? one.time : one.prefix.rows) < bound; };
+    return static_cast<size_t>(std::ranges::partition_point(milestones.all(), is_below) - milestones.all().begin());
+  };
+  // The zone has a stretch to spare, so that the first row of every frame is in it.
+  return {call, std::max<size_t>(count_below(least), 1) - 1, count_below(greatest) + 1};
 }
 
 void Settling::drop_settled(const Step& step) {
@@ -93,31 +129,39 @@ void Settling::drop_settled(const Step& step) {
   });
 }
 
+/// A pass waits until about half of the rows can go, so that each row pays for a constant share of one.
 void Settling::drop(Worker& worker, Shard shard, std::string_view partition, int64_t horizon) {
+  LongPartitions& known = long_[worker.index()];
+  const auto found = known.find(partition);
+  if (found != known.end() && horizon != kTimeInfinity) {
+    const std::span<const Milestone> all = found->second.all();
+    const bool few_rows = (all.back().prefix.rows - all.front().prefix.rows) / 2 < reach_.back.rows;
+    const bool few_groups = (all.back().prefix.groups - all.front().prefix.groups) / 2 < reach_.back.groups;
+    if (few_rows || few_groups) return;
+  }
+
   OrderedTable& table = partitions_.rows(worker);
   std::vector<Row> rows;
   for (OrderedTable::Cursor cursor = table.seek(partition); within(cursor, partition); cursor.next()) {
-    rows.push_back({cursor.entry().key, cursor.entry().weight, cursor.entry().weight});
+    rows.push_back(unchanged(cursor.entry()));
   }
   const auto count_while = [&](const auto& holds) {
     return static_cast<size_t>(std::ranges::partition_point(rows, holds) - rows.begin());
   };
   const size_t settled = count_while([&](const Row& row) { return is_complete(time_of(row), horizon); });
-  const size_t dropped = horizon == kTimeInfinity ? rows.size() : involved(rows, settled, horizon).second;
-
-  // The next pass waits until half of the rows have passed, so that each row pays for a constant share of one.
+  const size_t dropped = horizon == kTimeInfinity ? rows.size() : involved(rows, settled, horizon, reach_.back).second;
   const size_t passed = count_while([&](const Row& row) { return is_complete(passing_time(row), horizon); });
   if (passed < rows.size()) timers_.set(worker, shard, partition, passing_time(rows[(passed + rows.size()) / 2]));
   if (dropped == 0) return;
 
-  const std::string base = base_key(partition);
-  const OrderedTable::Cursor old_base = milestones_.part(worker).seek(base);
-  Prefix prefix = within(old_base, base) ? Prefix::read(SortedRow(old_base.entry().key).packed) : Prefix();
-  extend(worker, prefix, rows, 0, dropped);
-  erase_milestones(worker, partition,
-                   dropped < rows.size() ? milestone_key(partition, rows[dropped].entry) : std::string(partition), {});
-  if (reach_.carries && horizon != kTimeInfinity) add_milestone(worker, shard, partition, base, prefix);
-
+  if (found != known.end()) known.erase(found);
+  if (reach_.carries) {
+    const Milestones start = start_milestones(worker, partition);
+    std::string base(partition);
+    start.extended(worker, start.all().front().prefix, rows, dropped).append_to(base);
+    bases_.erase_prefix(worker, partition);
+    if (horizon != kTimeInfinity) bases_.add(worker, shard, base, 1);
+  }
   std::string entry;
   for (size_t i = 0; i < dropped; ++i) {
     entry = table.seek(partition).entry().key;
@@ -127,7 +171,9 @@ void Settling::drop(Worker& worker, Shard shard, std::string_view partition, int
 }
 
 void Settling::forget(const Worker& worker, std::string_view partition) {
-  milestones_.erase_prefix(worker, partition);
+  LongPartitions& known = long_[worker.index()];
+  if (const auto found = known.find(partition); found != known.end()) known.erase(found);
+  bases_.erase_prefix(worker, partition);
   timers_.cancel(worker, partition);
 }
 
@@ -141,17 +187,13 @@ int64_t Settling::passing_time(const Row& row) const {
   return static_cast<int64_t>(std::min<Int128>(time, kTimeInfinity));
 }
 
-bool Settling::are_peers(Rows rows, size_t a, size_t b) const {
-  return b < rows.size() && peer_key(plan_, SortedRow(rows[a].entry)) == peer_key(plan_, SortedRow(rows[b].entry));
-}
-
 size_t Settling::step_back(Rows rows, size_t place, int64_t time, const plan::Extent& extent) const {
   size_t by_rows = place;
   for (int64_t left = extent.rows; left > 0 && by_rows > 0;) left -= rows[--by_rows].after;
 
   size_t by_groups = place;
   for (int64_t left = extent.groups.value_or(-1); left >= 0 && by_groups > 0;) {
-    if (are_peers(rows, by_groups - 1, by_groups) || left-- > 0) --by_groups;
+    if (are_peers(plan_, rows, by_groups - 1, by_groups) || left-- > 0) --by_groups;
   }
 
   size_t by_time = place;
@@ -162,46 +204,9 @@ size_t Settling::step_back(Rows rows, size_t place, int64_t time, const plan::Ex
   return std::min({by_rows, by_groups, by_time});
 }
 
-std::pair<size_t, size_t> Settling::involved(Rows rows, size_t place, int64_t time) const {
+std::pair<size_t, size_t> Settling::involved(Rows rows, size_t place, int64_t time, const plan::Extent& back) const {
   const size_t affected = step_back(rows, place, time, reach_.ahead);
-  return {affected, step_back(rows, affected, affected < place ? time_of(rows[affected]) : time, reach_.back)};
-}
-
-void Settling::extend(Worker& worker, Prefix& prefix, Rows rows, size_t begin, size_t end) const {
-  if (!reach_.carries) return;
-  const Scratch scratch(worker);
-  const Batch row = Batch::allocate(input_, 1, *scratch);
-  for (size_t i = begin; i < end; ++i) {
-    prefix.rows += rows[i].after;
-    prefix.peers += rows[i].after;
-    if (!are_peers(rows, i, i + 1)) {
-      ++prefix.groups;
-      prefix.peers = 0;
-    }
-    if (!folds_) continue;
-    std::string_view packed = SortedRow(rows[i].entry).packed;
-    read_packed(packed, row, 0);
-    prefix.fold(plan_, row, rows[i].after);
-  }
-}
-
-void Settling::add_milestone(const Worker& worker, Shard shard, std::string_view partition, std::string key,
-                             const Prefix& prefix) {
-  const size_t head_size = key.size();
-  prefix.append_to(key);
-  seal_sorted_row(key, partition.size(), head_size);
-  milestones_.add(worker, shard, key, 1);
-}
-
-/// An empty `until` is the end of the partition.
-void Settling::erase_milestones(const Worker& worker, std::string_view partition, std::string_view from,
-                                std::string_view until) {
-  OrderedTable& table = milestones_.part(worker);
-  for (OrderedTable::Cursor cursor = table.seek(from); within(cursor, partition); cursor = table.seek(from)) {
-    const OrderedTable::Entry milestone = cursor.entry();
-    if (!until.empty() && milestone.key >= until) return;
-    table.add(std::string(milestone.key), -milestone.weight, milestone.shard);
-  }
+  return {affected, step_back(rows, affected, affected < place ? time_of(rows[affected]) : time, back)};
 }
 
 }  // namespace freshet

@@ -54,7 +54,7 @@ std::string_view peer_key(const plan::Window& window, const SortedRow& row) {
 int64_t time_in(std::string_view packed, const Schema& schema, uint32_t column) {
   Decimal room;  // The widest datum.
   for (uint32_t i = 0; i < column; ++i) read_packed(packed, schema[i].type.layout(), &room);
-  int64_t time = 0;
+  int64_t time = kTimeMinusInfinity;
   read_packed(packed, Layout::Int64, &time);
   return time;
 }

@@ -27,7 +27,7 @@ void append_arrival(std::string& entry, const void* arrival, bool descending);
 /// The head without any arrival: equal for the peers in a window, and only for them.
 std::string_view peer_key(const plan::Window& window, const SortedRow& row);
 
-/// The value in a column of a packed row, which is a time and not NULL.
+/// The value in a column of a packed row, which is a time. NULL reads as minus infinity.
 int64_t time_in(std::string_view packed, const Schema& schema, uint32_t column);
 
 /// Ends an entry that has its first three parts.

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <deque>
 #include <optional>
+#include <utility>
 
 #include "storage/row_codec.h"
 
@@ -16,18 +17,25 @@ using AggregateKind = plan::AggregateCall::Kind;
 /// How many rows a collector may read and bytes it may give, in all the frames of a partition.
 constexpr size_t kMaxCollected = size_t{1} << 30;
 
+plan::Frame shortened(plan::Frame frame, int64_t rows) {
+  if (frame.unit == plan::Frame::Unit::Rows) frame.start.offset -= rows;
+  return frame;
+}
+
 /// Fills the column of one call.
 class Evaluation {
  public:
-  Evaluation(const plan::Window& window, size_t index, const OrderedPartition& partition, const Prefix& prefix,
-             WindowResults& results, Arena& arena)
+  Evaluation(const plan::Window& window, size_t index, const OrderedPartition& partition, const Omitted& omitted,
+             CallResults& results, Arena& arena)
       : call_(window.calls[index]),
         partition_(partition),
-        prefix_(prefix),
-        fold_(prefix.fold_of(index)),
+        prefix_(omitted.prefix),
+        fold_(omitted.fold),
+        fold_place_(omitted.place),
         size_(partition.rows.size),
-        frames_(partition, call_.frame, window.order),
-        output_(results.values.columns[index]),
+        frame_(shortened(call_.frame, omitted.rows)),
+        frames_(partition, frame_, window.order),
+        output_(results.values),
         width_(output_.type.width()),
         failures_(results.failures),
         context_{.arena = &arena} {}
@@ -189,7 +197,8 @@ class Evaluation {
     });
   }
 
-  /// For each span, a queue holds the rows that no later row beats or equals, so the best is at its front.
+  /// For each span, a queue holds the rows that no later row beats or equals, so the best is at its front. Of
+  /// equal values, such as 1.0 and 1.00, the last is the result.
   void extremes() {
     const Column& values = input(*call_.aggregate.argument);
     const auto beats = [&](const void* a, const void* b) { return freshet::beats(call_.aggregate, values, a, b); };
@@ -197,7 +206,11 @@ class Evaluation {
     const void* earlier = carried(room);
     std::array<std::deque<size_t>, std::tuple_size_v<FrameRows>> queues;
     for_each_frame([&](const FrameRows& before, const FrameRows& frame, void* result) {
-      const void* best = earlier;
+      const void* best = nullptr;
+      const void* omitted = earlier;
+      const auto consider = [&](const void* later) {
+        if (later != nullptr && (best == nullptr || !beats(best, later))) best = later;
+      };
       for (size_t i = 0; i < frame.size(); ++i) {
         std::deque<size_t>& queue = queues[i];
         while (!queue.empty() && queue.front() < frame[i].begin) queue.pop_front();
@@ -207,8 +220,10 @@ class Evaluation {
           queue.push_back(row);
         }
         if (queue.empty()) continue;
-        if (best == nullptr || !beats(best, values.at(queue.front()))) best = values.at(queue.front());
+        if (queue.front() >= fold_place_) consider(std::exchange(omitted, nullptr));
+        consider(values.at(queue.front()));
       }
+      consider(omitted);
       if (best == nullptr) return Outcome::Null;
       std::memcpy(result, best, width_);
       return Outcome::Value;
@@ -252,7 +267,9 @@ class Evaluation {
   const OrderedPartition& partition_;
   const Prefix& prefix_;
   std::string_view fold_;
+  size_t fold_place_;
   size_t size_;
+  plan::Frame frame_;
   Frames frames_;
   const Column& output_;
   size_t width_;
@@ -262,11 +279,10 @@ class Evaluation {
 
 }  // namespace
 
-WindowResults evaluate_window(const plan::Window& window, const Schema& schema, const OrderedPartition& partition,
-                              const Prefix& prefix, Arena& arena) {
-  if (partition.rows.size == 0) return {};
-  WindowResults results{.values = Batch::allocate(schema, partition.rows.size, arena)};
-  for (size_t i = 0; i < window.calls.size(); ++i) Evaluation(window, i, partition, prefix, results, arena).run();
+CallResults evaluate_call(const plan::Window& window, size_t call, const Field& result,
+                          const OrderedPartition& partition, const Omitted& omitted, Arena& arena) {
+  CallResults results{.values = Batch::allocate({result}, partition.rows.size, arena).columns.front()};
+  Evaluation(window, call, partition, omitted, results, arena).run();
   return results;
 }
 
