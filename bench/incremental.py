@@ -4,6 +4,7 @@ import os
 import random
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -14,8 +15,9 @@ from harness import output_of, print_table, scratch
 sys.path.append(str(ROOT / "tests"))
 from differential.postgres import throwaway_postgres  # noqa: E402
 
-WARM_UP = 50
-COMMITS = 300
+TURNS = 10
+WARM_UP = 10
+COMMITS = 50
 ORDERS_PER_CUSTOMER = 10
 REGIONS = 25
 LEAST_ROWS = 10_000
@@ -105,7 +107,7 @@ class Data:
                 file.writelines(lines)
         self.tables = list(tables)
         self.changes: list[str] = []
-        for i in range(WARM_UP + COMMITS):
+        for i in range(TURNS * (WARM_UP + COMMITS)):
             order = rows + i, dice.randrange(customers), rows + i
             self.changes.append(f"DELETE FROM orders WHERE id = {i};\n")
             self.changes.append(f"INSERT INTO orders VALUES {order};\n")
@@ -118,11 +120,18 @@ class Data:
                 server.run(f"{copy}{file.read()}\\.\n")
 
 
-def commit_cost(server: Server, changes: Sequence[str], wait: str) -> float:
-    """The mean of the median DELETE and the median INSERT."""
+def commit_costs(
+    servers: Sequence[Server], changes: Sequence[Sequence[str]], wait: str
+) -> list[float]:
+    """For each server, the mean of the median DELETE and the median INSERT. The servers
+    take turns, so that all meet the same moods of the disk and the scheduler."""
     settings = f"SET synchronous_commit = {wait};"
-    times = server.timed("".join(changes), settings)[WARM_UP:]
-    return (median(times[0::2]) + median(times[1::2])) / 2
+    times: list[list[float]] = [[] for _ in servers]
+    for first in range(0, len(changes[0]), WARM_UP + COMMITS):
+        for server, own, taken in zip(servers, changes, times):
+            turn = "".join(own[first : first + WARM_UP + COMMITS])
+            taken += server.timed(turn, settings)[WARM_UP:]
+    return [(median(taken[0::2]) + median(taken[1::2])) / 2 for taken in times]
 
 
 def digest(server: Server, folder: Path) -> tuple[int, int]:
@@ -136,7 +145,10 @@ def digest(server: Server, folder: Path) -> tuple[int, int]:
     return count, total
 
 
-def refresh_all(data: Data) -> dict[str, tuple[float, tuple[int, int]]]:
+Refreshes = dict[str, tuple[float, tuple[int, int]]]
+
+
+def refresh_all(data: Data) -> Refreshes:
     """For each view, PostgreSQL's best REFRESH and its result after all the changes."""
     results = {}
     with throwaway_postgres(POSTGRES_SETTINGS) as address:
@@ -153,29 +165,32 @@ def refresh_all(data: Data) -> dict[str, tuple[float, tuple[int, int]]]:
     return results
 
 
-def measure(rows: int) -> dict[str, Cost]:
-    costs = {}
-    with scratch() as folder:
-        data = Data(rows, folder)
-        half = len(data.changes) // 2
-        for name, (refresh, expected) in refresh_all(data).items():
-            print(f"{name}, {rows:,} rows", file=sys.stderr)
-            with fresh_server() as server:
-                data.load(server)
-                server.run(f"CREATE VIEW v AS {VIEWS[name]};\nCHECKPOINT;")
-                os.sync()
-                durable = commit_cost(server, data.changes[:half], "on")
-                unsynced = commit_cost(server, data.changes[half:], "off")
-                if digest(server, folder) != expected:
-                    raise BenchError(f"{name} differs from PostgreSQL on {rows:,} rows")
-            costs[name] = Cost(durable, unsynced, refresh)
-    return costs
+def measure(
+    name: str, inputs: Sequence[Data], refreshes: Sequence[Refreshes]
+) -> list[Cost]:
+    print(name, file=sys.stderr)
+    with ExitStack() as stack:
+        servers = [stack.enter_context(fresh_server()) for _ in inputs]
+        for server, data in zip(servers, inputs):
+            data.load(server)
+            server.run(f"CREATE VIEW v AS {VIEWS[name]};\nCHECKPOINT;")
+        os.sync()
+        half = len(inputs[0].changes) // 2
+        durable = commit_costs(servers, [one.changes[:half] for one in inputs], "on")
+        unsynced = commit_costs(servers, [one.changes[half:] for one in inputs], "off")
+        for server, data, peer in zip(servers, inputs, refreshes):
+            if digest(server, data.folder) != peer[name][1]:
+                raise BenchError(f"{name} differs from PostgreSQL")
+    return list(map(Cost, durable, unsynced, (peer[name][0] for peer in refreshes)))
 
 
 def incremental(sizes: Sequence[int]) -> None:
     if min(sizes) < LEAST_ROWS:
         raise BenchError(f"give sizes of {LEAST_ROWS:,} rows or more")
-    few, many = map(measure, sizes)
+    with scratch() as one, scratch() as other:
+        inputs = list(map(Data, sizes, [one, other]))
+        refreshes = list(map(refresh_all, inputs))
+        costs = {name: measure(name, inputs, refreshes) for name in VIEWS}
     print(f"One-row commits on {describe_machine()}. All results equal PostgreSQL's.")
     for title, part in {
         "Freshet, waiting for the disk": "durable",
@@ -184,7 +199,7 @@ def incremental(sizes: Sequence[int]) -> None:
     }.items():
         table = [[title, *(f"{size:,} rows" for size in sizes), "ratio"]]
         for name in VIEWS:
-            small, large = getattr(few[name], part), getattr(many[name], part)
+            small, large = (getattr(cost, part) for cost in costs[name])
             table.append(
                 [name, f"{small:,.3f} ms", f"{large:,.3f} ms", f"{large / small:.2f}"]
             )
