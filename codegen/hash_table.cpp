@@ -78,6 +78,13 @@ void HashTable::erase(Entry* entry) {
 
 void HashTable::clear() {
   if (!text_offsets_.empty()) for_each([this](Entry* entry) { release_text(entry); });
+  empty_buckets();
+  size_ = blocks_in_use_ = 0;
+  next_ = end_ = nullptr;
+  vacant_.clear();
+}
+
+void HashTable::empty_buckets() {
   if (size_ * 16 >= buckets_.size()) {
     std::ranges::fill(buckets_, Bucket{});
   } else {
@@ -85,9 +92,6 @@ void HashTable::clear() {
       for (size_t i = entry->hash & mask(); buckets_[i].entry != nullptr; i = (i + 1) & mask()) buckets_[i] = {};
     });
   }
-  size_ = blocks_in_use_ = 0;
-  next_ = end_ = nullptr;
-  vacant_.clear();
 }
 
 HashTable::Bucket& HashTable::first_empty(uint64_t hash) {

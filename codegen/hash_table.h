@@ -41,6 +41,9 @@ class HashTable {
   /// Takes time in proportion to the entries, however large the table has been.
   void clear();
 
+  /// The first half of clear(). Until that, entries can still be visited, and their hashes may be changed.
+  void empty_buckets();
+
   template <class Visit>
   void for_each(const Visit& visit) {
     for (size_t i = 0; i < blocks_in_use_; ++i) {

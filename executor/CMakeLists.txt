@@ -1,1 +1,1 @@
-freshet_library(executor PUBLIC freshet_catalog freshet_codegen freshet_storage)
+freshet_library(executor PUBLIC freshet_catalog freshet_codegen freshet_storage PRIVATE Boost::headers)

@@ -77,21 +77,15 @@ void repeat_by_weight(const Batch& batch, const std::function<void(const Batch&)
 RowGatherer::RowGatherer(const Schema& schema, std::vector<bool> wanted)
     : schema_(schema), wanted_(std::move(wanted)) {}
 
-void RowGatherer::add(std::string_view packed, int64_t weight) {
-  rows_.resize(size_);
-  weights_.resize(size_++);
-  rows_.push_back(packed);
-  weights_.push_back(weight);
-  weighted_ |= weight != 1;
-}
-
 Batch RowGatherer::take() {
   arena_.reset();
   Batch batch = Batch::allocate(schema_, std::exchange(size_, 0), arena_);
   for (size_t i = 0; i < wanted_.size(); ++i) {
     if (!wanted_[i]) batch.columns[i].values = nullptr;
   }
-  for (size_t row = 0; row < batch.size; ++row) read_packed(rows_[row], batch, row);
+  Batch decoded = batch;  // What follows the last wanted column is not even skipped.
+  while (!decoded.columns.empty() && decoded.columns.back().values == nullptr) decoded.columns.pop_back();
+  for (size_t row = 0; row < batch.size && !decoded.columns.empty(); ++row) read_packed(rows_[row], decoded, row);
   if (std::exchange(weighted_, false)) batch.weights = weights_.data();
   return batch;
 }

@@ -33,7 +33,15 @@ class RowGatherer {
   explicit RowGatherer(const Schema& schema, std::vector<bool> wanted = {});
 
   /// Long text goes on pointing into `packed`.
-  void add(std::string_view packed, int64_t weight);
+  void add(std::string_view packed, int64_t weight) {
+    if (size_ == rows_.size()) {
+      rows_.emplace_back();
+      weights_.emplace_back();
+    }
+    rows_[size_] = packed;
+    weights_[size_++] = weight;
+    weighted_ |= weight != 1;
+  }
 
   size_t size() const { return size_; }
   bool full() const { return size_ >= Batch::kTargetRows; }

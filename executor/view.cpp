@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "executor/rows.h"
+#include "storage/bytes.h"
 #include "storage/row_codec.h"
 
 namespace freshet {
@@ -107,7 +108,7 @@ void View::index_row(const Worker& worker, Shard shard, const Batch& batch, size
 
 /// Rows that are never taken back stay with the worker that made them. A serial is a big-endian count followed by one
 /// of the worker's shards, which keeps it unique when the number of workers changes.
-void View::append(const Worker& worker, const Batch& batch) {
+void View::append(Worker& worker, const Batch& batch) {
   OrderedTable& part = rows_.part(worker);
   const Shard shard = first_shard_of(worker.index(), context_.crew.size());
   uint64_t count = 0;
@@ -116,13 +117,14 @@ void View::append(const Worker& worker, const Batch& batch) {
       count = count << 8 | static_cast<uint8_t>(byte);
     }
   }
+  const Scratch scratch(worker);
+  const auto entries = pack_rows(batch, RowFormat::kSerialBytes, *scratch);
+  for (const std::span<char> entry : entries) store_bytes(entry.data(), swap_bytes(++count << 8 | shard));
+  part.append(entries, batch.weights, shard);
+  if (!expiry_ && indexes_.empty()) return;
   std::string entry;
   for (size_t row = 0; row < batch.size; ++row) {
-    const uint64_t serial = __builtin_bswap64(++count << 8 | shard);
-    entry.assign(reinterpret_cast<const char*>(&serial), sizeof serial);
-    append_packed(entry, batch, row);
-    part.add(entry, batch.weight(row), shard);
-    if (expiry_) expiry_->note(worker, shard, entry, batch, row);
+    if (expiry_) expiry_->note(worker, shard, {entries[row].data(), entries[row].size()}, batch, row);
     index_row(worker, shard, batch, row, entry);
   }
 }

@@ -44,7 +44,7 @@ class View : private Receiver {
   };
 
   void push(Worker& worker, const Batch& batch) override;
-  void append(const Worker& worker, const Batch& batch);
+  void append(Worker& worker, const Batch& batch);
   void index_row(const Worker& worker, Shard shard, const Batch& batch, size_t row, std::string& entry);
   void expire(const Worker& worker, const OrderedTable::Entry& stored);
   void note_match_watermark(const Step& step);

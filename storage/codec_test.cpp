@@ -45,7 +45,7 @@ T random_datum(Random& random, int bits) {
 Value random_value(Random& random, Type type, int bits, size_t null_percent) {
   if (random() % 100 < null_percent) return Value(type);
   return with_layout(type.layout(), [&]<class T>() {
-    if constexpr (std::is_same_v<T, String>) {
+    if constexpr (std::is_base_of_v<String, T>) {
       const size_t size = random() % (random() % 20 == 0 ? 600 : bits);
       return Value::text(random() % 2 == 0 ? random_bytes(random, size) : std::string(size, 'a'));
     } else {
@@ -133,6 +133,22 @@ TEST(RowCodec, RowsAreReadBackAndSkipped) {
     }
     EXPECT_TRUE(rest.empty());
     expect_rows(copy, rows, wanted);
+  }
+}
+
+TEST(RowCodec, ABatchPacksAsItsRowsDo) {
+  Random random(5);
+  for (size_t round = 0; round < 100; ++round) {
+    Arena arena;
+    const Rows rows = random_rows(random, 20);
+    const Batch batch = Batch::of_rows(kSchema, rows, arena);
+    const size_t head_size = round % 9;
+    const auto packed = pack_rows(batch, head_size, arena);
+    for (size_t row = 0; row < batch.size; ++row) {
+      std::string expected;
+      append_packed(expected, batch, row);
+      ASSERT_EQ(std::string(packed[row].begin(), packed[row].end()).substr(head_size), expected);
+    }
   }
 }
 

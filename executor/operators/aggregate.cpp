@@ -196,10 +196,8 @@ class Aggregate : public Operator {
   }
 
   void forget(const Worker& worker, std::span<Entry* const> groups) {
-    for (Entry* group : groups) {
-      kept_.forget(worker, group);
-      groups_.erase(worker, group);
-    }
+    for (Entry* group : groups) kept_.forget(worker, group);
+    groups_.erase(worker, groups);
   }
 
   /// Pushes the rows of the groups as they stand.

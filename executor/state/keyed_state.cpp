@@ -47,6 +47,16 @@ void KeyedState::erase(const Worker& worker, Entry* entry) {
   share.table.erase(entry);
 }
 
+void KeyedState::erase(const Worker& worker, std::span<Entry* const> entries) {
+  constexpr size_t kLead = 8;
+  codegen::HashTable& from = table(worker);
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (i + 2 * kLead < entries.size()) __builtin_prefetch(entries[i + 2 * kLead]);
+    if (i + kLead < entries.size()) __builtin_prefetch(from.buckets() + (entries[i + kLead]->hash & from.mask()));
+    erase(worker, entries[i]);
+  }
+}
+
 std::string KeyedState::name_of(const Entry* entry) const {
   std::string name;
   put_varint(name, entry->hash);

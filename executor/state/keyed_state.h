@@ -38,6 +38,7 @@ class KeyedState : public StateTable {
   }
 
   void erase(const Worker& worker, Entry* entry);
+  void erase(const Worker& worker, std::span<Entry* const> entries);
 
   /// Bytes by which find() gives the entry back, also after a restart. No name is a prefix of another.
   std::string name_of(const Entry* entry) const;

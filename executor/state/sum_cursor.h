@@ -40,6 +40,17 @@ class SumCursor {
     return entry;
   }
 
+  /// Gives `visit` the rest, and returns false as soon as that does.
+  bool for_each(const auto& visit) {
+    while (within(b_)) {
+      if (!visit(*next())) return false;
+    }
+    for (; within(a_); a_.next()) {
+      if (!visit(a_.entry())) return false;
+    }
+    return true;
+  }
+
  private:
   bool within(const OrderedTable::Cursor& cursor) const {
     return cursor.valid() && (!end_ || cursor.entry().key < *end_);

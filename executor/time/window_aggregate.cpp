@@ -86,6 +86,7 @@ class WindowAggregate : public Operator {
   void exchange(size_t partial_groups) {
     context_.crew.each(partial_groups, [&](const Worker& worker) {
       Share& share = shares_[worker.index()];
+      share.partial.empty_buckets();
       share.partial.for_each([&](Entry* entry) {
         if (!is_in_a_window(entry)) return;
         groups_.shard_by_keys(entry);

@@ -21,7 +21,7 @@ Merger::~Merger() {
   }
 }
 
-Merger::Entry* Merger::blank() {
+Merger::Entry* Merger::vacant() {
   const size_t size = groups_.layout.size;
   if (vacant_.empty()) {
     char* block = blocks_.emplace_back(std::make_unique<char[]>(kBlockEntries * size)).get();
@@ -29,18 +29,35 @@ Merger::Entry* Merger::blank() {
   }
   Entry* entry = vacant_.back();
   vacant_.pop_back();
-  std::memset(entry, 0, size);
   return entry;
 }
+
+Merger::Entry* Merger::blank() { return static_cast<Entry*>(std::memset(vacant(), 0, groups_.layout.size)); }
 
 void Merger::give(const Entry* key, int64_t start, int64_t end, Entry* one, Entry* other, int64_t weight) {
   Entry* result = blank();
   groups_.copy_key(result, key);
   if (one != nullptr) merge(result, one);
   if (other != nullptr) merge(result, other);
-  results_.push_back({result, start, end, weight});
-  release(result);
-  if (results_.size() >= Batch::kTargetRows) flush();
+  add_result({result, start, end, weight});
+}
+
+void Merger::give(int64_t start, int64_t end, std::span<const Slice> slices, int64_t weight) {
+  if (slices.empty()) return;
+  const Entry* first = slices.front().entry;
+  auto* result = static_cast<Entry*>(std::memcpy(vacant(), first, groups_.layout.size));
+  for (const codegen::Cell& cell : text_cells_) {
+    std::memset(cell.bytes(result), 0, sizeof(String));
+    cell.set(result, cell.get(first));
+  }
+  for (const Slice& slice : slices.subspan(1)) merge(result, slice.entry);
+  add_result({result, start, end, weight});
+}
+
+void Merger::add_result(Result result) {
+  results_.push_back(result);
+  release(result.entry);
+  if (results_.size() >= kMaxResults) flush();
 }
 
 void Merger::flush() {
@@ -54,7 +71,7 @@ void Merger::flush() {
   std::erase_if(results_, [](const Result& result) { return result.entry->weight == 0; });
   if (!results_.empty()) push_results();
   results_.clear();
-  for (Entry* entry : released_) release_text(entry);
+  if (!text_cells_.empty()) std::ranges::for_each(released_, [this](Entry* entry) { release_text(entry); });
   vacant_.insert(vacant_.end(), released_.begin(), released_.end());
   released_.clear();
 }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "executor/time/grid/slice_list.h"
 #include "executor/time/grid/window_groups.h"
 
 namespace freshet {
@@ -31,10 +32,14 @@ class Merger {
   /// Gives the row of a window that is made of two parts, either of which may be null, unless it has no rows.
   void give(const Entry* key, int64_t start, int64_t end, Entry* one, Entry* other, int64_t weight);
 
+  /// The same for a window of a few slices, none of which waits for a merge.
+  void give(int64_t start, int64_t end, std::span<const Slice> slices, int64_t weight);
+
   void flush();
 
  private:
-  static constexpr size_t kMaxMerges = 4 * Batch::kTargetRows;
+  static constexpr size_t kMaxMerges = 2048;
+  static constexpr size_t kMaxResults = 512;  // Their entries stay in the cache until they are given.
   static constexpr size_t kBlockEntries = 64;
 
   struct Result {
@@ -44,6 +49,8 @@ class Merger {
     int64_t weight;
   };
 
+  Entry* vacant();
+  void add_result(Result result);
   void push_results();
   void release_text(Entry* entry) const;
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "executor/time/grid/lines.h"
 #include "executor/time/grid/merger.h"
 #include "executor/time/grid/timelines.h"
 
@@ -21,6 +22,9 @@ struct Session {
 /// It is due no later than the end of its first session.
 struct Line {
   std::map<int64_t, Session> sessions;  ///< By their starts.
+
+  const Entry* any() const { return sessions.begin()->second.entry; }
+  void prefetch_entries() const { __builtin_prefetch(any()); }
 };
 
 class SessionTimelines : public Timelines {
@@ -44,19 +48,19 @@ class SessionTimelines : public Timelines {
   }
 
   void close(int64_t mark) override {
-    while (Timed* line = lines_.due_before(mark)) {
-      auto& sessions = line->sessions;
+    lines_.take_due(mark, [&](Timed& line, int64_t /*due*/) {
+      auto& sessions = line.sessions;
       for (; !sessions.empty() && sessions.begin()->second.end < mark; sessions.erase(sessions.begin())) {
         const auto& [start, session] = *sessions.begin();
         if (groups_.plan.final_only) give(start, session, 1);
         spent_.push_back(session.entry);
       }
       if (sessions.empty()) {
-        lines_.erase(*line);
+        lines_.erase(line);
       } else {
-        lines_.set_due(*line, sessions.begin()->second.end);
+        lines_.set_due(line, sessions.begin()->second.end);
       }
-    }
+    });
     erase_spent();
   }
 
@@ -112,7 +116,7 @@ class SessionTimelines : public Timelines {
 
   void erase_spent() {
     merger_.flush();
-    for (Entry* entry : std::exchange(spent_, {})) groups_.state.erase(worker_, entry);
+    groups_.state.erase(worker_, std::exchange(spent_, {}));
   }
 
   WindowGroups& groups_;

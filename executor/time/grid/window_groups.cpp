@@ -1,5 +1,7 @@
 #include "executor/time/grid/window_groups.h"
 
+#include <algorithm>
+
 #include "codegen/runtime.h"
 
 namespace freshet {
@@ -69,10 +71,17 @@ void WindowGroups::shard_by_keys(Entry* entry) const {
       return codegen::runtime::Datums<T>::hash(hash, datum);
     });
   }
-  // Shards come from the high bits of a hash, and buckets from the low ones.
-  constexpr uint64_t kBucketBits = (uint64_t{1} << 40) - 1;
-  static_assert(shard_of(kBucketBits) == shard_of(0));
-  entry->hash = (hash & ~kBucketBits) | (entry->hash & kBucketBits);
+  entry->hash = hash ^ slice_bits(entry);
+}
+
+bool WindowGroups::same_keys(const Entry* a, const Entry* b) const {
+  return std::ranges::all_of(std::span(layout.keys).first(plan.key_count), [&](const codegen::Cell& cell) {
+    const void* one = cell.get(a);
+    const void* other = cell.get(b);
+    if (one == nullptr || other == nullptr) return one == other;
+    return with_layout(cell.type.layout(),
+                       [&]<class T>() { return equal(*static_cast<const T*>(one), *static_cast<const T*>(other)); });
+  });
 }
 
 }  // namespace freshet

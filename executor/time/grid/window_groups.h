@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/ordering.h"
 #include "executor/operator.h"
 #include "executor/state/keyed_state.h"
 #include "plan/window_grid.h"
@@ -33,6 +34,10 @@ struct WindowGroups {
   /// Changes the hash of a partial group so that its shard follows from the node's keys alone.
   void shard_by_keys(Entry* entry) const;
 
+  /// These two look at the node's keys alone, in entries that have been through shard_by_keys().
+  uint64_t key_hash(const Entry* entry) const { return entry->hash ^ slice_bits(entry); }
+  bool same_keys(const Entry* a, const Entry* b) const;
+
   const FlowContext& context;
   const plan::WindowAggregate& plan;
   Receiver& next;
@@ -44,6 +49,14 @@ struct WindowGroups {
   codegen::Kernel& merge;
   codegen::Kernel& finish;
   KeyedState state;
+
+ private:
+  /// Shards come from the high bits of a hash, and buckets from the low ones.
+  uint64_t slice_bits(const Entry* entry) const {
+    constexpr uint64_t kBucketBits = (uint64_t{1} << 40) - 1;
+    static_assert(shard_of(kBucketBits) == shard_of(0));
+    return hash_value(0, *slice(entry)) & kBucketBits;
+  }
 };
 
 }  // namespace freshet
