@@ -55,14 +55,21 @@ void Milestones::prepare_for(Worker& worker, const OrderedTable& table, std::str
 /// The last of `rows` is the first of the next stretch.
 void Milestones::add_stretch(Worker& worker, Rows rows) {
   const std::string_view next = rows.back().entry;
+  const Rows stretch = rows.first(rows.size() - 1);
   milestones_.push_back({std::string(next), time_in(SortedRow(next).packed, input_, plan_.settles->column),
-                         extended(worker, milestones_.back().prefix, rows, rows.size() - 1)});
-  if (std::ranges::none_of(plan_.calls, has_tree)) return;
+                         extended(worker, milestones_.back().prefix, rows, stretch.size()),
+                         milestones_.back().latest_starts});
+  if (std::ranges::none_of(plan_.calls, plan::slides)) return;
 
+  std::vector<int64_t>& latest = milestones_.back().latest_starts;
+  latest.resize(plan_.calls.size(), kTimeMinusInfinity);
   std::vector<std::string> folds(plan_.calls.size());
-  unpack_each(worker, input_, rows.first(rows.size() - 1), [&](const Batch& row, int64_t copies) {
-    for (size_t call = 0; call < folds.size(); ++call) {
-      if (has_tree(plan_.calls[call])) fold_row(folds[call], plan_.calls[call].aggregate, row, copies);
+  unpack_each(worker, input_, stretch, [&](const Batch& row, int64_t copies) {
+    for (size_t i = 0; i < folds.size(); ++i) {
+      const plan::WindowCall& call = plan_.calls[i];
+      if (has_tree(call)) fold_row(folds[i], call.aggregate, row, copies);
+      const void* limit = call.frame.start.limit ? row.columns[*call.frame.start.limit].at(0) : nullptr;
+      if (limit != nullptr) latest[i] = std::max(latest[i], *static_cast<const int64_t*>(limit));
     }
   });
   trees_.resize(folds.size());

@@ -22,6 +22,7 @@ class Milestones {
     std::string entry;
     int64_t time = 0;
     Prefix prefix;
+    std::vector<int64_t> latest_starts;  ///< By call: the greatest limit of a RANGE's start among the rows before.
   };
 
   /// `base` stands for the rows that the partition has dropped.

@@ -94,12 +94,20 @@ bool Settling::read_from(const Worker& worker, PartitionCursor partition, const 
   const auto place = std::ranges::lower_bound(tail.rows, change.entry, {}, &Row::entry) - tail.rows.begin();
   const auto [affected, read] = involved(tail.rows, static_cast<size_t>(place), time_of(change), reach_.near);
   tail.first_affected = affected;
-  return read > 0;
+  if (read == 0) return false;
+
+  // A day or a month before a later time can be an earlier one. A frame's start then stays where it was, as in
+  // PostgreSQL, so the row that put it there must be read.
+  for (size_t call = 0; call < start.latest_starts.size(); ++call) {
+    const plan::WindowCall& sliding = plan_.calls[call];
+    if (!plan::slides(sliding) || !sliding.frame.start.limit) continue;
+    if (start.latest_starts[call] > frame_starts(sliding.frame.start, tail).first) return false;
+  }
+  return true;
 }
 
-Settling::Zone Settling::zone_of(size_t call, const Milestones& milestones, const Tail& tail) const {
-  // Where the frames of the affected rows start: a time, or a count of rows.
-  const plan::Frame::Edge& edge = plan_.calls[call].frame.start;
+/// The least and the greatest place at which the frame of an affected row may start: a time, or a count of rows.
+std::pair<int64_t, int64_t> Settling::frame_starts(const plan::Frame::Edge& edge, const Tail& tail) const {
   int64_t least = std::numeric_limits<int64_t>::max();
   int64_t greatest = std::numeric_limits<int64_t>::min();
   int64_t position = tail.prefix.rows;
@@ -107,13 +115,17 @@ Settling::Zone Settling::zone_of(size_t call, const Milestones& milestones, cons
     const Row& row = tail.rows[i];
     const int64_t copies = std::max(row.before, row.after);
     position += copies;
-    if (i < tail.first_affected) continue;
     const int64_t last =
         edge.limit ? time_in(SortedRow(row.entry).packed, input_, *edge.limit) : position - edge.offset;
-    least = std::min(least, edge.limit ? last : last - copies);
+    if (i >= tail.first_affected) least = std::min(least, edge.limit ? last : last - copies);
     greatest = std::max(greatest, last);
   }
+  return {least, greatest};
+}
 
+Settling::Zone Settling::zone_of(size_t call, const Milestones& milestones, const Tail& tail) const {
+  const plan::Frame::Edge& edge = plan_.calls[call].frame.start;
+  const auto [least, greatest] = frame_starts(edge, tail);
   const auto count_below = [&](int64_t bound) {
     const auto is_below = [&](const Milestone& one) { return (edge.limit ? one.time : one.prefix.rows) < bound; };
     return static_cast<size_t>(std::ranges::partition_point(milestones.all(), is_below) - milestones.all().begin());

@@ -65,6 +65,7 @@ class Settling {
 
   void fill_tail(const Worker& worker, const PartitionCursor& partition, const Milestones& milestones, Tail& tail);
   bool read_from(const Worker& worker, PartitionCursor partition, const Milestones::Milestone& start, Tail& tail);
+  std::pair<int64_t, int64_t> frame_starts(const plan::Frame::Edge& edge, const Tail& tail) const;
   Zone zone_of(size_t call, const Milestones& milestones, const Tail& tail) const;
   void drop(Worker& worker, Shard shard, std::string_view partition, int64_t horizon);
 
