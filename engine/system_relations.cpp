@@ -58,9 +58,7 @@ void list_watermark(const Relation& relation, const Snapshot& snapshot, const Ad
 void list_view(const Relation& relation, const Snapshot& snapshot, const AddRow& add) {
   if (!relation.is_view()) return;
   const RelationState& state = snapshot.state(relation.id);
-  size_t rows = 0;
-  for (const IndexedRows& part : state.rows) rows += part.rows.size();
-  add({shown_name(relation), bigint(rows), bigint(state.state_entries)});
+  add({shown_name(relation), bigint(state.view_rows), bigint(state.state_entries)});
 }
 
 void list_partial_matches(const Relation& relation, const Snapshot& snapshot, const AddRow& add) {

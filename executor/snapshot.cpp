@@ -88,11 +88,16 @@ bool read_rows(const Relation& relation, std::span<const IndexedRows> parts, con
   const Index* index = request.index ? &relation.indexes[*request.index] : nullptr;
   const RowFormat format(relation, index);
   RowGatherer rows(relation.columns, request.wanted);
+  Arena arena;
   const bool reads_values = request.wanted.empty() || std::ranges::count(request.wanted, true) > 0;
   for (const IndexedRows& part : parts_to_search(relation, parts, request)) {
     SumCursor cursor(part.ordered_by(index), changes.ordered_by(index), *range);
     const bool whole = cursor.for_each([&](const OrderedTable::Entry& entry) {
       if (entry.weight < 0) throw concurrent_update(relation);
+      if (format.is_chunk(entry.key)) {
+        arena.reset();
+        return (rows.size() == 0 || consume(rows.take())) && consume(format.rows_of(entry.key, request.wanted, arena));
+      }
       if (entry.weight > 0) rows.add(reads_values ? format.row_of(entry.key) : entry.key, entry.weight);
       return !rows.full() || consume(rows.take());
     });

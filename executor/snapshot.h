@@ -19,6 +19,7 @@ struct RelationState {
 
   /// Of a view: the entries that its operators keep, its patterns, and the least watermark that those pass on.
   size_t state_entries = 0;
+  size_t view_rows = 0;  ///< Copies of a row may count as one.
   std::vector<MatchSnapshot> matches;
   int64_t match_watermark = kTimeInfinity;
 };

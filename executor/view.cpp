@@ -4,9 +4,15 @@
 
 #include "executor/rows.h"
 #include "storage/bytes.h"
+#include "storage/chunk.h"
 #include "storage/row_codec.h"
 
 namespace freshet {
+namespace {
+
+constexpr size_t kFewestRowsInChunk = 32;
+
+}  // namespace
 
 View::View(codegen::Compiler& compiler, Crew& crew, RelationPtr relation)
     : relation_(std::move(relation)),
@@ -61,6 +67,7 @@ RelationState View::state() const {
   for (const StateTable* table : context_.state) {
     if (table != &rows_ && table != &errors_) state.state_entries += table->size();
   }
+  state.view_rows = rows_.size() + rows_beyond_entries_;
   for (const MatchState* match : matches_) state.matches.push_back(match->snapshot());
   for (OrderedTable& part : rows_.snapshot()) state.rows.push_back({std::move(part)});
   for (const IndexState& index : indexes_) {
@@ -76,7 +83,7 @@ void View::set_indexes(std::span<const Index> indexes) {
   for (const Index& index : indexes) {
     if (std::ranges::any_of(indexes_, [&](const IndexState& old) { return old.definition.id == index.id; })) continue;
     ShardedRows& entries = indexes_.emplace_back(index, context_.crew).entries;
-    context_.crew.each(rows_.size(), [&](const Worker& worker) {
+    context_.crew.each(rows_.size() + rows_beyond_entries_, [&](const Worker& worker) {
       entries.part(worker) = build_index(*relation_, index, rows_.part(worker));
     });
   }
@@ -108,7 +115,7 @@ void View::index_row(const Worker& worker, Shard shard, const Batch& batch, size
 
 /// Rows that are never taken back stay with the worker that made them. A serial is a big-endian count followed by one
 /// of the worker's shards, which keeps it unique when the number of workers changes.
-void View::append(Worker& worker, const Batch& batch) {
+void View::append(const Worker& worker, const Batch& batch) {
   OrderedTable& part = rows_.part(worker);
   const Shard shard = first_shard_of(worker.index(), context_.crew.size());
   uint64_t count = 0;
@@ -117,16 +124,25 @@ void View::append(Worker& worker, const Batch& batch) {
       count = count << 8 | static_cast<uint8_t>(byte);
     }
   }
-  const Scratch scratch(worker);
-  const auto entries = pack_rows(batch, RowFormat::kSerialBytes, *scratch);
-  for (const std::span<char> entry : entries) store_bytes(entry.data(), swap_bytes(++count << 8 | shard));
-  part.append(entries, batch.weights, shard);
-  if (!expiry_ && indexes_.empty()) return;
+  const auto next_serial = [&] { return swap_bytes(++count << 8 | shard); };
   std::string entry;
-  for (size_t row = 0; row < batch.size; ++row) {
-    if (expiry_) expiry_->note(worker, shard, {entries[row].data(), entries[row].size()}, batch, row);
-    index_row(worker, shard, batch, row, entry);
+  if (batch.size >= kFewestRowsInChunk && batch.weights == nullptr && !expiry_) {
+    for (size_t first = 0; first < batch.size; first += Batch::kTargetRows) {
+      const Batch rows = batch.slice(first, std::min(Batch::kTargetRows, batch.size - first));
+      entry.assign(bytes_of(next_serial())).push_back(RowFormat::kChunkMark);
+      append_chunk(entry, rows);
+      part.add(entry, 1, shard);
+      rows_beyond_entries_ += rows.size - 1;
+    }
+  } else {
+    for (size_t row = 0; row < batch.size; ++row) {
+      entry.assign(bytes_of(next_serial()));
+      append_packed(entry, batch, row);
+      part.add(entry, batch.weight(row), shard);
+      if (expiry_) expiry_->note(worker, shard, entry, batch, row);
+    }
   }
+  for (size_t row = 0; row < batch.size && !indexes_.empty(); ++row) index_row(worker, shard, batch, row, entry);
 }
 
 void View::record(const Worker& worker, const RowFailure& failure) {
@@ -147,7 +163,19 @@ void View::load(CheckpointStore& store, const Step& step) {
   for (const Index& index : relation_->indexes) {
     indexes_.emplace_back(index, context_.crew).entries.load({index.id, 0}, store);
   }
+  if (format_.has_serials()) count_rows_in_chunks();
   note_match_watermark(step);
+}
+
+void View::count_rows_in_chunks() {
+  const std::vector no_columns(relation_->columns.size(), false);
+  Arena arena;
+  for (const OrderedTable& part : rows_.snapshot()) {
+    for (auto cursor = part.seek({}); cursor.valid(); cursor.next()) {
+      const std::string_view entry = cursor.entry().key;
+      if (format_.is_chunk(entry)) rows_beyond_entries_ += format_.rows_of(entry, no_columns, arena).size - 1;
+    }
+  }
 }
 
 }  // namespace freshet

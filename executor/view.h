@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <list>
 
 #include "executor/dataflow.h"
@@ -44,7 +45,8 @@ class View : private Receiver {
   };
 
   void push(Worker& worker, const Batch& batch) override;
-  void append(Worker& worker, const Batch& batch);
+  void count_rows_in_chunks();
+  void append(const Worker& worker, const Batch& batch);
   void index_row(const Worker& worker, Shard shard, const Batch& batch, size_t row, std::string& entry);
   void expire(const Worker& worker, const OrderedTable::Entry& stored);
   void note_match_watermark(const Step& step);
@@ -54,6 +56,7 @@ class View : private Receiver {
   RowFormat format_;
   std::vector<uint32_t> sharded_by_;
   ShardedRows rows_;
+  std::atomic<size_t> rows_beyond_entries_ = 0;  // A chunk is one entry.
   std::list<IndexState> indexes_;
   ShardedRows errors_;
   FlowContext context_;

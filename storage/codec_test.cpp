@@ -136,22 +136,6 @@ TEST(RowCodec, RowsAreReadBackAndSkipped) {
   }
 }
 
-TEST(RowCodec, ABatchPacksAsItsRowsDo) {
-  Random random(5);
-  for (size_t round = 0; round < 100; ++round) {
-    Arena arena;
-    const Rows rows = random_rows(random, 20);
-    const Batch batch = Batch::of_rows(kSchema, rows, arena);
-    const size_t head_size = round % 9;
-    const auto packed = pack_rows(batch, head_size, arena);
-    for (size_t row = 0; row < batch.size; ++row) {
-      std::string expected;
-      append_packed(expected, batch, row);
-      ASSERT_EQ(std::string(packed[row].begin(), packed[row].end()).substr(head_size), expected);
-    }
-  }
-}
-
 TEST(RowCodec, ACutValueIsDamage) {
   Random random(3);
   for (const Field& field : kSchema) {

@@ -227,32 +227,11 @@ int64_t OrderedTable::add(std::string_view key, int64_t weight, Shard shard) {
   return addition.item.weight;
 }
 
-void OrderedTable::append(std::span<const std::span<char>> keys, const int64_t* weights, Shard shard) {
-  TreeNode* leaf = own_last_leaf();
-  for (size_t i = 0; i < keys.size(); ++i) {
-    const Item item{
-        .key = {keys[i].data(), keys[i].size()}, .weight = weights != nullptr ? weights[i] : 1, .shard = shard};
-    if (leaf != nullptr && item.weight != 0 && leaf->has_room(item)) {
-      leaf->insert(leaf->count(), item);
-      ++size_;
-    } else {
-      add(item.key, item.weight, shard);
-      leaf = own_last_leaf();
-    }
-  }
-}
-
-/// Null if there is none, or another table shares it.
-TreeNode* OrderedTable::own_last_leaf() {
-  TreeNode* node = root_.get();
-  if (node == nullptr) return nullptr;
-  while (!node->is_shared() && !node->is_leaf()) node = node->child(node->count() - 1);
-  return node->is_shared() ? nullptr : node;
-}
-
 bool OrderedTable::try_append(const Item& item) {
-  TreeNode* node = own_last_leaf();
-  if (node == nullptr || !node->has_room(item) || item.key <= last_key(*node)) return false;
+  TreeNode* node = root_.get();
+  if (node == nullptr) return false;
+  while (!node->is_shared() && !node->is_leaf()) node = node->child(node->count() - 1);
+  if (!node->is_leaf() || node->is_shared() || !node->has_room(item) || item.key <= last_key(*node)) return false;
   node->insert(node->count(), item);
   ++size_;
   return true;

@@ -66,9 +66,6 @@ class OrderedTable {
   /// Until then it keeps the shard that it came with. `key` must not point into this copy of the table.
   int64_t add(std::string_view key, int64_t weight, Shard shard);
 
-  /// Adds keys that ascend, from above all that the table has, with a weight of 1 unless `weights` are given.
-  void append(std::span<const std::span<char>> keys, const int64_t* weights, Shard shard);
-
   /// At the first entry that is not less than `key`.
   Cursor seek(std::string_view key) const;
 
@@ -88,7 +85,6 @@ class OrderedTable {
   static OrderedTable of_leaves(std::vector<TreeNodePtr> leaves);
 
  private:
-  TreeNode* own_last_leaf();
   bool try_append(const TreeNode::Item& item);
 
   TreeNodePtr root_;  ///< Null when the table is empty. No node is.

@@ -115,22 +115,6 @@ TEST(OrderedTable, AppendsLeaveASnapshotAlone) {
   }
 }
 
-TEST(OrderedTable, ARunOfAppendsLeavesASnapshotAlone) {
-  OrderedTable table;
-  for (size_t first = 0; first < 10'000; first += 250) {
-    const OrderedTable before = table;
-    std::vector<std::string> keys;
-    for (size_t i = first; i < first + 250; ++i) keys.push_back(numbered_key(i));
-    table.append(std::vector<std::span<char>>(keys.begin(), keys.end()), nullptr, 0);
-    ASSERT_FALSE(before.seek(numbered_key(first)).valid());
-  }
-  size_t count = 0;
-  for (auto cursor = table.seek({}); cursor.valid(); cursor.next())
-    ASSERT_EQ(cursor.entry().key, numbered_key(count++));
-  EXPECT_EQ(count, 10'000);
-  EXPECT_EQ(table.size(), 10'000);
-}
-
 TEST(OrderedTable, SnapshotsAreReadAndFreedOnOtherThreads) {
   OrderedTable table = ascending_table(3000);
   Random random(2);

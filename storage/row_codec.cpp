@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 #include <utility>
 
 #include "common/archive.h"
@@ -80,22 +79,9 @@ class Output {
   char buffer_[256];
 };
 
-/// Memory that is known to have room, with kSlack to spare.
-struct Room {
-  static constexpr size_t kSlack = String::kInlineSize;
-
-  void put_byte(unsigned byte) { *at++ = static_cast<char>(byte); }
-  void put_word(uint64_t word, unsigned count) {
-    store_bytes(std::exchange(at, at + count), swap_bytes(word << (64 - 8 * count)));
-  }
-  void put_text(const String& text) { copy_text(std::exchange(at, at + text.size()), text); }
-
-  char* at;
-};
-
 unsigned byte_width(uint64_t value) { return static_cast<unsigned>(std::bit_width(value) + 7) / 8; }
 
-[[gnu::always_inline]] inline void put_integer(auto& out, int64_t value) {
+[[gnu::always_inline]] inline void put_integer(Output& out, int64_t value) {
   const auto bits = static_cast<uint64_t>(value);
   if (value >= -1 && value <= kLastSmall - kZero) return out.put_byte(static_cast<unsigned>(kZero + value));
   const unsigned count = byte_width(value < 0 ? ~bits : bits);
@@ -103,7 +89,7 @@ unsigned byte_width(uint64_t value) { return static_cast<unsigned>(std::bit_widt
   out.put_word(bits, count);
 }
 
-void put_wide_integer(auto& out, Int128 value) {
+void put_wide_integer(Output& out, Int128 value) {
   if (value == static_cast<int64_t>(value)) return put_integer(out, static_cast<int64_t>(value));
   const auto high = static_cast<uint64_t>(value >> 64);
   const unsigned high_count = byte_width(value < 0 ? ~high : high);
@@ -150,7 +136,7 @@ Bits flip_negative(Bits bits) {
 }
 
 template <std::floating_point T>
-void put_float(auto& out, T value) {
+void put_float(Output& out, T value) {
   put_integer(out, flip_negative(std::bit_cast<BitsOf<T>>(value)));
 }
 
@@ -206,25 +192,25 @@ void put_ordered(Output& out, const String& value) {
 
 void put_ordered(Output& out, const Composite& value) { put_ordered(out, String(value.key())); }
 
-void put_packed(auto& out, std::integral auto value) { put_integer(out, value); }
+void put_packed(Output& out, std::integral auto value) { put_integer(out, value); }
 
 /// SQL cannot tell one NaN from another, so a retraction must not.
-void put_packed(auto& out, std::floating_point auto value) {
+void put_packed(Output& out, std::floating_point auto value) {
   put_float(out, std::isnan(value) ? canonical(value) : value);
 }
 
-void put_packed(auto& out, const Decimal& value) {
+void put_packed(Output& out, const Decimal& value) {
   put_integer(out, value.scale());
   put_wide_integer(out, value.digits());
 }
 
-void put_packed(auto& out, const Interval& value) {
+void put_packed(Output& out, const Interval& value) {
   put_integer(out, value.months);
   put_integer(out, value.days);
   put_integer(out, value.micros);
 }
 
-void put_packed(auto& out, const String& value) {
+void put_packed(Output& out, const String& value) {
   put_integer(out, static_cast<int64_t>(value.size()));
   out.put_text(value);
 }
@@ -302,40 +288,6 @@ void append_packed(std::string& out, const Batch& batch, size_t row) {
     }
   }
   output.flush();
-}
-
-std::span<const std::span<char>> pack_rows(const Batch& batch, size_t head_size, Arena& arena) {
-  constexpr size_t kMostPerWidth = 2;  // No value but text packs to more than this many times its width.
-  size_t fixed = head_size + Room::kSlack;
-  for (const Column& column : batch.columns) fixed += kMostPerWidth * column.type.width();
-  auto* sizes = arena.allocate<size_t>(batch.size);
-  std::fill_n(sizes, batch.size, fixed);
-  for (const Column& column : batch.columns) {
-    if (!holds_bytes(column.type.layout())) continue;
-    for (size_t row = 0; row < batch.size; ++row)
-      sizes[row] += column.nulls[row] != 0 ? 0 : column.as<String>()[row].size();
-  }
-
-  auto* rows = arena.allocate<std::span<char>>(batch.size);
-  auto* ends = arena.allocate<char*>(batch.size);
-  char* start = arena.allocate(std::reduce(sizes, sizes + batch.size));
-  for (size_t row = 0; row < batch.size; start += sizes[row++]) {
-    rows[row] = {start, head_size};
-    ends[row] = start + head_size;
-  }
-  for (const Column& column : batch.columns) {
-    with_layout(column.type.layout(), [&]<class T>() {
-      const T* values = column.as<T>();
-      const uint8_t* nulls = column.nulls;
-      for (size_t row = 0, count = batch.size; row < count; ++row) {
-        Room room{ends[row]};
-        nulls[row] != 0 ? room.put_byte(kNullLast) : put_packed(room, values[row]);
-        ends[row] = room.at;
-      }
-    });
-  }
-  for (size_t row = 0; row < batch.size; ++row) rows[row] = {rows[row].data(), ends[row]};
-  return {rows, batch.size};
 }
 
 void skip_ordered(std::string_view& bytes, Layout layout) {

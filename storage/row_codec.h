@@ -27,8 +27,6 @@ void append_packed(std::string& out, Layout layout, const void* datum);
 void append_ordered(std::string& out, const Batch& batch, size_t row, std::span<const uint32_t> columns);
 /// All columns of a row.
 void append_packed(std::string& out, const Batch& batch, size_t row);
-/// The same for every row, a column at a time. Each follows `head_size` bytes that are left for the caller.
-std::span<const std::span<char>> pack_rows(const Batch& batch, size_t head_size, Arena& arena);
 
 /// Takes one ascending, ordered value off the front of `bytes`.
 void skip_ordered(std::string_view& bytes, Layout layout);

@@ -29,17 +29,27 @@ OrderedTable build_index(const Relation& relation, const Index& index, const Ord
   RowGatherer gathered(relation.columns);
   std::vector<Shard> shards;
   std::string entry;
-  for (auto cursor = rows.seek({}); cursor.valid();) {
-    for (shards.clear(); cursor.valid() && !gathered.full(); cursor.next()) {
-      gathered.add(from.row_of(cursor.entry().key), cursor.entry().weight);
-      shards.push_back(cursor.entry().shard);
-    }
-    const Batch batch = gathered.take();
+  const auto add = [&](const Batch& batch) {
     for (size_t row = 0; row < batch.size; ++row) {
       to.encode(entry, batch, row);
       built.add(entry, batch.weight(row), shards[row]);
     }
+    shards.clear();
+  };
+  for (auto cursor = rows.seek({}); cursor.valid(); cursor.next()) {
+    const OrderedTable::Entry stored = cursor.entry();
+    if (gathered.full() || from.is_chunk(stored.key)) add(gathered.take());
+    if (from.is_chunk(stored.key)) {
+      Arena arena;
+      const Batch batch = from.rows_of(stored.key, {}, arena);
+      shards.assign(batch.size, stored.shard);
+      add(batch);
+    } else {
+      gathered.add(from.row_of(stored.key), stored.weight);
+      shards.push_back(stored.shard);
+    }
   }
+  add(gathered.take());
   return built;
 }
 

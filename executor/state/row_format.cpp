@@ -1,5 +1,6 @@
 #include "executor/state/row_format.h"
 
+#include "storage/chunk.h"
 #include "storage/row_codec.h"
 
 namespace freshet {
@@ -15,6 +16,12 @@ size_t RowFormat::encode(std::string& entry, const Batch& batch, size_t row) con
   const size_t head = entry.size();
   append_packed(entry, batch, row);
   return head;
+}
+
+Batch RowFormat::rows_of(std::string_view entry, std::vector<bool> wanted, Arena& arena) const {
+  entry.remove_prefix(kSerialBytes + sizeof kChunkMark);
+  wanted.resize(relation_.columns.size(), wanted.empty());
+  return read_chunk(entry, relation_.columns, wanted, arena);
 }
 
 std::string_view RowFormat::row_of(std::string_view entry) const {
