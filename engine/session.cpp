@@ -31,8 +31,8 @@ class Script {
 
   PlanPtr plan(size_t index, const Catalog& catalog, const SessionFacts& session) {
     if (cached_.second != nullptr && cached_.first == catalog.version()) return cached_.second;
-    auto plan =
-        std::make_shared<const planned::Statement>(plan_statement(statements()[index], sql_, catalog, session.time_zone, session.user));
+    auto plan = std::make_shared<const planned::Statement>(
+        plan_statement(statements()[index], sql_, catalog, session.time_zone, session.user));
     using namespace planned;
     if (cacheable_ && statements().size() == 1 &&
         is_any_of<Select, Insert, Update, Delete, TransactionControl>(*plan)) {

@@ -116,15 +116,18 @@ TEST_F(Sessions, TheClockNeverMovesBackAndCannotBeSet) {
 }
 
 TEST_F(Sessions, NowIsTheTimeThatAViewHasSeen) {
-  ASSERT_EQ(a("CREATE STREAM s (ts TIMESTAMPTZ); CREATE VIEW recent AS SELECT * FROM s WHERE ts > now() - INTERVAL '1' HOUR;"
-              "INSERT INTO s VALUES (now())"), "");
+  ASSERT_EQ(
+      a("CREATE STREAM s (ts TIMESTAMPTZ); CREATE VIEW recent AS SELECT * FROM s WHERE ts > now() - INTERVAL '1' HOUR;"
+        "INSERT INTO s VALUES (now())"),
+      "");
   now += kMicrosPerDay;
   EXPECT_EQ(a("SELECT count(*) FROM recent WHERE ts <= now() - INTERVAL '1' HOUR"), "0");
 }
 
 TEST_F(Sessions, AViewWhoseStateGrowsForEverSaysSo) {
   ASSERT_EQ(a("CREATE STREAM s (k INT);"
-              "CREATE VIEW bounded WITH (state_ttl = '1 day') AS SELECT k, count(*) FROM s GROUP BY k"), "");
+              "CREATE VIEW bounded WITH (state_ttl = '1 day') AS SELECT k, count(*) FROM s GROUP BY k"),
+            "");
   EXPECT_TRUE(a.notices.empty());
   ASSERT_EQ(a("CREATE VIEW growing AS SELECT k, count(*) FROM s GROUP BY k"), "");
   ASSERT_EQ(a.notices.size(), 1);

@@ -110,7 +110,7 @@ Registry::Entry Registry::add(std::string_view name, const Signature& signature)
                          .parameters = {signature.parameters.begin(), signature.parameters.end()},
                          .result = signature.returns.type,
                          .call = signature.call,
- .strict = signature.strict,
+                         .strict = signature.strict,
                          .returns_null = signature.returns.nullable,
                          .can_fail = signature.returns.can_fail})};
 }
@@ -129,7 +129,8 @@ void Registry::add_polymorphic(std::string_view name, const Signature& signature
 
 Registry::Entry Registry::add_cast(CastContext context, const Signature& signature) {
   const Entry entry = add("$cast", signature);
-  tables_.casts[slot_of(signature.parameters[0])][slot_of(signature.returns.type)] = {&tables_.functions.back(), context};
+  tables_.casts[slot_of(signature.parameters[0])][slot_of(signature.returns.type)] = {&tables_.functions.back(),
+                                                                                      context};
   return entry;
 }
 
@@ -197,33 +198,40 @@ std::span<const SetFunction* const> find_set_functions(std::string_view name) {
 
 std::optional<TypeId> find_type(std::string_view name) {
   using enum TypeId;
-  static constexpr std::pair<std::string_view, TypeId> kNames[] = {{"boolean", Bool},
-                                                                   {"bool", Bool},
-                                                                   {"smallint", Int16},
-                                                                   {"int2", Int16},
-                                                                   {"integer", Int32},
-                                                                   {"int", Int32},
-                                                                   {"int4", Int32},
-                                                                   {"bigint", Int64},
-                                                                   {"int8", Int64},
-                                                                   {"real", Float32},
-                                                                   {"float4", Float32},
-                                                                   {"double precision", Float64},
-                                                                   {"float8", Float64},
-                                                                   {"float", Float64},
-                                                                   {"numeric", Numeric},
-                                                                   {"decimal", Numeric},
-                                                                   {"dec", Numeric},
-                                                                   {"text", Text},
-                                                                   {"varchar", Varchar},
-                                                                   {"character varying", Varchar},
-                                                                   {"char varying", Varchar},
-                                                                   {"date", Date},
-                                                                   {"timestamp", Timestamp},
-                                                                   {"timestamp without time zone", Timestamp},
-                                                                   {"timestamptz", TimestampTz},
-                                                                   {"timestamp with time zone", TimestampTz},
-                                                                   {"interval", Interval}, {"time", Time}, {"time without time zone", Time}, {"bytea", Bytea}, {"uuid", Uuid}, {"jsonb", Jsonb},};
+  static constexpr std::pair<std::string_view, TypeId> kNames[] = {
+      {"boolean", Bool},
+      {"bool", Bool},
+      {"smallint", Int16},
+      {"int2", Int16},
+      {"integer", Int32},
+      {"int", Int32},
+      {"int4", Int32},
+      {"bigint", Int64},
+      {"int8", Int64},
+      {"real", Float32},
+      {"float4", Float32},
+      {"double precision", Float64},
+      {"float8", Float64},
+      {"float", Float64},
+      {"numeric", Numeric},
+      {"decimal", Numeric},
+      {"dec", Numeric},
+      {"text", Text},
+      {"varchar", Varchar},
+      {"character varying", Varchar},
+      {"char varying", Varchar},
+      {"date", Date},
+      {"timestamp", Timestamp},
+      {"timestamp without time zone", Timestamp},
+      {"timestamptz", TimestampTz},
+      {"timestamp with time zone", TimestampTz},
+      {"interval", Interval},
+      {"time", Time},
+      {"time without time zone", Time},
+      {"bytea", Bytea},
+      {"uuid", Uuid},
+      {"jsonb", Jsonb},
+  };
   for (const auto& [spelling, id] : kNames) {
     if (spelling == name) return id;
   }

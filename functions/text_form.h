@@ -12,7 +12,8 @@ namespace freshet {
 
 /// Reads valid UTF-8 into `datum` and applies the type's modifier as an assignment does. Never gives Outcome::Null.
 /// Long text in the result shares the bytes of `text`, or lies in the context's arena.
-Outcome parse_datum(CallContext& context, Type type, std::string_view text, void* datum, std::string_view time_zone = "UTC") noexcept;
+Outcome parse_datum(CallContext& context, Type type, std::string_view text, void* datum,
+                    std::string_view time_zone = "UTC") noexcept;
 
 /// The same for one value. Throws.
 Value parse_value(Type type, std::string_view text, std::string_view time_zone = "UTC");

@@ -44,7 +44,8 @@ Array slice(CallContext& context, const Array& array, int32_t lower, int32_t upp
 Array trim(CallContext& context, const Array& array, int32_t count) {
   const int32_t size = cardinality(array);
   if (count >= 0 && count <= size) return slice(context, array, 1, size - count);
-  throw Error(sqlstate::kArraySubscriptError, "number of elements to trim must be between 0 and " + std::to_string(size));
+  throw Error(sqlstate::kArraySubscriptError,
+              "number of elements to trim must be between 0 and " + std::to_string(size));
 }
 
 Generator<Element> unnest(const Array& array) {
@@ -56,11 +57,12 @@ Generator<Element> unnest(const Array& array) {
 }
 
 Generator<int32_t> subscripts_either_way(const Array& array, int32_t dimension, bool reverse) {
-  return [size = upper_bound(array, dimension).value_or(0), reverse, done = 0](CallContext&) mutable -> NextRow<int32_t> {
-    if (done == size) return std::nullopt;
-    ++done;
-    return reverse ? size + 1 - done : done;
-  };
+  return
+      [size = upper_bound(array, dimension).value_or(0), reverse, done = 0](CallContext&) mutable -> NextRow<int32_t> {
+        if (done == size) return std::nullopt;
+        ++done;
+        return reverse ? size + 1 - done : done;
+      };
 }
 
 Generator<int32_t> subscripts(const Array& array, int32_t dimension) {

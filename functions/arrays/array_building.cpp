@@ -44,7 +44,8 @@ Array substitute(CallContext& context, const Array& array, const void* old, cons
   const ArrayView elements(array);
   const std::string key = element_key(elements.element_type(), old);
   ArrayBuilder builder(elements.element_type());
-  for (size_t i = 0; i < elements.size(); ++i) elements.key_at(i) == key ? replace(builder) : builder.add(elements, i, 1);
+  for (size_t i = 0; i < elements.size(); ++i)
+    elements.key_at(i) == key ? replace(builder) : builder.add(elements, i, 1);
   return builder.finish(context);
 }
 

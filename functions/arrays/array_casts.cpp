@@ -69,7 +69,8 @@ void register_array_modifiers(Registry& registry) {
     const std::array parameters{array_of(element), Int32, Int32};
     registry.add(name, {std::span(parameters).first(element == Numeric ? 3 : 2), {parameters[0], true}, call});
   };
-  for (const TypeId element : {Numeric, Varchar, Time, Timestamp, TimestampTz}) add("$fit", element, fit_elements<false>);
+  for (const TypeId element : {Numeric, Varchar, Time, Timestamp, TimestampTz})
+    add("$fit", element, fit_elements<false>);
   add("$truncate", Varchar, fit_elements<true>);
 }
 

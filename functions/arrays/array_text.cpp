@@ -111,7 +111,9 @@ class ArrayLiteral {
 };
 
 void append_element(std::string& out, std::string_view text) {
-  const auto is_special = [](char c) { return is_space(c) || c == '"' || c == '\\' || c == '{' || c == '}' || c == ','; };
+  const auto is_special = [](char c) {
+    return is_space(c) || c == '"' || c == '\\' || c == '{' || c == '}' || c == ',';
+  };
   if (!text.empty() && !is_word(text, "null") && std::ranges::none_of(text, is_special)) {
     out += text;
     return;

@@ -30,7 +30,8 @@ Generator<T> series(T start, T stop, const Step& step, auto advance) {
 
 template <std::integral T>
 Generator<T> integers_by(T start, T stop, T step) {
-  return series(start, stop, step, [step](CallContext&, T& value) { return !__builtin_add_overflow(value, step, &value); });
+  return series(start, stop, step,
+                [step](CallContext&, T& value) { return !__builtin_add_overflow(value, step, &value); });
 }
 
 template <std::integral T>

@@ -20,7 +20,9 @@ Result<Bytea> join(CallContext& context, const Bytea& a, const Bytea& b) {
 }
 
 Bytea cut(const Bytea& bytes, int64_t first, int64_t end) {
-  const auto offset = [&](int64_t place) { return static_cast<size_t>(std::clamp<int64_t>(place - 1, 0, byte_length(bytes))); };
+  const auto offset = [&](int64_t place) {
+    return static_cast<size_t>(std::clamp<int64_t>(place - 1, 0, byte_length(bytes)));
+  };
   return {String(bytes.view().substr(offset(first), offset(end) - offset(first)))};
 }
 

@@ -16,7 +16,9 @@ std::string first_quoted(std::string_view text) { return '"' + std::string(first
 bool is_blank(char c) { return c == ' ' || c == '\n' || c == '\t' || c == '\r'; }
 
 /// Negative for any other character.
-int hex_value(char c) { return is_digit(c) ? c - '0' : to_lower(c) >= 'a' && to_lower(c) <= 'f' ? to_lower(c) - 'a' + 10 : -1; }
+int hex_value(char c) {
+  return is_digit(c) ? c - '0' : to_lower(c) >= 'a' && to_lower(c) <= 'f' ? to_lower(c) - 'a' + 10 : -1;
+}
 
 std::string decode_hex(std::string_view text) {
   const auto digit = [&](size_t i) {
@@ -91,7 +93,8 @@ std::string decode_base64(std::string_view text) {
     for (size_t i = 0; i < group_bytes; ++i) bytes += static_cast<char>(bits >> (16 - 8 * i));
     count = 0;
   }
-  if (count != 0) throw invalid("invalid base64 end sequence").with_hint("The text is cut short, or lacks its padding.");
+  if (count != 0)
+    throw invalid("invalid base64 end sequence").with_hint("The text is cut short, or lacks its padding.");
   return bytes;
 }
 
@@ -102,8 +105,9 @@ struct Format {
 };
 
 const Format& find_format(std::string_view name) {
-  static constexpr Format kFormats[] = {
-      {"hex", append_hex, decode_hex}, {"base64", append_base64, decode_base64}, {"escape", append_escaped, decode_escaped}};
+  static constexpr Format kFormats[] = {{"hex", append_hex, decode_hex},
+                                        {"base64", append_base64, decode_base64},
+                                        {"escape", append_escaped, decode_escaped}};
   for (const Format& format : kFormats) {
     if (is_word(name, format.name)) return format;
   }

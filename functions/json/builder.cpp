@@ -84,7 +84,8 @@ void Builder::close() {
 void Builder::add_object(std::span<const std::string_view> names, const std::function<void(size_t)>& add_value) {
   std::vector<size_t> order(names.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, [&](size_t a, size_t b) { return names[a] == names[b] ? a > b : name_precedes(names[a], names[b]); });
+  std::ranges::sort(
+      order, [&](size_t a, size_t b) { return names[a] == names[b] ? a > b : name_precedes(names[a], names[b]); });
   order.erase(std::ranges::unique(order, {}, [&](size_t i) { return names[i]; }).begin(), order.end());
   open(Kind::Object, order.size());
   for (const size_t i : order) {

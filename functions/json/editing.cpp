@@ -102,7 +102,8 @@ class PathEdit {
 
   Jsonb apply(CallContext& context, const Jsonb& document) && {
     const Node root(document);
-    if (root.is_scalar()) throw invalid(value_ == nullptr ? "cannot delete path in scalar" : "cannot set path in scalar");
+    if (root.is_scalar())
+      throw invalid(value_ == nullptr ? "cannot delete path in scalar" : "cannot set path in scalar");
     if (path_.size() == 0 || (root.size() == 0 && !creates())) return document;
     edit(root, 0);
     return builder_.finish(context);
@@ -169,11 +170,13 @@ Jsonb delete_path(CallContext& context, const Jsonb& document, const ArrayOf<Str
   return PathEdit(Delete, path, nullptr).apply(context, document);
 }
 
-Jsonb set_path(CallContext& context, const Jsonb& document, const ArrayOf<String>& path, const Jsonb& value, bool create) {
+Jsonb set_path(CallContext& context, const Jsonb& document, const ArrayOf<String>& path, const Jsonb& value,
+               bool create) {
   return PathEdit(create ? Set : Replace, path, &value).apply(context, document);
 }
 
-Jsonb insert_at(CallContext& context, const Jsonb& document, const ArrayOf<String>& path, const Jsonb& value, bool after) {
+Jsonb insert_at(CallContext& context, const Jsonb& document, const ArrayOf<String>& path, const Jsonb& value,
+                bool after) {
   return PathEdit(after ? InsertAfter : InsertBefore, path, &value).apply(context, document);
 }
 

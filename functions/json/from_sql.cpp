@@ -92,7 +92,8 @@ Jsonb build_object(CallContext& context, const AnyValues& values) {
     keys.push_back(name_text(context, values.type(i), values[i], values.time_zone));
   }
   Builder builder;
-  builder.add_object(keys, [&](size_t i) { add_datum(builder, values.type(2 * i + 1), values[2 * i + 1], values.time_zone); });
+  builder.add_object(
+      keys, [&](size_t i) { add_datum(builder, values.type(2 * i + 1), values[2 * i + 1], values.time_zone); });
   return builder.finish(context);
 }
 
@@ -110,7 +111,8 @@ Outcome collect_array(CallContext& context, void* result, const Batch& rows) noe
     Builder builder;
     builder.open(Kind::Array, count);
     for (size_t row = 0; row < rows.size; ++row) {
-      for (int64_t i = 0; i < rows.weight(row); ++i) add_datum(builder, values.type.id, values.at(row), zone_of(rows, 1));
+      for (int64_t i = 0; i < rows.weight(row); ++i)
+        add_datum(builder, values.type.id, values.at(row), zone_of(rows, 1));
     }
     builder.close();
     return store(result, builder.finish(context));

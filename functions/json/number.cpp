@@ -28,7 +28,8 @@ Number Number::parse(std::string_view text) {
   const int64_t scale = std::max<int64_t>(0, std::ssize(decimals) - shift);
   if (exponent > kMaxDigits || scale > kMaxDigits) {
     throw Error(sqlstate::kNumericValueOutOfRange, "value overflows numeric format")
-        .with_detail("A number in jsonb has at most " + std::to_string(kMaxDigits) + " digits on each side of the point.");
+        .with_detail("A number in jsonb has at most " + std::to_string(kMaxDigits) +
+                     " digits on each side of the point.");
   }
   number.negative = has_minus && !digits.empty();
   number.exponent = static_cast<int>(exponent);

@@ -106,7 +106,7 @@ def argument_lists(
     name: str, types: list[str], edges: Edges, count: int, rng: random.Random
 ) -> list[tuple[str, ...]]:
     chosen = CHOICES.get(f"{name} {','.join(types)}", CHOICES.get(name, []))
-    choices = [c or edges[t] for t, c in zip(types, chosen + [None] * len(types))]
+    choices = [c or edges[t] for t, c in zip(types, [*chosen] + [None] * len(types))]
     if math.prod(map(len, choices)) <= count:
         lists = list(itertools.product(*choices))
     else:

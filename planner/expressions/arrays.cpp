@@ -35,10 +35,9 @@ Expr compare_with_elements(ExpressionBinder& binder, const Expr& test, Typed lef
     return call("$equals_any",
                 list_of(coerce(context, std::move(left), type), coerce(context, std::move(array), array_of(type))));
   }
-  std::vector<Typed> arguments =
-      list_of(Typed{Expr::constant(Value::text(name))}, Typed{boolean(wanted)},
-              Typed{coerce(context, std::move(left), parameters[0])},
-              Typed{coerce(context, std::move(array), array_of(parameters[1]))});
+  std::vector<Typed> arguments = list_of(Typed{Expr::constant(Value::text(name))}, Typed{boolean(wanted)},
+                                         Typed{coerce(context, std::move(left), parameters[0])},
+                                         Typed{coerce(context, std::move(array), array_of(parameters[1]))});
   return binder.apply_function("$gives_for_any", std::move(arguments), position);
 }
 
@@ -87,7 +86,8 @@ Expr ExpressionBinder::bind_node(const ast::Subscript& node, const ast::Expr& sy
   }
   auto next = operands.begin();
   const auto bound = [&] { return array_subscript(context_, std::move(*++next)); };
-  std::vector<Expr> arguments = list_of(coerce(context_, std::move(*next), array_of(as_parameter(element_of(type.id)))));
+  std::vector<Expr> arguments =
+      list_of(coerce(context_, std::move(*next), array_of(as_parameter(element_of(type.id)))));
   arguments.push_back(!node.slice || node.has_lower ? bound() : integer(1));
   if (node.slice) arguments.push_back(node.has_upper ? bound() : integer(std::numeric_limits<int32_t>::max()));
   Expr result = call(node.slice ? "$slice" : "$subscript", std::move(arguments));
@@ -106,7 +106,8 @@ Expr ExpressionBinder::bind_node(const ast::ArrayComparison& node, const ast::Ex
                                    {null_of(left.type()), left.position},
                                    {null_of(element_of(array.type())), array.position}, syntax.position);
   if (test.type.id != TypeId::Bool) {
-    throw error_at(syntax.position, sqlstate::kWrongObjectType, "op ANY/ALL (array) requires operator to yield boolean");
+    throw error_at(syntax.position, sqlstate::kWrongObjectType,
+                   "op ANY/ALL (array) requires operator to yield boolean");
   }
   if (is_array(test.function->parameters[1])) throw functions::multidimensional_array().at(array.position);
   // ALL holds unless the operator is false for some element.

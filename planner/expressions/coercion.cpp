@@ -24,7 +24,8 @@ const Expr* unread_number(const Expr& expr) {
 }
 
 Expr read_constant(const Context& context, const Expr& text, TypeId type) {
-  return text.value.is_null() ? null_of(type) : Expr::constant(parse_value(type, text.value.as<String>().view(), context.time_zone));
+  return text.value.is_null() ? null_of(type)
+                              : Expr::constant(parse_value(type, text.value.as<String>().view(), context.time_zone));
 }
 
 /// The common type of a prefix of `values`, and the first value that is of another category, if any.

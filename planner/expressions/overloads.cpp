@@ -13,7 +13,8 @@ class Contest {
  public:
   Contest(std::span<const Signature> candidates, Signature arguments) : candidates_(candidates), arguments_(arguments) {
     for (size_t i = 0; i < candidates.size(); ++i) {
-      if (!is_variadic(candidates[i]) && std::ranges::equal(arguments, candidates[i], converts_implicitly)) left_.push_back(i);
+      if (!is_variadic(candidates[i]) && std::ranges::equal(arguments, candidates[i], converts_implicitly))
+        left_.push_back(i);
     }
   }
 
@@ -127,7 +128,8 @@ TypeCategory category_of(TypeId type) {
 
 bool is_preferred(TypeId type) {
   using enum TypeId;
-  return type == Bool || type == Float64 || type == Text || type == TimestampTz || type == Interval || type == array_of(Text);
+  return type == Bool || type == Float64 || type == Text || type == TimestampTz || type == Interval ||
+         type == array_of(Text);
 }
 
 bool converts_implicitly(TypeId from, TypeId to) {

@@ -13,10 +13,9 @@ namespace {
 constexpr int32_t kMaxVarcharLength = 10'485'760;
 constexpr int32_t kMaxTimestampPrecision = 6;
 
-constexpr std::string_view kMissingTypes[] = {"bigserial", "bit",    "bpchar",  "char",    "cidr",
-                                              "inet",      "money",   "name",    "oid",
-                                              "regclass",  "serial", "serial2", "serial4", "serial8", "smallserial",
-                                              "timetz", "varbit",  "xml"};
+constexpr std::string_view kMissingTypes[] = {"bigserial", "bit",     "bpchar",      "char",     "cidr",   "inet",
+                                              "money",     "name",    "oid",         "regclass", "serial", "serial2",
+                                              "serial4",   "serial8", "smallserial", "timetz",   "varbit", "xml"};
 
 Error invalid_modifier(const ast::TypeName& name, std::string_view message) {
   return error_at(name.position, sqlstate::kInvalidParameterValue, "{}", message);

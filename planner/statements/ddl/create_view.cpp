@@ -43,7 +43,8 @@ bool set_match_limit(Node& node, int64_t plan::Match::* limit, int64_t value) {
 
 bool rows_become_final(const Node& query) {
   return query.properties.append_only ||
-         std::ranges::any_of(query.properties.frontiers, [&](const plan::Frontier& frontier) { return !query.schema[frontier.column].nullable; });
+         std::ranges::any_of(query.properties.frontiers,
+                             [&](const plan::Frontier& frontier) { return !query.schema[frontier.column].nullable; });
 }
 
 void apply_plan_options(Node& query, std::span<const ast::Option> options) {
