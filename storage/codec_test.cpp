@@ -45,7 +45,7 @@ T random_datum(Random& random, int bits) {
 Value random_value(Random& random, Type type, int bits, size_t null_percent) {
   if (random() % 100 < null_percent) return Value(type);
   return with_layout(type.layout(), [&]<class T>() {
-    if constexpr (std::is_same_v<T, String>) {
+    if constexpr (std::is_base_of_v<String, T>) {
       const size_t size = random() % (random() % 20 == 0 ? 600 : bits);
       return Value::text(random() % 2 == 0 ? random_bytes(random, size) : std::string(size, 'a'));
     } else {

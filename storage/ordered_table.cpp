@@ -204,6 +204,7 @@ std::vector<TreeNodePtr> parents_of(const std::vector<TreeNodePtr>& children) {
 void OrderedTable::Cursor::next_leaf() {
   // Searching again, once a leaf, costs less than having every seek record its path.
   leaf_ = first_leaf(descend(root_, last_key(*leaf_)).after);
+  if (leaf_ != nullptr) leaf_->prefetch();
   index_ = 0;
 }
 

@@ -67,6 +67,7 @@ std::optional<uint64_t> row_count(const Viewer& viewer, const Snapshot& snapshot
   const RelationState& state = snapshot.state(relation.id);
   if (relation.kind == RelationKind::Stream)
     return state.stream.status.rows_accepted - state.stream.status.rows_expired;
+  if (relation.is_view()) return state.view_rows;
   uint64_t rows = 0;
   for (const IndexedRows& part : state.rows) rows += part.rows.size();
   return rows;

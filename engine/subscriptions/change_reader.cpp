@@ -36,8 +36,13 @@ std::optional<Piece> ChangeReader::next_piece(const Changes& changes) {
     cursor_ = changes.stored[parts_begun_++].seek({});
   }
   const RowFormat format(log_->relation());
+  if (format.is_chunk(cursor_.entry().key)) {
+    Piece piece = piece_of_chunk(log_->relation(), cursor_.entry().key);
+    cursor_.next();
+    return piece;
+  }
   PieceBuilder builder(columns_);
-  for (; cursor_.valid() && !builder.full(); cursor_.next()) {
+  for (; cursor_.valid() && !builder.full() && !format.is_chunk(cursor_.entry().key); cursor_.next()) {
     builder.add(format.row_of(cursor_.entry().key), cursor_.entry().weight);
   }
   return builder.take();

@@ -59,6 +59,13 @@ std::string_view without_hidden_columns(const Relation& relation, std::string_vi
   return packed.substr(0, packed.size() - rest.size());
 }
 
+Piece piece_of(const Batch& rows) {
+  Piece piece{.rows = rows.size};
+  append_chunk(piece.bytes, rows);
+  piece.bytes.shrink_to_fit();
+  return piece;
+}
+
 }  // namespace
 
 RowParts rows_of(const RelationState& state) {
@@ -80,8 +87,10 @@ std::vector<Piece> difference(const Relation& relation, const RowParts& before, 
   std::vector<std::pair<std::string_view, int64_t>> rows;
   boost::unordered_flat_map<std::string_view, size_t> places;
   const RowFormat format(relation);
+  std::vector<Piece> pieces;
   for (size_t part = 0; part < after.size(); ++part) {
     compare(before.at(part), after[part], [&](std::string_view entry, int64_t change) {
+      if (format.is_chunk(entry)) return pieces.push_back(piece_of_chunk(relation, entry));  // None is ever removed.
       const auto [place, is_new] = places.emplace(without_hidden_columns(relation, format.row_of(entry)), rows.size());
       if (is_new) rows.emplace_back(place->first, 0);
       int64_t& weight = rows[place->second].second;
@@ -91,7 +100,6 @@ std::vector<Piece> difference(const Relation& relation, const RowParts& before, 
 
   const Schema visible = visible_columns(relation);
   PieceBuilder builder(visible);
-  std::vector<Piece> pieces;
   for (const bool going : {true, false}) {
     for (const auto& [row, weight] : rows) {
       if (going ? weight < 0 : weight > 0) builder.add(row, weight);
@@ -100,6 +108,13 @@ std::vector<Piece> difference(const Relation& relation, const RowParts& before, 
   }
   if (!builder.empty()) pieces.push_back(builder.take());
   return pieces;
+}
+
+Piece piece_of_chunk(const Relation& relation, std::string_view entry) {
+  Arena arena;
+  Batch rows = RowFormat(relation).rows_of(entry, std::vector(relation.visible_columns, true), arena);
+  rows.columns.resize(relation.visible_columns);
+  return piece_of(rows);
 }
 
 Schema visible_columns(const Relation& relation) {
@@ -117,11 +132,8 @@ bool PieceBuilder::full() const {
 }
 
 Piece PieceBuilder::take() {
-  Piece piece{.rows = rows_.size()};
-  append_chunk(piece.bytes, rows_.take());
-  piece.bytes.shrink_to_fit();
   bytes_ = 0;
-  return piece;
+  return piece_of(rows_.take());
 }
 
 }  // namespace freshet

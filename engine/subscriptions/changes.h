@@ -23,9 +23,12 @@ struct Changes {
 /// The whole relation, as changes to an empty one. Copies no rows.
 Changes changes_from_nothing(const Relation& relation, const Snapshot& snapshot);
 
-/// What turns one version of a table or view into another: each distinct row once, and those that go before those that
-/// come. The work grows with the leaves that the two do not share.
+/// What turns one version of a table or view into another: no row both goes and comes, and those that go are
+/// first. The work grows with the leaves that the two do not share.
 std::vector<Piece> difference(const Relation& relation, const RowParts& before, const RowParts& after);
+
+/// The visible columns of a stored entry that is a chunk.
+Piece piece_of_chunk(const Relation& relation, std::string_view entry);
 
 /// The columns that users see.
 Schema visible_columns(const Relation& relation);
