@@ -18,7 +18,7 @@ std::string packed(const Batch& batch, size_t row) {
 }
 
 /// Gives `consume` the packed rows that are not empty, in order.
-void unpack(const Schema& schema, const std::deque<std::string>& rows, const Execution::RowConsumer& consume) {
+void unpack(const Schema& schema, const std::deque<std::string>& rows, const RowConsumer& consume) {
   RowGatherer gathered(schema);
   for (const std::string& row : rows) {
     if (!row.empty()) gathered.add(row, 1);
