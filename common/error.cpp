@@ -24,6 +24,11 @@ Error&& Error::with_context(std::string text) && {
   return std::move(*this);
 }
 
+Error&& Error::about(Subject names) && {
+  subject = std::move(names);
+  return std::move(*this);
+}
+
 Error unsupported(std::string_view what, std::string hint) {
   return Error(sqlstate::kFeatureNotSupported, std::string(what) + " is not supported").with_hint(std::move(hint));
 }

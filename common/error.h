@@ -12,6 +12,14 @@ namespace freshet {
 
 /// What a client is told when a statement fails. The fields are those of PostgreSQL's ErrorResponse.
 struct Error : std::exception {
+  /// What a violated constraint belongs to. Any part may be empty.
+  struct Subject {
+    std::string schema;
+    std::string table;
+    std::string column;
+    std::string constraint;
+  };
+
   Error(sqlstate::Code code, std::string message) : code(code), message(std::move(message)) {}
 
   /// For chaining: `throw Error(...).at(position).with_hint(...)`.
@@ -19,6 +27,7 @@ struct Error : std::exception {
   Error&& with_detail(std::string text) &&;
   Error&& with_hint(std::string text) &&;
   Error&& with_context(std::string text) &&;
+  Error&& about(Subject names) &&;
 
   const char* what() const noexcept override { return message.c_str(); }
 
@@ -29,6 +38,7 @@ struct Error : std::exception {
   std::string context;             ///< The place in the data, such as "COPY clicks, line 7, column ts".
   std::optional<size_t> position;  ///< A byte offset into the SQL text, from 0.
   std::string routine;             ///< PostgreSQL's name for the place, where drivers go by it.
+  Subject subject;
 };
 
 /// The refusal of a feature: "`what` is not supported", with SQLSTATE 0A000.

@@ -60,9 +60,9 @@ std::optional<RowError> RowChecker::find_null(const Batch& batch) const {
     }
   }
   if (violated == nullptr) return std::nullopt;
-  return violation({sqlstate::kNotNullViolation, "null value in column \"" + violated->name + "\" of relation \"" +
-                                                     target_.name + "\" violates not-null constraint"},
-                   batch, row);
+  Error error(sqlstate::kNotNullViolation, "null value in column \"" + violated->name + "\" of relation \"" +
+                                               target_.name + "\" violates not-null constraint");
+  return violation(std::move(error).about({target_.schema_name, target_.name, violated->name}), batch, row);
 }
 
 std::optional<RowError> RowChecker::find_false_check(const Batch& batch, int64_t now) const {
@@ -73,10 +73,10 @@ std::optional<RowError> RowChecker::find_false_check(const Batch& batch, int64_t
     for (size_t i = 0; i < verdicts.columns.size(); ++i) {
       const Column& verdict = verdicts.columns[i];
       if (verdict.nulls[row] != 0 || verdict.as<bool>()[row]) continue;
-      return violation(
-          {sqlstate::kCheckViolation, "new row for relation \"" + target_.name + "\" violates check constraint \"" +
-                                          target_.checks[i].name + "\""},
-          batch, row);
+      const std::string& name = target_.checks[i].name;
+      Error error(sqlstate::kCheckViolation,
+                  "new row for relation \"" + target_.name + "\" violates check constraint \"" + name + "\"");
+      return violation(std::move(error).about({target_.schema_name, target_.name, "", name}), batch, row);
     }
   }
   return failure;

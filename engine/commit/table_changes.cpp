@@ -35,7 +35,8 @@ void require_unique(const Relation& table, const Index& index, const OrderedTabl
     const Batch row = gathered.take();
     if (has_null(row, 0, index.columns)) continue;
     throw Error(sqlstate::kUniqueViolation, "could not create unique index \"" + index.name + "\"")
-        .with_detail(describe_key(table, index.columns, row, 0) + " is duplicated.");
+        .with_detail(describe_key(table, index.columns, row, 0) + " is duplicated.")
+        .about({table.schema_name, table.name, "", index.name});
   }
 }
 
@@ -85,8 +86,9 @@ std::optional<std::string_view> TableChanges::find_same(const Index* index, cons
 
 void TableChanges::require_free(const Index* index, const Batch& batch, size_t row) {
   if (!find_same(index, batch, row)) return;
-  throw Error(sqlstate::kUniqueViolation, "duplicate key value violates unique constraint \"" +
-                                              (index != nullptr ? index->name : table_.key_name) + "\"")
+  const std::string& name = index != nullptr ? index->name : table_.key_name;
+  throw Error(sqlstate::kUniqueViolation, "duplicate key value violates unique constraint \"" + name + "\"")
+      .about({table_.schema_name, table_.name, "", name})
       .with_detail(describe_key(table_, RowFormat(table_, index).head_columns(), batch, row) + " already exists.");
 }
 

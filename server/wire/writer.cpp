@@ -205,6 +205,10 @@ void Writer::report(char type, std::string_view severity, const Error& error, st
       field('P', std::to_string(count_characters(sql.substr(0, *error.position)) + 1));
     }
     if (!error.context.empty()) field('W', error.context);
+    if (!error.subject.schema.empty()) field('s', error.subject.schema);
+    if (!error.subject.table.empty()) field('t', error.subject.table);
+    if (!error.subject.column.empty()) field('c', error.subject.column);
+    if (!error.subject.constraint.empty()) field('n', error.subject.constraint);
     if (!error.routine.empty()) field('R', error.routine);
     out_.push_back('\0');
   });
