@@ -64,11 +64,7 @@ Expr ExpressionBinder::bind_array(std::span<const ast::Expr> elements, std::opti
     value.expr = coerce(context_, std::move(value), *type);
   }
   Unified unified = unify(context_, std::move(values), "ARRAY");
-  values.clear();
-  for (Expr& value : unified.values) values.push_back({std::move(value), position});
-  const std::span<const ScalarFunction* const> constructors = find_functions("$array");
-  const auto constructor = std::ranges::find(constructors, array_of(unified.type.id), &ScalarFunction::result);
-  return apply(**constructor, std::move(values), position);
+  return construct_array(context_, unified.type.id, std::move(unified.values));
 }
 
 Expr ExpressionBinder::bind_node(const ast::Subscript& node, const ast::Expr& syntax) {

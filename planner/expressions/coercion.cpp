@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "functions/text_form.h"
+#include "planner/expressions/calls.h"
 #include "planner/expressions/overloads.h"
 
 namespace freshet::planner {
@@ -21,6 +22,14 @@ const Expr* unread_number(const Expr& expr) {
   if (!is_call(expr, "$cast") || expr.type.id != TypeId::Numeric) return nullptr;
   const Expr& text = expr.arguments[0];
   return text.kind == Expr::Kind::Constant && text.type.id == TypeId::Text ? &text : nullptr;
+}
+
+/// The elements of an ARRAY[...], if one of them is such a number.
+std::span<Expr> elements_with_unread_number(Expr& expr) {
+  constexpr size_t kLeadingArguments = 2;  // A variadic function's types and time zone.
+  if (!is_call(expr, "$array")) return {};
+  const std::span elements = std::span(expr.arguments).subspan(kLeadingArguments);
+  return std::ranges::any_of(elements, unread_number) ? elements : std::span<Expr>();
 }
 
 Expr read_constant(const Context& context, const Expr& text, TypeId type) {
@@ -81,6 +90,13 @@ Expr coerce(Context& context, Typed value, TypeId type) {
     if (from == TypeId::Unknown) return read_constant(context, value.expr, type);
     if (const Expr* text = unread_number(value.expr); text != nullptr && is_float(type))
       return read_constant(context, *text, type);
+    if (const auto elements = elements_with_unread_number(value.expr);
+        !elements.empty() && is_array(type) && is_float(element_of(type))) {
+      std::vector<Expr> floats;
+      for (Expr& element : elements)
+        floats.push_back(coerce(context, {std::move(element), value.position}, element_of(type)));
+      return construct_array(context, element_of(type), std::move(floats));
+    }
     return call_cast(context, std::move(value.expr), type);
   });
 }
@@ -94,6 +110,14 @@ Expr call_cast(const Context& context, Expr value, TypeId type) {
   }
   if (cast.function->zoned) cast.arguments = list_of(std::move(cast.arguments[0]), time_zone_of(context));
   return cast;
+}
+
+Expr construct_array(Context& context, TypeId element, std::vector<Expr> elements) {
+  std::vector<Typed> arguments;
+  for (Expr& value : elements) arguments.push_back({std::move(value)});
+  const ScalarFunction& constructor =
+      **std::ranges::find(find_functions("$array"), array_of(element), &ScalarFunction::result);
+  return Expr::call(constructor, coerce_arguments(context, constructor, std::move(arguments)));
 }
 
 void check_cast(const Typed& value, TypeId type, size_t position) {

@@ -28,6 +28,9 @@ Expr coerce(Context& context, Typed value, TypeId type);
 /// The call that casts `value` to another type. Unlike coerce() it reads no literal, so it fails only when it runs.
 Expr call_cast(const Context& context, Expr value, TypeId type);
 
+/// ARRAY[...] of values that have the type `element`.
+Expr construct_array(Context& context, TypeId element, std::vector<Expr> elements);
+
 /// Throws 42846 unless `value` can be cast to `type`.
 void check_cast(const Typed& value, TypeId type, size_t position);
 
