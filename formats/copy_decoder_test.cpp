@@ -127,6 +127,7 @@ TEST(CopyDecoder, HintsNameTheCause) {
   EXPECT_TRUE(hints_at("FORMAT csv", "1,x\n", {}));
   EXPECT_TRUE(hints_at("DELIMITER ';'", "a;b\n", csv_with(CopyFormat::Header::Match)));
   EXPECT_TRUE(hints_at("HEADER", "A,B\n1,x\n"));
+  EXPECT_TRUE(hints_at("order: (b, a)", "B,a\n1,2\n", csv_with(CopyFormat::Header::Present)));
   EXPECT_TRUE(hints_at("empty lines", "\na,b\n", csv_with(CopyFormat::Header::Present)));
   EXPECT_TRUE(hints_at("separator", "sep=;\n1;x\n"));
   EXPECT_TRUE(hints_at("empty row", "1,x\n,,,\n"));

@@ -91,6 +91,23 @@ void match_header(const Diagnosis& block) {
   }
 }
 
+/// Loading by position would put such a file's values into the wrong columns.
+void refuse_reordered_header(const Diagnosis& block) {
+  if (block.index.field_count(0) != block.fields.size()) return;
+  Arena arena;
+  std::vector<std::string_view> names;
+  try {
+    for (size_t i = 0; i < block.fields.size(); ++i) {
+      names.push_back(field_text(block.index.field(0, i), block.format, {}, arena).value_or(""));
+    }
+  } catch (const Error&) {
+    return;  // A header that is only skipped need not be well formed.
+  }
+  if (std::string hint = order_hint(names, block.fields); !hint.empty()) {
+    throw bad_format("the header names the columns in another order").with_hint(std::move(hint));
+  }
+}
+
 }  // namespace
 
 Error not_null_violation(std::string_view relation, const Schema& fields, const std::vector<Value>& row) {
@@ -101,7 +118,8 @@ Error not_null_violation(std::string_view relation, const Schema& fields, const 
     return Error(sqlstate::kNotNullViolation,
                  fmt::format(R"(null value in column "{}" of relation "{}" violates not-null constraint)",
                              fields[i].name, relation))
-        .with_detail(fmt::format("Failing row contains ({}).", values));
+        .with_detail(fmt::format("Failing row contains ({}).", values))
+        .about({.table = std::string(relation), .column = fields[i].name});
   }
   return {sqlstate::kInternalError, "a COPY record was refused for no known reason"};
 }
@@ -109,6 +127,7 @@ Error not_null_violation(std::string_view relation, const Schema& fields, const 
 std::optional<CopyFailure> Diagnosis::of_header() const {
   if (auto failure = check_bytes(*this, 0); failure || index.records() == 0) return failure;
   try {
+    refuse_reordered_header(*this);
     if (format.header == CopyFormat::Header::Match) match_header(*this);
     // Skipping this line would load the names on the next as a row, and skipping both might lose one.
     if (fields.size() > 1 && index.record(0).empty()) {

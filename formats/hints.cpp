@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "formats/byte_masks.h"
+#include "functions/text/quoting.h"
 
 namespace freshet {
 namespace {
@@ -98,6 +99,20 @@ std::string record_hint(std::string_view record, size_t found, bool first_line, 
                     : "The line seems to hold column names. Only the first line can be a header.";
 }
 
+std::string order_hint(std::span<const std::string_view> names, const Schema& fields) {
+  const auto same = [](std::string_view name, const Field& field) { return equal_ignoring_case(name, field.name); };
+  if (names.size() != fields.size() || std::ranges::equal(names, fields, same)) return "";
+  std::vector<bool> named(fields.size());
+  std::string list;
+  for (const std::string_view name : names) {
+    const auto field = std::ranges::find_if(fields, [&](const Field& candidate) { return same(name, candidate); });
+    if (field == fields.end() || named[field - fields.begin()]) return "";
+    named[field - fields.begin()] = true;
+    list += (list.empty() ? "" : ", ") + functions::quote_identifier(field->name);
+  }
+  return fmt::format("List the columns after the relation's name, in the file's order: ({}).", list);
+}
+
 std::string value_hint(std::string_view text, Type type, const CopyFormat& format) {
   if (type.layout() == Layout::String) return "";
   for (const std::string_view null : {"", "NULL", "NA", "N/A", "None", "\\N"}) {
@@ -110,6 +125,10 @@ std::string value_hint(std::string_view text, Type type, const CopyFormat& forma
   }
   if (text.find(',') != std::string_view::npos && text.find_first_not_of("0123456789+-,. ") == std::string_view::npos) {
     return "Numbers take a decimal point and no thousands separators.";
+  }
+  const bool has_date = type.id == TypeId::Date || type.id == TypeId::Timestamp || type.id == TypeId::TimestampTz;
+  if (has_date && text.find_first_of("/.-") <= 2) {
+    return "Dates are read with the year or the month first. Load others as text, and convert them with to_date.";
   }
   return "";
 }

@@ -84,6 +84,8 @@ class Parser {
     rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
     ++line_;
     if (line.ends_with('\r')) line.remove_suffix(1);
+    if (line.find('\r') != line.npos) fail("the line holds a bare CR: save the file with LF or CRLF line ends");
+    if (line.find('\0') != line.npos) fail("the line holds a zero byte: save the file as UTF-8");
     if (find_invalid_utf8(line)) fail("the line is not valid UTF-8");
     return line;
   }
