@@ -134,6 +134,14 @@ TEST_F(Sessions, AViewWhoseStateGrowsForEverSaysSo) {
   EXPECT_NE(a.notices[0].hint.find("state_ttl"), std::string::npos);
 }
 
+TEST_F(Sessions, AStateTtlThatCannotApplySaysSo) {
+  ASSERT_EQ(a("CREATE STREAM s (id INT);"
+              "CREATE VIEW v WITH (state_ttl = '1 day') AS SELECT id FROM s JOIN t USING (id)"),
+            "");
+  ASSERT_EQ(a.notices.size(), 1);
+  EXPECT_NE(a.notices[0].hint.find("state_ttl does not help"), std::string::npos);
+}
+
 TEST(Clock, DowntimeIsNotSilence) {
   const TemporaryFolder folder;
   const auto run_from = [&](int64_t days, std::string_view sql) {

@@ -49,9 +49,9 @@ TEST(Recursion, IndexesWhatNoRoundChangesOnlyOnce) {
   const plan::Join join{.keys = {{0, 0}}};
   for (const plan::Node& step : {project({join, {reference(1), links}, bigints(3)}, {column(2)}),
                                  project({join, {links, reference(1)}, bigints(3)}, {column(1)})}) {
-    int64_t batches = 0;
+    int64_t batches = 0;  // A round passes one through each of its six nodes. Indexing anew would add fifteen.
     EXPECT_EQ(select({plan::Recursive{1}, {one(1), step}, bigints(1)}, [&] { ++batches; }).size(), kLinks + 1);
-    EXPECT_LT(batches, 4 * kLinks);
+    EXPECT_LT(batches, 7 * kLinks);
   }
 }
 

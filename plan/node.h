@@ -161,7 +161,7 @@ struct Window {
   std::optional<uint32_t> arrival;
   /// On a partition column that is never NULL. A partition below it at the horizon is forgotten.
   std::optional<Frontier> closes;
-  /// On the first column of `order`, which ascends and is never NULL, over append-only input. No row can come before
+  /// On the first column of `order`, which ascends and is never NULL. No row can come or go among
   /// those below it at the horizon, so of these only what later frames can read is kept.
   std::optional<Frontier> settles;
 

@@ -101,8 +101,8 @@ struct Match {
   std::vector<uint32_t> partition;
   /// In a view this is empty, or starts with `time` ascending.
   std::vector<SortKey> order;
-  /// A bigint input column, never NULL, that grows with arrival. It breaks ties in `order`; the whole row breaks the
-  /// rest. A pattern over this one's result can use a MATCH_NUMBER() measure for it.
+  /// A bigint input column, never NULL, that grows with arrival. It breaks ties in `order`; with none, the whole
+  /// row does.
   std::optional<uint32_t> arrival;
   /// The first column of `order`, if that is an ascending timestamp of either kind. `within` and RowTime need it, and
   /// so does a view with an order. A NULL there, which only a plain SELECT may have, counts as infinity if NULLs sort

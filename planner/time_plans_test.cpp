@@ -130,7 +130,8 @@ TEST_F(TimePlans, PatternsNeedRowsThatStayAndAnOrderThatEnds) {
   const std::string both = "(SELECT * FROM a UNION ALL SELECT * FROM b) u";
   EXPECT_TRUE(is_refused(match("t", "ORDER BY ts")));
   EXPECT_TRUE(is_refused(match("a_late", "ORDER BY ts")));
-  EXPECT_TRUE(is_refused(match(both, "")));
+  EXPECT_TRUE(is_refused(match("(SELECT DISTINCT k, ts FROM a) d", "")));
+  EXPECT_FALSE(is_refused(match(both, "")));
   EXPECT_FALSE(is_refused(match(both, "ORDER BY ts")));
   EXPECT_TRUE(find<plan::Match>(rows(match("a", ""))).frontier);
 

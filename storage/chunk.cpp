@@ -19,6 +19,7 @@ struct [[gnu::packed]] Header {
   uint32_t check;  ///< Of the rest of the header, and the sections.
   uint32_t rows;
   uint32_t columns;
+  uint32_t gap;
 };
 
 struct [[gnu::packed]] Section {
@@ -52,6 +53,7 @@ class Directory {
       fail("a chunk's header has a wrong checksum");
     }
     rows_ = header.rows;
+    gap_ = header.gap;
     for (size_t i = 0; i <= columns; ++i) {
       if (section(i).size > available - size_) fail("a chunk is cut short");
       size_ += section(i).size;
@@ -60,6 +62,7 @@ class Directory {
 
   const char* start() const { return start_; }
   size_t rows() const { return rows_; }
+  uint32_t gap() const { return gap_; }
   uint64_t chunk_size() const { return size_; }
   bool has_weights() const { return section(columns_).size != 0; }
 
@@ -86,6 +89,7 @@ class Directory {
   const char* start_;
   size_t columns_;
   size_t rows_ = 0;
+  uint32_t gap_ = 0;
   uint64_t size_ = 0;
 };
 
@@ -122,7 +126,7 @@ Batch read_from_memory(std::span<const Directory> chunks, std::span<const Field>
 }
 
 Batch read_from_file(const RowFile& file, uint64_t offset, uint64_t bytes, std::span<const Field> schema,
-                     const std::vector<bool>& wanted, Arena& arena) {
+                     const std::vector<bool>& wanted, Arena& arena, std::vector<Gap>* gaps) {
   if (bytes > file.size() || offset > file.size() - bytes) fail("their file is too short");
   const auto fetch = [&](uint64_t start, uint64_t size) {
     char* piece = arena.allocate(size);
@@ -140,7 +144,17 @@ Batch read_from_file(const RowFile& file, uint64_t offset, uint64_t bytes, std::
   }
   std::vector<Directory> chunks;
   for (std::string_view rest(fetch(0, bytes), bytes); !rest.empty();) chunks.push_back(take_chunk(rest, schema.size()));
+  for (size_t row = 0; const Directory& chunk : chunks) {
+    if (gaps != nullptr && row > 0 && chunk.gap() > 0) gaps->push_back({row, chunk.gap()});
+    row += chunk.rows();
+  }
   return read_from_memory(chunks, schema, wanted, arena);
+}
+
+void store_header(char* chunk, Header header) {
+  store_bytes(chunk, header);
+  store_bytes(chunk,
+              short_checksum(std::string_view(chunk, directory_size(header.columns)).substr(sizeof header.check)));
 }
 
 }  // namespace
@@ -157,9 +171,13 @@ void append_chunk(std::string& out, const Batch& batch) {
     const std::string_view bytes = std::string_view(out).substr(column_start);
     store_bytes(&out[start + sizeof(Header) + i * sizeof(Section)], Section{bytes.size(), short_checksum(bytes)});
   }
-  store_bytes(&out[start], Header{0, static_cast<uint32_t>(batch.size), static_cast<uint32_t>(columns)});
-  const std::string_view directory(&out[start], directory_size(columns));
-  store_bytes(&out[start], short_checksum(directory.substr(sizeof(Header::check))));
+  store_header(&out[start], {.rows = static_cast<uint32_t>(batch.size), .columns = static_cast<uint32_t>(columns)});
+}
+
+void set_gap(std::string& chunk, uint32_t numbers) {
+  auto header = load_bytes<Header>(chunk.data());
+  header.gap = numbers;
+  store_header(chunk.data(), header);
 }
 
 Batch read_chunk(std::string_view& bytes, std::span<const Field> schema, const std::vector<bool>& wanted,
@@ -169,9 +187,9 @@ Batch read_chunk(std::string_view& bytes, std::span<const Field> schema, const s
 }
 
 Batch read_chunks(const RowFile& file, uint64_t offset, uint64_t bytes, std::span<const Field> schema,
-                  const std::vector<bool>& wanted, Arena& arena) {
+                  const std::vector<bool>& wanted, Arena& arena, std::vector<Gap>* gaps) {
   try {
-    return read_from_file(file, offset, bytes, schema, wanted, arena);
+    return read_from_file(file, offset, bytes, schema, wanted, arena, gaps);
   } catch (Error& error) {
     error.context = fmt::format("row file {}, bytes {} to {}", file.id(), offset, offset + bytes);
     throw;

@@ -19,6 +19,15 @@ class RowFile;
 /// read.
 void append_chunk(std::string& out, const Batch& batch);
 
+/// For a reader that numbers the rows of several chunks: so many numbers are skipped before this row.
+struct Gap {
+  size_t row = 0;
+  uint32_t numbers = 0;
+};
+
+/// Records the gap between a chunk and the one that it will follow.
+void set_gap(std::string& chunk, uint32_t numbers);
+
 /// Takes one chunk off the front of `bytes`. The batch has all columns of `schema`, but values only in those that
 /// `wanted` marks. Long text points into `bytes` or the arena. Throws XX001 on damage.
 Batch read_chunk(std::string_view& bytes, std::span<const Field> schema, const std::vector<bool>& wanted, Arena& arena);
@@ -26,6 +35,6 @@ Batch read_chunk(std::string_view& bytes, std::span<const Field> schema, const s
 /// The same for all the chunks in a range of a file, as one batch in the arena: many small chunks come out as cheap to
 /// process as a large one, and of a single large chunk only the wanted columns are read from the file.
 Batch read_chunks(const RowFile& file, uint64_t offset, uint64_t bytes, std::span<const Field> schema,
-                  const std::vector<bool>& wanted, Arena& arena);
+                  const std::vector<bool>& wanted, Arena& arena, std::vector<Gap>* gaps = nullptr);
 
 }  // namespace freshet

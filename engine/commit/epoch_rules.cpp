@@ -34,6 +34,28 @@ bool waits_for_clock(const plan::Node& node) {
          });
 }
 
+/// Whether a row of a later commit always has a greater arrival. With `merges`, that may be across streams.
+bool keeps_arrival_order(const plan::Node& node, const Catalog& catalog, bool merges) {
+  using namespace plan;
+  const auto keeps = [&](const Node& input) { return keeps_arrival_order(input, catalog, merges); };
+  if (const auto* scan = std::get_if<Scan>(&node.op)) {
+    const RelationPtr relation = catalog.find(scan->relation);
+    return relation->query ? relation->arrival && keeps(*relation->query) : relation->arrival.has_value();
+  }
+  if (is_any_of<Union>(node)) return merges && std::ranges::all_of(node.inputs, keeps);
+  return is_any_of<Filter, Project, LookupJoin>(node) && keeps(node.inputs[0]);
+}
+
+bool needs_single_commits(const plan::Node& node, const Catalog& catalog) {
+  // With no order, a pattern takes rows as the steps of an epoch bring them, and those mix the streams.
+  const auto* match = std::get_if<plan::Match>(&node.op);
+  if (match != nullptr && match->order.size() <= 1 &&
+      !keeps_arrival_order(node.inputs[0], catalog, !match->order.empty()))
+    return true;
+  return std::ranges::any_of(node.inputs,
+                             [&](const plan::Node& input) { return needs_single_commits(input, catalog); });
+}
+
 class LookupFinder {
  public:
   explicit LookupFinder(std::set<RelationId>& found) : found_(found) {}
@@ -67,6 +89,9 @@ EpochRules::EpochRules(const Catalog& catalog) {
     if (!view.query) continue;
     clock_matters = clock_matters || view.state_ttl || view.row_retention || waits_for_clock(*view.query);
     LookupFinder(looked_up).visit(*view.query, looked_up.contains(view.id));
+    if (taken_by_commit.contains(view.id) || needs_single_commits(*view.query, catalog)) {
+      for (const RelationId input : plan::scanned_relations(*view.query)) taken_by_commit.insert(input);
+    }
   }
 }
 

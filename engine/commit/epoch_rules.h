@@ -17,6 +17,10 @@ struct EpochRules {
   /// All that lies upstream of the right input of a lookup join. Events that were committed before a change to one of
   /// these must not see it, and those of the same commit or later must.
   std::set<RelationId> looked_up;
+
+  /// All that lies upstream of a pattern whose rows may reach it out of their order of arrival. It takes a row at the
+  /// horizon without waiting for those that tie with it, so each commit to these needs an epoch of its own.
+  std::set<RelationId> taken_by_commit;
 };
 
 /// Whether a plan reads a view whose rows come and go by a comparison with now().

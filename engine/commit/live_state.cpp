@@ -6,6 +6,7 @@
 #include "common/archive.h"
 #include "common/overloaded.h"
 #include "engine/commit/table_changes.h"
+#include "engine/subscriptions/changes.h"
 #include "engine/system_relations.h"
 
 namespace freshet {
@@ -67,8 +68,10 @@ void LiveState::commit(const CommitRecord& record, const std::function<void()>& 
   log();
 
   advance_clock(record.time);
-  const auto is_looked_up = [&](const Write& write) { return rules_.looked_up.contains(write.relation); };
-  if (std::ranges::any_of(record.writes, is_looked_up) || std::ranges::any_of(implied, is_looked_up)) run_epoch();
+  const auto starts_epoch = [&](const Write& write) {
+    return rules_.looked_up.contains(write.relation) || rules_.taken_by_commit.contains(write.relation);
+  };
+  if (std::ranges::any_of(record.writes, starts_epoch) || std::ranges::any_of(implied, starts_epoch)) run_epoch();
   for (auto& [id, rows] : tables) snapshot_.set_state(id, {.rows = {std::move(rows)}});
   for (auto& [id, keys] : ended_keys) streams_.at(id).set_ended_keys(std::move(keys));
   for (const Write& write : record.writes) add_pending(write, record.time);
@@ -93,8 +96,9 @@ void LiveState::add_pending(const Write& write, int64_t time) {
   change.pieces.insert(change.pieces.end(), write.pieces.begin(), write.pieces.end());
   for (const Piece& piece : write.pieces) pending_rows_ += piece.rows;
   if (const auto stream = streams_.find(write.relation); stream != streams_.end()) {
-    number_rows(std::span(change.pieces).subspan(first), stream->second.state().status.rows_accepted);
-    stream->second.append(write, time);
+    stream->second.append(write, time, next_arrival_);
+    next_arrival_ = number_rows(std::span(change.pieces).subspan(first), next_arrival_);
+    if (!write.pieces.empty()) written_at_[write.relation] = snapshot_.epoch;
   }
 }
 
@@ -135,6 +139,10 @@ void LiveState::change_catalog(const CatalogRecord& record, const std::function<
     graph_.add(std::move(view));
   }
   for (const Relation& relation : change.relations) {
+    if (const RelationPtr old = catalog().find(relation.id);
+        old != nullptr && old->is_stored() && is_renamed(*old, relation)) {
+      mark_changed(relation.id);
+    }
     if (relation.kind == RelationKind::Stream) {
       const auto [stream, is_new] = streams_.try_emplace(relation.id, files_, relation.retention);
       if (is_new) snapshot_.set_state(relation.id, {.stream = stream->second.state()});
@@ -160,6 +168,7 @@ void LiveState::run_epoch() {
                                           : LookedUpTables]
         .push_back(std::move(change));
   }
+  for (const auto& [id, epoch] : std::exchange(written_at_, {})) snapshot_.set_changed_at(id, epoch);
   pending_rows_ = 0;
   for (const std::vector<Change>& changes : rounds) {
     if (changes.empty() && &changes != &rounds[Rest]) continue;
@@ -169,8 +178,11 @@ void LiveState::run_epoch() {
 
 Checkpoint LiveState::save(LogPosition position) {
   Checkpoint checkpoint;
-  Manifest manifest{
-      .position = position, .next_id = catalog().next_id(), .catalog = catalog().contents(), .clock = clock()};
+  Manifest manifest{.position = position,
+                    .next_id = catalog().next_id(),
+                    .catalog = catalog().contents(),
+                    .clock = clock(),
+                    .next_arrival = next_arrival_};
   for (const auto& [id, relation] : catalog().relations()) {
     if (!relation->is_stored()) continue;
     manifest.stored.push_back({id, snapshot_.state(id).stream.status, snapshot_.changed_at(id)});
@@ -195,6 +207,7 @@ LogPosition LiveState::load(CheckpointStore& store) {
   if (!bytes) return 0;
   const auto manifest = from_bytes<Manifest>(*bytes);
   advance_clock(manifest.clock);
+  next_arrival_ = manifest.next_arrival;
   auto catalog = std::make_shared<Catalog>(*snapshot_.catalog);
   catalog->apply(manifest.catalog);
   for (const Manifest::Item& item : manifest.stored) {

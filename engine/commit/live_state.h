@@ -62,7 +62,9 @@ class LiveState {
   std::map<RelationId, StreamHistory> streams_;
   Snapshot snapshot_;  // Holds the only copy of each table's rows.
   std::map<RelationId, Change> pending_;
+  std::map<RelationId, Epoch> written_at_;  // Of pending streams. A replay's epochs end later than the first run's.
   uint64_t pending_rows_ = 0;
+  int64_t next_arrival_ = 0;
 };
 
 }  // namespace freshet

@@ -54,8 +54,9 @@ struct Manifest {
   CatalogChange catalog;     ///< From a new one.
   std::vector<Item> stored;  ///< By id.
   int64_t clock = kTimeMinusInfinity;
+  int64_t next_arrival = 0;
 
-  void fields(auto& archive) { archive(position, next_id, catalog, stored, clock); }
+  void fields(auto& archive) { archive(position, next_id, catalog, stored, clock, next_arrival); }
 };
 
 }  // namespace freshet

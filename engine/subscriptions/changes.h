@@ -30,6 +30,12 @@ std::vector<Piece> difference(const Relation& relation, const RowParts& before, 
 /// The visible columns of a stored entry that is a chunk.
 Piece piece_of_chunk(const Relation& relation, std::string_view entry);
 
+/// A subscriber resumes by name, so it cannot do so from before a relation got its own: it may have been reading
+/// another.
+inline bool is_renamed(const Relation& before, const Relation& after) {
+  return before.name != after.name || before.schema_name != after.schema_name;
+}
+
 /// The columns that users see.
 Schema visible_columns(const Relation& relation);
 

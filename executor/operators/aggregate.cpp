@@ -12,6 +12,7 @@
 #include "executor/rows.h"
 #include "executor/state/idle_keys.h"
 #include "executor/state/keyed_state.h"
+#include "plan/forgetting.h"
 
 namespace freshet {
 namespace {
@@ -51,7 +52,7 @@ class Aggregate : public Operator {
     locate_ = &context.kernel({.kind = Shape::Kind::Locate, .grouping = grouping_});
     merge_ = &context.kernel({.kind = Shape::Kind::Merge, .grouping = grouping_});
     context.state.push_back(&groups_);
-    if (context.state_ttl && node.inputs[0].properties.append_only && plan_.key_count > 0 && !plan_.closes) {
+    if (context.state_ttl && plan::can_forget(node)) {
       idle_.emplace(context);
     }
   }

@@ -70,7 +70,7 @@ class TopN : public Operator {
         plan_(std::get<plan::TopN>(node.op)),
         discards_(node.inputs[0].properties.append_only && plan_.limit),
         next_(next),
-        partitions_(context, node.inputs[0], plan_.partition, plan_.order, plan_.closes),
+        partitions_(context, node, plan_.partition, plan_.order, plan_.closes),
         waiting_(context.crew.size()) {}
 
   void push(Worker& worker, const Batch& batch) override {

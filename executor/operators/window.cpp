@@ -126,7 +126,7 @@ class Window : public Operator {
         calls_(node.schema.end() - std::ssize(plan_.calls), node.schema.end()),
         columns_read_(columns_read(plan_, node.inputs[0].schema.size())),
         next_(next),
-        partitions_(context, node.inputs[0], plan_.partition, plan_.order, plan_.closes, plan_.arrival) {
+        partitions_(context, node, plan_.partition, plan_.order, plan_.closes, plan_.arrival) {
     if (!plan_.settles || context.plain_select) return;
     if (const std::optional<plan::Reach> reach = plan::reach_of(node))
       settling_.emplace(context, node, *reach, partitions_);

@@ -119,6 +119,15 @@ void KeyStore::rest() {
   }
 }
 
+void KeyStore::forget(std::string_view key, Shard shard) {
+  wake(key, shard);
+  erase_before(Tag::Rows, INT64_MAX);
+  erase_before(Tag::Failure, INT64_MAX);
+  replace(stored_.timer, {});
+  replace(stored_.entry, {});
+  residents_.erase(key_);
+}
+
 /// Adds the chunks that have become full, and leaves the key's own entry in `entry_`.
 void KeyStore::write(const Partition& partition, std::optional<Tag> timer) {
   const Position end = partition.rows.end();

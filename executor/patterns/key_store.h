@@ -22,6 +22,9 @@ class KeyStore {
   Partition& wake(std::string_view key, Shard shard);
   void rest();
 
+  /// Drops all that is kept of a key, its undecided matches too.
+  void forget(std::string_view key, Shard shard);
+
   /// Notes that a condition has failed on a row of the key that is awake. False if that was known.
   bool note_failure(Position position);
 

@@ -5,7 +5,9 @@
 #include "executor/patterns/intake.h"
 #include "executor/patterns/key_store.h"
 #include "executor/patterns/search/search.h"
+#include "executor/state/idle_keys.h"
 #include "executor/state/sharded_rows.h"
+#include "plan/forgetting.h"
 
 namespace freshet::patterns {
 namespace {
@@ -20,11 +22,13 @@ void visit_due_timers(const Program& program, const OrderedTable& table, int64_t
 /// One worker's keys.
 class alignas(kCacheLine) Share : private Audience {
  public:
-  Share(const FlowContext& context, const Program& program, Worker& worker, OrderedTable& table, Receiver& next)
+  Share(const FlowContext& context, const Program& program, Worker& worker, OrderedTable& table, IdleKeys* idle,
+        Receiver& next)
       : context_(context),
         program_(program),
         worker_(worker),
         table_(table),
+        idle_(idle),
         next_(next),
         keys_(program, table),
         search_(program, *this) {}
@@ -36,12 +40,15 @@ class alignas(kCacheLine) Share : private Audience {
       for (const uint32_t column : program_.plan.partition) {
         append_ordered(key_, program_.input[column].type.layout(), program_.layout.at(rows.front().row, column));
       }
+      if (idle_ != nullptr) idle_->touch(worker_, shard_of(rows.front().hash), key_);
       advance(key_, shard_of(rows.front().hash), rows, horizon);
     });
     wake_silent_keys(due.horizon);
     search_.flush();
     if (due.horizon == kTimeInfinity) table_ = {};  // What idle keys kept is of no more use.
   }
+
+  void forget(std::string_view key, Shard shard) { keys_.forget(key, shard); }
 
  private:
   void advance(std::string_view key, Shard shard, std::span<const Arrival> rows, int64_t horizon) {
@@ -73,6 +80,7 @@ class alignas(kCacheLine) Share : private Audience {
   const Program& program_;
   Worker& worker_;
   OrderedTable& table_;
+  IdleKeys* idle_;
   Receiver& next_;
   KeyStore keys_;
   Search search_;
@@ -90,6 +98,7 @@ class Matcher : public Operator, public MatchState {
         intake_(*program_, context.crew.size()),
         shares_(context.crew.size()) {
     context.state.push_back(this);
+    if (context.state_ttl && plan::can_forget(node)) idle_.emplace(context);
   }
 
   void push(Worker& worker, const Batch& batch) override { intake_.push(worker, batch); }
@@ -98,16 +107,18 @@ class Matcher : public Operator, public MatchState {
   void finish(const Step& step) override {
     const plan::Match& match = program_->plan;
     const int64_t horizon = horizon_at(step);
-    // A row still to come may have the horizon's time. Only its later arrival is sure to put it after those taken.
-    const bool ties_known = match.order.size() <= 1 && (match.arrival || step.last);
+    // A row still to come may have the horizon's time. Only a later commit is sure to put it after those taken.
+    const bool ties_known = match.order.size() <= 1 && step.last;
     const Intake::Due due{horizon, ties_known || horizon == kTimeInfinity};
     if (const size_t rows = work(due); rows > 0) {
       context_.crew.each(rows, [&](Worker& worker) {
-        std::unique_ptr<Share>& share = shares_[worker.index()];
-        if (!share) share = std::make_unique<Share>(context_, *program_, worker, table_.part(worker), next_);
-        share->finish(intake_, due);
-        if (horizon == kTimeInfinity) share.reset();
+        share_of(worker).finish(intake_, due);
+        if (horizon == kTimeInfinity) shares_[worker.index()].reset();
       });
+    }
+    if (idle_) {
+      idle_->take_idle(step,
+                       [&](Worker& worker, Shard shard, std::string_view key) { share_of(worker).forget(key, shard); });
     }
     intake_.clear();
     publish(step);
@@ -133,6 +144,15 @@ class Matcher : public Operator, public MatchState {
   void load(StateId id, CheckpointStore& store) override { table_.load(id, store); }
 
  private:
+  Share& share_of(Worker& worker) {
+    std::unique_ptr<Share>& share = shares_[worker.index()];
+    if (!share) {
+      share =
+          std::make_unique<Share>(context_, *program_, worker, table_.part(worker), idle_ ? &*idle_ : nullptr, next_);
+    }
+    return *share;
+  }
+
   int64_t horizon_at(const Step& step) const {
     const plan::Match& match = program_->plan;
     if (program_->plain_select) return kTimeInfinity;
@@ -156,6 +176,7 @@ class Matcher : public Operator, public MatchState {
   Receiver& next_;
   ShardedRows table_;
   Intake intake_;
+  std::optional<IdleKeys> idle_;
   std::vector<std::unique_ptr<Share>> shares_;
 };
 

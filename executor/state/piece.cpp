@@ -22,24 +22,36 @@ void mark_scanned(const plan::Node& node, RelationId relation, std::vector<bool>
   for (const plan::Node& input : node.inputs) mark_scanned(input, relation, stored);
 }
 
-Batch read_columns(const Piece& piece, std::span<const Field> stored, const std::vector<bool>& wanted, Arena& arena) {
+Batch read_columns(const Piece& piece, std::span<const Field> stored, const std::vector<bool>& wanted, Arena& arena,
+                   std::vector<Gap>* gaps = nullptr) {
   if (const Piece::Excerpt& excerpt = piece.excerpt; excerpt.file != nullptr && covers(excerpt.columns, wanted)) {
     return read_chunks(*excerpt.file, excerpt.offset, excerpt.size, stored, wanted, arena);
   }
-  if (piece.in_file()) return read_chunks(*piece.file, piece.offset, piece.size, stored, wanted, arena);
+  if (piece.in_file()) return read_chunks(*piece.file, piece.offset, piece.size, stored, wanted, arena, gaps);
   std::string_view chunk = piece.bytes;
   return read_chunk(chunk, stored, wanted, arena);
+}
+
+void fill_arrivals(std::span<int64_t> arrivals, int64_t first, std::span<const Gap> gaps) {
+  auto next = arrivals.begin();
+  for (const Gap& gap : gaps) {
+    for (; next != arrivals.begin() + static_cast<ptrdiff_t>(gap.row); ++next) *next = first++;
+    first += gap.numbers;
+  }
+  std::iota(next, arrivals.end(), first);
 }
 
 }  // namespace
 
 Batch Piece::read(const Schema& schema, const std::vector<bool>& wanted, Arena& arena) const {
-  Batch batch = read_columns(*this, std::span(schema).first(schema.size() - (first_arrival ? 1 : 0)), wanted, arena);
+  std::vector<Gap> gaps;
+  Batch batch =
+      read_columns(*this, std::span(schema).first(schema.size() - (first_arrival ? 1 : 0)), wanted, arena, &gaps);
   if (first_arrival) {
     Column& arrivals = batch.columns.emplace_back(Column{.type = TypeId::Int64});
     if (wanted.back()) {
       arrivals = Batch::allocate({schema.back()}, batch.size, arena).columns.front();
-      std::iota(arrivals.as<int64_t>(), arrivals.as<int64_t>() + batch.size, *first_arrival);
+      fill_arrivals({arrivals.as<int64_t>(), batch.size}, *first_arrival, gaps);
     }
   }
   return expired_rows == 0 ? batch : batch.slice(expired_rows, rows - expired_rows);
@@ -61,8 +73,9 @@ void Piece::note_times(const Column& times) {
   max_time = greatest;
 }
 
-void number_rows(std::span<Piece> pieces, uint64_t first) {
-  for (Piece& piece : pieces) piece.first_arrival = static_cast<int64_t>(std::exchange(first, first + piece.rows));
+int64_t number_rows(std::span<Piece> pieces, int64_t first) {
+  for (Piece& piece : pieces) piece.first_arrival = std::exchange(first, first + static_cast<int64_t>(piece.rows));
+  return first;
 }
 
 Stager::Stager(RowFiles& files, const Relation& relation, std::shared_ptr<const Catalog> catalog)

@@ -34,7 +34,8 @@ struct Piece {
 
   uint64_t expired_rows = 0;  ///< So many of the first rows are left out when it is read.
 
-  /// For rows that a stream has accepted: the number of the first. Chunks do not store the arrival column.
+  /// For rows that a stream has accepted: the number of the first. One sequence serves all streams. Chunks
+  /// do not store the arrival column, only the gaps where other streams' rows came between them.
   std::optional<int64_t> first_arrival;
 
   bool in_file() const { return size > 0; }
@@ -52,8 +53,8 @@ struct Piece {
   void fields(auto& archive) { archive(rows, min_time, max_time, bytes, file_id, offset, size); }
 };
 
-/// Sets `first_arrival` in pieces that follow each other in a stream.
-void number_rows(std::span<Piece> pieces, uint64_t first);
+/// Sets `first_arrival` in pieces that follow each other in a stream. Returns the number after their last row's.
+int64_t number_rows(std::span<Piece> pieces, int64_t first);
 
 /// What a commit does to one stream or table. A table's pieces are weighted, and those that take rows back come first.
 struct Write {

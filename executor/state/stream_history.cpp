@@ -1,8 +1,10 @@
 #include "executor/state/stream_history.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/archive.h"
+#include "storage/chunk.h"
 #include "storage/row_codec.h"
 
 namespace freshet {
@@ -17,12 +19,14 @@ constexpr int64_t kExpiryPrecision = 64;
 /// An entry of the index: the ordered number of its first row, and then this struct.
 struct Extent {
   uint64_t first_row = 0;
+  int64_t first_written = 0;  // By the clock.
+  int64_t last_written = 0;
   int64_t first_arrival = 0;
-  int64_t last_arrival = 0;
+  int64_t end_arrival = 0;
   Piece piece;
 
   uint64_t end_row() const { return first_row + piece.rows; }
-  void fields(auto& archive) { archive(first_row, first_arrival, last_arrival, piece); }
+  void fields(auto& archive) { archive(first_row, first_written, last_written, first_arrival, end_arrival, piece); }
 
   std::string entry() const {
     std::string bytes;
@@ -52,7 +56,7 @@ std::vector<Piece> StreamState::pieces() const {
     Extent extent = Extent::at(cursor);
     extent.piece.file = files->at(extent.piece.file_id);
     extent.piece.expired_rows = std::max(status.rows_expired, extent.first_row) - extent.first_row;
-    extent.piece.first_arrival = static_cast<int64_t>(extent.first_row);
+    extent.piece.first_arrival = extent.first_arrival;
     retained.push_back(std::move(extent.piece));
   }
   return retained;
@@ -61,10 +65,11 @@ std::vector<Piece> StreamState::pieces() const {
 StreamHistory::StreamHistory(RowFiles& folder, Retention retention, StreamStatus status)
     : folder_(folder), retention_(retention), state_{status, {}, std::make_shared<StreamState::Files>()} {}
 
-void StreamHistory::append(const Write& write, int64_t now) {
+void StreamHistory::append(const Write& write, int64_t now, int64_t first_arrival) {
   StreamStatus& status = state_.status;
   for (const Piece& piece : write.pieces) {
-    if (!retention_.keeps_nothing()) retain(piece, now);
+    if (!retention_.keeps_nothing()) retain(piece, now, first_arrival);
+    first_arrival += static_cast<int64_t>(piece.rows);
     status.rows_accepted += piece.rows;
   }
   if (retention_.keeps_nothing()) status.rows_expired = status.rows_accepted;
@@ -73,35 +78,38 @@ void StreamHistory::append(const Write& write, int64_t now) {
   status.watermark = write.watermark;
 }
 
-void StreamHistory::retain(const Piece& piece, int64_t now) {
-  Extent extent{state_.status.rows_accepted, now, now, piece};
+void StreamHistory::retain(const Piece& piece, int64_t now, int64_t first_arrival) {
+  const int64_t end_arrival = first_arrival + static_cast<int64_t>(piece.rows);
+  Extent extent{state_.status.rows_accepted, now, now, first_arrival, end_arrival, piece};
+  const auto cursor = state_.extents.last_with_prefix({});
+  const std::optional<Extent> last = cursor.valid() ? std::optional(Extent::at(cursor)) : std::nullopt;
+  int64_t gap = last ? first_arrival - last->end_arrival : 0;
   Piece& stored = extent.piece;
   if (!piece.in_file()) {
+    if (gap > 0 && gap <= UINT32_MAX) set_gap(stored.bytes, static_cast<uint32_t>(std::exchange(gap, 0)));
     if (tail_ == nullptr || tail_->size() >= kMaxTailBytes) tail_ = folder_.create();
     stored.file = tail_;
     stored.file_id = tail_->id();
-    stored.offset = tail_->append(piece.bytes);
-    stored.size = piece.bytes.size();
+    stored.offset = tail_->append(stored.bytes);
+    stored.size = stored.bytes.size();
     stored.bytes.clear();
   }
   use_file(stored.file, extent.end_row());
   state_.status.bytes_retained += stored.size;
 
   // Small writes join the extent before them, and are read back as one batch.
-  if (const auto cursor = state_.extents.last_with_prefix({}); cursor.valid()) {
-    const Extent last = Extent::at(cursor);
-    if (last.piece.file_id == stored.file_id && last.piece.offset + last.piece.size == stored.offset &&
-        last.piece.size + stored.size <= kMaxJoinedBytes &&
-        now - last.first_arrival <= retention_.micros / kExpiryPrecision) {
-      state_.extents.add(last.entry(), -1, 0);
-      extent.first_row = last.first_row;
-      extent.first_arrival = last.first_arrival;
-      stored.rows += last.piece.rows;
-      stored.min_time = std::min(stored.min_time, last.piece.min_time);
-      stored.max_time = std::max(stored.max_time, last.piece.max_time);
-      stored.offset = last.piece.offset;
-      stored.size += last.piece.size;
-    }
+  if (last && gap == 0 && last->piece.file_id == stored.file_id &&
+      last->piece.offset + last->piece.size == stored.offset && last->piece.size + stored.size <= kMaxJoinedBytes &&
+      now - last->first_written <= retention_.micros / kExpiryPrecision) {
+    state_.extents.add(last->entry(), -1, 0);
+    extent.first_row = last->first_row;
+    extent.first_written = last->first_written;
+    extent.first_arrival = last->first_arrival;
+    stored.rows += last->piece.rows;
+    stored.min_time = std::min(stored.min_time, last->piece.min_time);
+    stored.max_time = std::max(stored.max_time, last->piece.max_time);
+    stored.offset = last->piece.offset;
+    stored.size += last->piece.size;
   }
   state_.extents.add(extent.entry(), 1, 0);
 }
@@ -118,7 +126,7 @@ uint64_t StreamHistory::first_to_keep(int64_t now) const {
   uint64_t bytes = state_.status.bytes_retained;
   for (auto cursor = state_.extents.seek({}); cursor.valid(); cursor.next()) {
     const Extent extent = Extent::at(cursor);
-    if (now - extent.last_arrival < retention_.micros && bytes <= static_cast<uint64_t>(retention_.bytes)) break;
+    if (now - extent.last_written < retention_.micros && bytes <= static_cast<uint64_t>(retention_.bytes)) break;
     first = extent.end_row();
     bytes -= extent.piece.size;
   }

@@ -44,7 +44,7 @@ class StreamHistory : public StateTable {
 
   const StreamState& state() const { return state_; }
 
-  void append(const Write& write, int64_t now);
+  void append(const Write& write, int64_t now, int64_t first_arrival);
   void set_ended_keys(OrderedTable keys) { state_.ended_keys = std::move(keys); }
 
   /// The number of the first row that retention lets stay at `now`.
@@ -56,7 +56,7 @@ class StreamHistory : public StateTable {
   void load(StateId id, CheckpointStore& store) override;
 
  private:
-  void retain(const Piece& piece, int64_t now);
+  void retain(const Piece& piece, int64_t now, int64_t first_arrival);
   void use_file(const RowFilePtr& file, uint64_t end_row);
 
   RowFiles& folder_;

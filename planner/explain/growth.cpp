@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "plan/forgetting.h"
 #include "plan/reach.h"
 #include "planner/algebra/nodes.h"
 #include "planner/algebra/shapes.h"
@@ -21,6 +22,18 @@ bool is_finite(const plan::Pattern& pattern) {
   using enum plan::Pattern::Kind;
   if (pattern.kind == Gap || (pattern.kind == Repetition && !pattern.max)) return false;
   return std::ranges::all_of(pattern.parts, is_finite);
+}
+
+bool has_start(const plan::Pattern& pattern) {
+  return pattern.kind == plan::Pattern::Kind::Start || std::ranges::any_of(pattern.parts, has_start);
+}
+
+/// Whether a key needs state while no match is under way.
+bool remembers_key(const plan::Match& match) {
+  const auto reads_past = [](const plan::Slot& slot) {
+    return slot.shift < 0 || slot.kind == plan::Slot::Kind::MatchNumber;
+  };
+  return has_start(match.pattern) || std::ranges::any_of(match.slots, reads_past);
 }
 
 class GrowthFinder {
@@ -67,24 +80,29 @@ class GrowthFinder {
       found_.push_back({std::move(message), std::move(hint)});
   }
 
-  /// For state that a state_ttl frees.
-  void note_keys(std::string_view name, std::string_view kept, std::string_view remedy) {
-    if (!forgets_) note(name, kept, fmt::format("{}, or set state_ttl to forget idle keys.", remedy));
+  /// For state that a state_ttl may free.
+  void note_keys(const Node& node, std::string_view name, std::string_view kept, std::string_view remedy) {
+    if (!plan::can_forget(node)) {
+      note(name, kept,
+           fmt::format("{}. A state_ttl does not help here: it needs keys, and rows that never change.", remedy));
+    } else if (!forgets_) {
+      note(name, kept, fmt::format("{}, or set state_ttl to forget idle keys.", remedy));
+    }
   }
 
-  void check(const plan::Aggregate& op, const Node& /*node*/, const Inputs& /*growing*/) {
+  void check(const plan::Aggregate& op, const Node& node, const Inputs& /*growing*/) {
     if (op.closes) return;
     const char* remedy = "Group by a window of the event time";
     if (op.key_count > 0)
-      return note_keys(op.calls.empty() ? "DISTINCT" : "GROUP BY", "every key that it has seen", remedy);
+      return note_keys(node, op.calls.empty() ? "DISTINCT" : "GROUP BY", "every key that it has seen", remedy);
     if (std::ranges::any_of(op.calls, keeps_values)) note("an aggregate", "every value", fmt::format("{}.", remedy));
   }
 
-  void check(const plan::Join& op, const Node& /*node*/, const Inputs& growing) {
+  void check(const plan::Join& op, const Node& node, const Inputs& growing) {
     const bool left = growing[0] && !op.left_expires;
     const bool right = growing[1] && !op.right_expires;
     if (!left && !right) return;
-    note_keys("a join", left && right ? "every row of both sides" : "every row of one side",
+    note_keys(node, "a join", left && right ? "every row of both sides" : "every row of one side",
               growing[0] && growing[1] ? "Bound each side's event time by the other's, or join on equal windows"
                                        : "Join the table FOR SYSTEM_TIME AS OF the event's time");
   }
@@ -102,23 +120,27 @@ class GrowthFinder {
     if (op.closes) return;
     const char* remedy = "Partition by a window of the event time too";
     if (!op.settles)
-      return note_keys("a window function", "every row", "Order by the event time, partition by a window of it");
+      return note_keys(node, "a window function", "every row", "Order by the event time, partition by a window of it");
     const std::optional<plan::Reach> reach = plan::reach_of(node);
-    if (!reach) return note_keys("a window function", "every row, since a call may read its whole partition", remedy);
+    if (!reach)
+      return note_keys(node, "a window function", "every row, since a call may read its whole partition", remedy);
     if (!op.partition.empty() && reach->outlasts_time())
-      note_keys("a window function", "the last rows of every partition", remedy);
+      note_keys(node, "a window function", "the last rows of every partition", remedy);
   }
 
   void check(const plan::TopN& op, const Node& node, const Inputs& /*growing*/) {
     const bool keeps_few = op.limit && node.inputs[0].properties.append_only;
     if (op.closes || (keeps_few && op.partition.empty())) return;
-    note_keys("top-N", keeps_few ? "the first rows of every partition" : "every row",
+    note_keys(node, "top-N", keeps_few ? "the first rows of every partition" : "every row",
               "Partition by a window of the event time");
   }
 
-  void check(const plan::Match& op, const Node& /*node*/, const Inputs& /*growing*/) {
+  void check(const plan::Match& op, const Node& node, const Inputs& /*growing*/) {
+    if (!op.partition.empty() && op.within && remembers_key(op)) {
+      note_keys(node, "MATCH_RECOGNIZE", "what PREV, ^ or MATCH_NUMBER() needs of every key", "Do without those");
+    }
     if (op.within || (op.partition.empty() && is_finite(op.pattern))) return;
-    note_keys("MATCH_RECOGNIZE", "an undecided match until a row of its key decides it",
+    note_keys(node, "MATCH_RECOGNIZE", "an undecided match until a row of its key decides it",
               op.order.empty() ? "Order by the event time and add WITHIN" : "Add WITHIN to the pattern");
   }
 

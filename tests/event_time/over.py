@@ -37,6 +37,31 @@ def neighbour(function: str, distance: int) -> Case:
     return Case(f"SELECT id, {call} AS other FROM a", reference, function == "lag")
 
 
+def stacked(reach: int) -> Case:
+    """The second window's input changes as the first one's frames do."""
+
+    def reference(history: History) -> Iterator[Row]:
+        everyone = in_order(history.a.rows)
+        counts = {
+            event.id: sum(0 <= event.ts - row.ts <= reach for row in rows)
+            for rows in partitions(history)
+            for event in rows
+        }
+        for place, event in enumerate(everyone):
+            near = [row for row in everyone if 0 <= event.ts - row.ts <= reach]
+            earlier = counts[everyone[place - 1].id] if place else None
+            so_far = sum(counts[row.id] for row in everyone[: place + 1])
+            yield event.id, sum(counts[row.id] for row in near), earlier, so_far
+
+    frame = f"ORDER BY ts RANGE {interval(reach)} PRECEDING"
+    sql = (
+        f"SELECT id, sum(n) OVER ({frame}) AS near, lag(n) OVER (ORDER BY ts) AS last, "
+        "sum(n) OVER (ORDER BY ts ROWS UNBOUNDED PRECEDING) AS so_far "
+        f"FROM (SELECT id, ts, count(*) OVER (PARTITION BY k {frame}) AS n FROM a) AS x"
+    )
+    return Case(sql, reference)
+
+
 def deduplicated(last: bool) -> Case:
     def reference(history: History) -> Iterator[Row]:
         for rows in partitions(history):
@@ -66,6 +91,7 @@ def over_cases(dice: random.Random) -> Iterator[tuple[str, Case]]:
         "RANGE UNBOUNDED PRECEDING",
         lambda rows, i: [row for row in rows if row.ts <= rows[i].ts],
     )
+    yield "over_stacked", stacked(reach)
     for function in ("lag", "lead"):
         yield function, neighbour(function, dice.randint(1, 3))
     yield "first_row", deduplicated(last=False)

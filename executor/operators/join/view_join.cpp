@@ -18,6 +18,7 @@
 #include "executor/rows.h"
 #include "executor/state/idle_keys.h"
 #include "executor/state/sharded_rows.h"
+#include "plan/forgetting.h"
 #include "storage/row_codec.h"
 
 namespace freshet::join {
@@ -270,8 +271,7 @@ class ViewJoin : public BinaryOperator {
         join_(std::get<plan::Join>(node.op)),
         inputs_{Input(context, node, kLeft, next), Input(context, node, kRight, next)},
         residual_(context, node) {
-    if (context.state_ttl && node.inputs[kLeft].properties.append_only && node.inputs[kRight].properties.append_only)
-      idle_.emplace(context);
+    if (context.state_ttl && plan::can_forget(node)) idle_.emplace(context);
   }
 
   void push(Worker& worker, const Batch& batch) override { inputs_[kLeft].push(worker, batch); }

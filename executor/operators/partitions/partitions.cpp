@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "plan/forgetting.h"
 #include "storage/row_codec.h"
 
 namespace freshet {
@@ -36,10 +37,10 @@ OrderedTable::Cursor PartitionCursor::leave() {
   return changes_;
 }
 
-Partitions::Partitions(FlowContext& context, const plan::Node& input, std::span<const uint32_t> key,
+Partitions::Partitions(FlowContext& context, const plan::Node& node, std::span<const uint32_t> key,
                        std::span<const plan::SortKey> order, const std::optional<plan::Frontier>& closes,
                        std::optional<uint32_t> arrival)
-    : input_(input.schema),
+    : input_(node.inputs[0].schema),
       key_(key),
       order_(order),
       closes_(closes && !context.plain_select ? &*closes : nullptr),
@@ -49,7 +50,7 @@ Partitions::Partitions(FlowContext& context, const plan::Node& input, std::span<
       changes_(context.crew) {
   context.state.push_back(&rows_);
   if (closes_ != nullptr) context.state.push_back(&closing_.emplace(context.crew).table());
-  if (context.state_ttl && input.properties.append_only && !key.empty()) idle_.emplace(context);
+  if (context.state_ttl && plan::can_forget(node)) idle_.emplace(context);
 }
 
 void Partitions::add(Worker& worker, const Batch& batch) {

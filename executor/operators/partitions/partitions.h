@@ -53,8 +53,9 @@ class PartitionCursor {
 /// Rows in partitions, each in an order and with one worker, and the changes to them that wait to be applied.
 class Partitions {
  public:
-  /// With no `order`, a plain SELECT keeps rows as they come, so that it can number those of a sorted subquery.
-  Partitions(FlowContext& context, const plan::Node& input, std::span<const uint32_t> key,
+  /// For the input of `node`. With no `order`, a plain SELECT keeps rows as they come, so that it can number those of a
+  /// sorted subquery.
+  Partitions(FlowContext& context, const plan::Node& node, std::span<const uint32_t> key,
              std::span<const plan::SortKey> order, const std::optional<plan::Frontier>& closes,
              std::optional<uint32_t> arrival = {});
 

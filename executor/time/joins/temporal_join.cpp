@@ -12,6 +12,7 @@
 
 #include "executor/operators/join/expiry.h"
 #include "executor/time/joins/enriching_join.h"
+#include "plan/forgetting.h"
 
 namespace freshet::join {
 namespace {
@@ -29,7 +30,7 @@ class TemporalJoin : public EnrichingJoin {
       open_expiry_.emplace(context, side(kLeft), plan_.left_time);
       version_expiry_.emplace(context, side(kRight), plan_.right_time);
     }
-    if (context.state_ttl && node.inputs[kLeft].properties.append_only) idle_.emplace(context);
+    if (context.state_ttl && plan::can_forget(node)) idle_.emplace(context);
   }
 
   void finish(const Step& step) override {

@@ -203,7 +203,7 @@ struct Derivation {
     for (plan::WindowCall& call : op.calls) choose_accumulator(call.aggregate, false);
     op.closes = choose_frontier(node.inputs[0], op.partition, Grain::Finest);
     const std::optional<Frontier> time = time_of(op.order);
-    op.settles = input().append_only ? time : std::nullopt;
+    op.settles = time;
     const auto looks_back = [&](const plan::WindowCall& call) { return looks_only_back(call, node.inputs[0]); };
     return of_partitions(op.partition, std::ranges::all_of(op.calls, looks_back) ? time : std::nullopt);
   }

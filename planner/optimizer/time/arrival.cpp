@@ -19,21 +19,18 @@ bool tells_peers_apart(const plan::WindowCall& call) {
          call.aggregate.kind == plan::AggregateCall::Kind::Collect;
 }
 
-/// Where the rows that carry an arrival come from.
-enum class Source : uint8_t { None, OneStream, Several };
-
-/// A node "carries" the arrival once it has that as one more column, after its own.
+/// A node "carries" the arrival once it has that as one more column, after its own. Each function says if it does.
 class ArrivalThreader {
  public:
-  ArrivalThreader(const Catalog& catalog, bool maintained) : catalog_(catalog), maintained_(maintained) {}
+  explicit ArrivalThreader(const Catalog& catalog) : catalog_(catalog) {}
 
   /// Makes `node` carry the arrival if that is `wanted` and its rows have one.
-  Source thread(Node& node, bool wanted) {
+  bool thread(Node& node, bool wanted) {
     const size_t width = node.schema.size();
-    const Source source = std::visit([&](auto& op) { return thread(op, node, wanted); }, node.op);
-    if (wanted) return source;
+    const bool carries = std::visit([&](auto& op) { return thread(op, node, wanted); }, node.op);
+    if (wanted) return carries;
     node = first_columns(std::move(node), width);
-    return Source::None;
+    return false;
   }
 
  private:
@@ -42,26 +39,26 @@ class ArrivalThreader {
   }
 
   /// For an operator that gives the columns of its first input and then its own. `use` gets the arrival's column.
-  Source pass(Node& node, bool wanted, const std::function<void(uint32_t)>& use = {}) {
+  bool pass(Node& node, bool wanted, const std::function<void(uint32_t)>& use = {}) {
     if (node.inputs.size() == 2) thread(node.inputs[1], false);
-    const Source source = thread(node.inputs[0], wanted);
-    if (source == Source::None) return source;
+    const bool carries = thread(node.inputs[0], wanted);
+    if (!carries) return false;
     const uint32_t arrival = last_input_column(node);
     for_each_input_column(node, [&](uint32_t& column) { column += column >= arrival ? 1 : 0; });
     if (use) use(arrival);
     node.schema.insert(node.schema.begin() + arrival, kArrival);
     node = move_to_end(std::move(node), arrival, 1);
-    return source;
+    return carries;
   }
 
-  Source stop(Node& node) {
+  bool stop(Node& node) {
     for (Node& input : node.inputs) thread(input, false);
-    return Source::None;
+    return false;
   }
 
-  Source thread(plan::Scan& op, Node& node, bool wanted) {
+  bool thread(plan::Scan& op, Node& node, bool wanted) {
     const std::optional<uint32_t> arrival = catalog_.find(op.relation)->arrival;
-    if (!wanted || !arrival) return Source::None;
+    if (!wanted || !arrival) return false;
     const auto place = static_cast<size_t>(std::ranges::find(op.columns, *arrival) - op.columns.begin());
     if (place == op.columns.size()) {
       op.columns.push_back(*arrival);
@@ -69,62 +66,62 @@ class ArrivalThreader {
     } else {
       node = append_columns(std::move(node), {Expr::column(place, kArrival)});
     }
-    return Source::OneStream;
+    return true;
   }
 
-  Source thread(plan::Project& op, Node& node, bool wanted) {
-    const Source source = thread(node.inputs[0], wanted);
-    if (source == Source::None) return source;
+  bool thread(plan::Project& op, Node& node, bool wanted) {
+    const bool carries = thread(node.inputs[0], wanted);
+    if (!carries) return false;
     op.columns.push_back(Expr::column(last_input_column(node), kArrival));
     node.schema.push_back(kArrival);
-    return source;
+    return carries;
   }
 
   /// Rows that come from no stream count as the earliest.
-  Source thread(plan::Union& /*op*/, Node& node, bool wanted) {
+  bool thread(plan::Union& /*op*/, Node& node, bool wanted) {
     std::vector<Node*> lacking;
     for (Node& input : node.inputs) {
-      if (thread(input, wanted) == Source::None) lacking.push_back(&input);
+      if (!thread(input, wanted)) lacking.push_back(&input);
     }
-    if (lacking.size() == node.inputs.size()) return Source::None;
+    if (lacking.size() == node.inputs.size()) return false;
     for (Node* input : lacking) *input = append_columns(std::move(*input), {bigint(0)});
     node.schema.push_back(kArrival);
-    return Source::Several;
+    return true;
   }
 
   /// Pruning takes the arrival out of shared rows again if no reader wants it.
-  Source thread(plan::With& op, Node& node, bool wanted) {
+  bool thread(plan::With& op, Node& node, bool wanted) {
     const auto column = static_cast<uint32_t>(node.inputs[0].schema.size());
     shared_[op.id] = {thread(node.inputs[0], true), column};
-    const Source source = thread(node.inputs[1], wanted);
-    if (source != Source::None) node.schema.push_back(kArrival);
-    return source;
+    const bool carries = thread(node.inputs[1], wanted);
+    if (carries) node.schema.push_back(kArrival);
+    return carries;
   }
 
-  Source thread(plan::Reference& op, Node& node, bool wanted) {
+  bool thread(plan::Reference& op, Node& node, bool wanted) {
     const auto found = shared_.find(op.id);
-    if (!wanted || found == shared_.end() || found->second.source == Source::None) return Source::None;
+    if (!wanted || found == shared_.end() || !found->second.carries) return false;
     op.columns.push_back(found->second.column);
     node.schema.push_back(kArrival);
-    return found->second.source;
+    return true;
   }
 
-  Source thread(plan::Window& op, Node& node, bool wanted) {
+  bool thread(plan::Window& op, Node& node, bool wanted) {
     if (std::ranges::none_of(op.calls, tells_peers_apart)) return pass(node, wanted);
     return pass(node, true, [&](uint32_t arrival) { op.arrival = arrival; });
   }
 
-  Source thread(plan::TopN& op, Node& node, bool wanted) {
+  bool thread(plan::TopN& op, Node& node, bool wanted) {
     if (op.numbering != Numbering::RowNumber) return pass(node, wanted);
     return pass(node, true, [&](uint32_t arrival) { break_ties(op.order, arrival); });
   }
 
   /// A match arrives with its last row.
-  Source thread(plan::Match& op, Node& node, bool wanted) {
-    const Source source = thread(node.inputs[0], true);
-    if (source == Source::None || (source == Source::Several && op.order.empty() && maintained_)) return Source::None;
+  bool thread(plan::Match& op, Node& node, bool wanted) {
+    const bool carries = thread(node.inputs[0], true);
+    if (!carries) return false;
     op.arrival = last_input_column(node);
-    if (!wanted) return Source::None;
+    if (!wanted) return false;
     const Field last{.type = TypeId::Int64};
     op.measures.push_back(Expr::column(op.slots.size(), last));
     op.slots.push_back({.type = last.type, .column = *op.arrival});
@@ -132,28 +129,27 @@ class ArrivalThreader {
     columns.push_back(coalesce(Expr::column(columns.size(), last), bigint(0)));
     node.schema.push_back(last);
     node = project(std::move(node), std::move(columns));
-    return source;
+    return carries;
   }
 
-  Source thread(plan::Join& op, Node& node, bool wanted) {
+  bool thread(plan::Join& op, Node& node, bool wanted) {
     using enum plan::Join::Kind;
     return op.kind == Semi || op.kind == Anti || op.kind == Mark ? pass(node, wanted) : stop(node);
   }
 
-  Source thread(plan::Values& /*op*/, Node& node, bool /*wanted*/) { return stop(node); }
-  Source thread(plan::Aggregate& /*op*/, Node& node, bool /*wanted*/) { return stop(node); }
-  Source thread(plan::WindowAggregate& /*op*/, Node& node, bool /*wanted*/) { return stop(node); }
-  Source thread(plan::Recursive& /*op*/, Node& node, bool /*wanted*/) { return stop(node); }
-  Source thread(plan::Sort& /*op*/, Node& node, bool /*wanted*/) { return stop(node); }
-  Source thread(auto& /*op*/, Node& node, bool wanted) { return pass(node, wanted); }
+  bool thread(plan::Values& /*op*/, Node& node, bool /*wanted*/) { return stop(node); }
+  bool thread(plan::Aggregate& /*op*/, Node& node, bool /*wanted*/) { return stop(node); }
+  bool thread(plan::WindowAggregate& /*op*/, Node& node, bool /*wanted*/) { return stop(node); }
+  bool thread(plan::Recursive& /*op*/, Node& node, bool /*wanted*/) { return stop(node); }
+  bool thread(plan::Sort& /*op*/, Node& node, bool /*wanted*/) { return stop(node); }
+  bool thread(auto& /*op*/, Node& node, bool wanted) { return pass(node, wanted); }
 
   struct Shared {
-    Source source = Source::None;
+    bool carries = false;
     uint32_t column = 0;
   };
 
   const Catalog& catalog_;
-  bool maintained_;
   std::map<uint32_t, Shared> shared_;
 };
 
@@ -165,8 +161,7 @@ void break_ties(std::vector<plan::SortKey>& order, uint32_t arrival) {
 }
 
 bool thread_arrival(Node& root, const Catalog& catalog, Lifetime lifetime) {
-  const bool maintained = lifetime == Lifetime::Maintained;
-  return ArrivalThreader(catalog, maintained).thread(root, maintained) != Source::None;
+  return ArrivalThreader(catalog).thread(root, lifetime == Lifetime::Maintained);
 }
 
 }  // namespace freshet::planner

@@ -15,7 +15,7 @@ void check_match(const plan::Match& op, const Node& input) {
   if (op.order.empty()) {
     if (op.arrival) return;
     throw unsupported("MATCH_RECOGNIZE with no ORDER BY over these rows in a view", "Order by the event time.")
-        .with_detail("It takes rows as they arrive, and only those of one stream have an order of arrival.");
+        .with_detail("It takes rows as they arrive, and grouping and joins lose the order of arrival.");
   }
   if (op.frontier) return;
   const std::string& name = input.schema[op.order[0].column].name;
