@@ -73,6 +73,7 @@ struct Grant {
   RoleId grantee = kPublicRole;
   Privileges privileges;
 
+  bool operator==(const Grant&) const = default;
   void fields(auto& archive) { archive(grantee, privileges); }
 };
 

@@ -6,17 +6,33 @@
 
 namespace freshet {
 
-std::optional<Notice> check_failed_rows(const Relation& view, const RelationState& state, const Rights& reader) {
+bool may_see_inputs(const Relation& view, const Catalog& catalog, const Rights& reader) {
+  if (reader.is_superuser()) return true;
+  if (!reader.owns(view.permissions)) return false;
+  try {
+    // Its plan also scans what lies behind views that are not materialized, and the owner may since have lost an input.
+    for (const RelationId input : plan::scanned_relations(*view.query)) {
+      const RelationPtr relation = catalog.find(input);
+      reader.require(Privilege::Select, relation->versions_of ? *catalog.find(*relation->versions_of) : *relation);
+    }
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::optional<Notice> check_failed_rows(const Relation& view, const RelationState& state, const Catalog& catalog,
+                                        const Rights& reader) {
   std::optional<Notice> warning;
   for_each_error(state, [&](const std::vector<Value>& error) {
     const auto text = [&](size_t column) { return error[column].as<String>().view(); };
-    const bool is_owner = reader.owns(view.permissions);
-    const std::string cause = is_owner ? fmt::format(": {}", text(1)) : "";
+    const bool is_told = may_see_inputs(view, catalog, reader);
+    const std::string cause = is_told ? fmt::format(": {}", text(1)) : "";
     const std::string hint =
-        is_owner ? "freshet.view_errors lists the rows." : "The view's owner finds the rows in freshet.view_errors.";
+        is_told ? "freshet.view_errors lists the rows." : "The view's owner finds the rows in freshet.view_errors.";
     if (view.fail_on_error) {
       throw Error(text(0), fmt::format("a row failed in view \"{}\"{}", view.name, cause))
-          .with_detail(is_owner ? fmt::format("The input was {}.", text(2)) : "")
+          .with_detail(is_told ? fmt::format("The input was {}.", text(2)) : "")
           .with_hint(hint);
     }
     warning = {Notice::Severity::Warning, sqlstate::kWarning,

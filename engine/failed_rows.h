@@ -8,9 +8,13 @@
 
 namespace freshet {
 
+/// Failed rows and partial matches come from a view's inputs, which its readers may have no right to.
+bool may_see_inputs(const Relation& view, const Catalog& catalog, const Rights& reader);
+
 /// The warning for a reader of a view that leaves out rows which failed, if it does. Throws instead if the view has
-/// on_error = 'fail'. The cause may quote the view's input, so only an owner is told it.
-std::optional<Notice> check_failed_rows(const Relation& view, const RelationState& state, const Rights& reader);
+/// on_error = 'fail'. The cause may quote the view's input, so not everyone is told it.
+std::optional<Notice> check_failed_rows(const Relation& view, const RelationState& state, const Catalog& catalog,
+                                        const Rights& reader);
 
 /// The views whose failed rows concern a reader of the relation: itself, and those that it reads, however far back.
 std::vector<RelationPtr> views_behind(const RelationPtr& relation, const Catalog& catalog);

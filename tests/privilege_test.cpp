@@ -63,5 +63,23 @@ TEST_F(Privileges, NoMessageShowsWhatTheRoleMayNotRead) {
   }
 }
 
+TEST_F(Privileges, OwningAViewRevealsNothingBehindItsInputs) {
+  query(
+      "CREATE VIEW masked WITH (materialized = false) AS SELECT x, left(hidden, 1) AS initial FROM t;"
+      "GRANT SELECT ON masked TO ann; CREATE SCHEMA AUTHORIZATION ann");
+  testing::query(*ann_, "CREATE VIEW failing WITH (on_error = 'fail') AS SELECT ascii(initial) / (x - x) FROM masked");
+  EXPECT_FALSE(contains(ann_->execute("TABLE ann.failing").error.value().report, "classified"));
+  EXPECT_EQ(testing::query(*ann_, "SELECT count(*) FROM freshet.view_errors"), Lines{"0"});
+  EXPECT_TRUE(contains(client_->execute("TABLE ann.failing").error.value().report, "classified"));
+}
+
+TEST_F(Privileges, ADropDoesNotNameWhatTheRoleMayNotSee) {
+  query("CREATE SCHEMA AUTHORIZATION ann; CREATE SCHEMA secrets");
+  testing::query(*ann_, "CREATE TABLE shared (x INT)");
+  query("CREATE VIEW secrets.merger AS TABLE ann.shared");
+  EXPECT_FALSE(contains(ann_->execute("DROP TABLE shared").error.value().report, "merger"));
+  EXPECT_TRUE(contains(client_->execute("DROP TABLE ann.shared").error.value().report, "merger"));
+}
+
 }  // namespace
 }  // namespace freshet::testing

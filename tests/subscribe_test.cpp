@@ -245,7 +245,7 @@ TEST_F(Subscribe, EndsForOneThatFallsBehindAndForNoOther) {
   raw().send(message('Q', terminated("SUBSCRIBE s")));
   raw().read_until('T');
   for (int i = 0; i < 10; ++i) {
-    query("INSERT INTO s SELECT n, repeat('x', 1000000) FROM generate_series(1, 10) n");
+    query("INSERT INTO s SELECT n, n || repeat('x', 1000000) FROM generate_series(1, 10) n");
     EXPECT_EQ(keen.next().size(), 10u);
   }
   EXPECT_EQ(stuck.ending(), "54000");
@@ -274,8 +274,57 @@ TEST_F(Subscribe, NeedsThePrivilegeAllAlong) {
 TEST_F(Subscribe, OutlastsARenameAndAnIndex) {
   Follower totals = caught_up("totals");
   query("ALTER VIEW totals RENAME TO sums; CREATE INDEX ON sums (total); CHECKPOINT");
+  EXPECT_EQ(totals.next(), Lines{});
   query("DELETE FROM t WHERE id = 1");
   EXPECT_EQ(totals.next(), Lines{"-1 a 10"});
+}
+
+TEST_F(Subscribe, DoesNotResumeOnARelationThatHasTakenTheName) {
+  query("CREATE TABLE followed (x INT); CREATE TABLE unfollowed (x INT); CREATE TABLE live (x INT)");
+  const Follower keeps_changes = caught_up("followed");
+  for (const std::string next : {"followed", "unfollowed"}) {
+    const std::string epoch = caught_up("live").epoch;
+    query("DROP TABLE live; ALTER TABLE " + next + " RENAME TO live");
+    EXPECT_EQ(resuming("live", epoch), "72000") << next;
+    EXPECT_EQ(resuming("live", caught_up("live").epoch), "ok") << next;
+  }
+}
+
+TEST_F(Subscribe, ResumesAnUnchangedStreamAfterACrash) {
+  query("INSERT INTO s VALUES (1)");
+  const std::string epoch = caught_up("s").epoch;
+  server_.kill();
+  start();
+  EXPECT_EQ(resuming("s", epoch), "ok");
+}
+
+TEST_F(Subscribe, GivesLargeBatchesOfAnAppendOnlyView) {
+  query("CREATE STREAM numbers (n INT); CREATE VIEW even AS SELECT n FROM numbers WHERE n % 2 = 0");
+  const auto add = [&](int first, int last) {
+    query(fmt::format("INSERT INTO numbers SELECT generate_series({}, {})", first, last));
+    Lines added;
+    for (int n = first; n <= last; n += 2) added.push_back(fmt::format("1 {}", n));
+    return added;
+  };
+  const auto sorted = [](Lines lines) {
+    std::ranges::sort(lines);
+    return lines;
+  };
+  Lines all = add(0, 4);
+  for (const Lines& more : {add(10, 200), add(202, 206)}) all.insert(all.end(), more.begin(), more.end());
+  Follower even = follow("even");
+  EXPECT_EQ(even.next_sorted(), sorted(all));
+  const Lines later = add(300, 500);
+  EXPECT_EQ(even.next_sorted(), sorted(later));
+}
+
+TEST_F(Subscribe, ARevokeHoldsInTheMiddleOfABatch) {
+  query("CREATE ROLE reader; GRANT SELECT ON t TO reader");
+  query("INSERT INTO t SELECT n FROM generate_series(10, 50) n");
+  Follower reader(server_.port(), "t", "", "SET ROLE reader");
+  testing::query(reader.client, "FETCH 1 FROM c");
+  query("REVOKE SELECT ON t FROM reader");
+  EXPECT_EQ(testing::outcome(reader.client, "FETCH 1 FROM c"), "42501");
 }
 
 TEST_F(Subscribe, TreatsFailedRowsAsASelectDoes) {

@@ -86,7 +86,10 @@ void list_defaults(Listing& out) {
       ++number;
       if (rule.text.empty()) continue;
       const uint32_t oid = object.oid * kOidsForEachRelation + number;
-      out.add({{"oid", oid}, {"adrelid", object.oid}, {"adnum", number}, {"adbin", rule.text}});
+      out.add({{"oid", oid},
+               {"adrelid", object.oid},
+               {"adnum", number},
+               {"adbin", rule_definition(*object.relation, number - 1)}});
     }
   }
 }

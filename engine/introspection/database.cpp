@@ -8,10 +8,8 @@ namespace {
 
 void list_database(Listing& out) {
   const Permissions& permissions = out.viewer().catalog().database();
-  out.add({{"oid", kDatabaseOid},
-           {"datname", out.viewer().database()},
-           {"datdba", permissions.owner},
-           {"datacl", acl_value(out.viewer(), permissions)}});
+  out.add({{"oid", kDatabaseOid}, {"datname", out.viewer().database()}, {"datdba", permissions.owner}});
+  if (permissions.grants != Catalog().database().grants) out.set({{"datacl", acl_value(out.viewer(), permissions)}});
 }
 
 void list_tablespace(Listing& out) { out.add({{"spcname", "pg_default"}}); }

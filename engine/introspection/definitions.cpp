@@ -75,6 +75,14 @@ String get_expression(String text, Oid /*relation*/, Layout... /*layout*/) {
   return text;
 }
 
+bool is_lone_string(std::string_view text) {
+  for (size_t end = 0; text.starts_with('\'') && (end = text.find('\'', 1)) != text.npos;) {
+    text.remove_prefix(end + 1);  // A doubled quote reads as two strings that touch.
+    if (text.empty()) return true;
+  }
+  return false;
+}
+
 MaybeText format_type(CallContext& context, Oid oid, std::optional<int32_t> modifier) {
   const PostgresType* type = find_postgres_type(oid.number());
   if (type == nullptr) return String(oid.number() == 0 ? "-" : "???");
@@ -97,7 +105,15 @@ std::optional<std::string> view_definition(const Viewer& viewer, const Relation&
   if (!(view.is_view() || view.kind == RelationKind::NamedQuery) || !viewer.may_inspect(view)) return std::nullopt;
   const std::vector<ast::Statement> statements = parse(view.definition);
   const auto& syntax = std::get<ast::CreateView>(statements.front().node);
-  return " " + view.definition.substr(syntax.query_begin, syntax.query_end - syntax.query_begin) + ";";
+  const char* emit = syntax.emit == ast::Emit::Final           ? " EMIT FINAL"
+                     : syntax.emit == ast::Emit::OnWindowClose ? " EMIT ON WINDOW CLOSE"
+                                                               : "";
+  return " " + view.definition.substr(syntax.query_begin, syntax.query_end - syntax.query_begin) + emit + ";";
+}
+
+std::string rule_definition(const Relation& relation, size_t column) {
+  const std::string& text = relation.rules[column].text;
+  return is_lone_string(text) ? text + "::" + postgres_type(relation.columns[column].type.id).sql_name : text;
 }
 
 void add_definition_functions(Registry& registry) {

@@ -1,5 +1,6 @@
 // The relations of the schema `freshet`.
 
+#include "engine/failed_rows.h"
 #include "engine/introspection/sizes.h"
 #include "engine/introspection/topics.h"
 #include "engine/system_relations.h"
@@ -23,19 +24,8 @@ void list_relation(Listing& out, const Relation& relation) {
   }
 }
 
-/// Failed rows and partial matches come from a view's inputs, which its readers may have no right to.
-bool may_see_inputs(const Viewer& viewer, const Relation& view) {
-  if (!view.is_view() || !viewer.rights().owns(view.permissions)) return false;
-  try {
-    viewer.rights().require(Privilege::Select, view);  // Also fails once the owner has lost an input.
-    return true;
-  } catch (const Error&) {
-    return viewer.rights().is_superuser();
-  }
-}
-
 void list_errors(Listing& out, const Relation& view) {
-  if (!may_see_inputs(out.viewer(), view)) return;
+  if (!view.is_view() || !may_see_inputs(view, out.viewer().catalog(), out.viewer().rights())) return;
   for_each_error(out.snapshot().state(view.id), [&](const std::vector<Value>& error) {
     out.add({{"view_name", shown_name(view)},
              {"sqlstate", error[0]},
@@ -47,7 +37,7 @@ void list_errors(Listing& out, const Relation& view) {
 }
 
 void list_partial_matches(Listing& out, const Relation& view) {
-  if (!may_see_inputs(out.viewer(), view)) return;
+  if (!view.is_view() || !may_see_inputs(view, out.viewer().catalog(), out.viewer().rights())) return;
   for (const MatchSnapshot& pattern : out.snapshot().state(view.id).matches) {
     pattern.partial_matches([&](const PartialMatch& match) {
       out.add({{"view_name", shown_name(view)},

@@ -102,10 +102,10 @@ void list_columns(Listing& out) {
       set_type(out, column.type.id);
       set_type_limits(out, column.type);
       if (i >= relation.rules.size() || relation.rules[i].text.empty()) continue;
-      if (const ColumnRule& rule = relation.rules[i]; rule.default_value) {
-        out.set({{"column_default", rule.text}});
+      if (relation.rules[i].default_value) {
+        out.set({{"column_default", rule_definition(relation, i)}});
       } else {
-        out.set({{"is_generated", "ALWAYS"}, {"generation_expression", rule.text}});
+        out.set({{"is_generated", "ALWAYS"}, {"generation_expression", rule_definition(relation, i)}});
       }
     }
   }

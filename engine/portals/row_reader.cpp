@@ -23,6 +23,8 @@ std::optional<Batch> RowReader::take(uint64_t most) {
     }
     batch_ = std::move(*next);
     taken_ = 0;
+  } else {
+    stream_->confirm();
   }
   const size_t count = std::min<uint64_t>(most, batch_.size - taken_);
   return count == 0 ? Batch() : batch_.slice(std::exchange(taken_, taken_ + count), count);

@@ -22,6 +22,9 @@ class RowStream {
   /// The same, for a reader that has use for no more than `wanted` rows just now. It may still be given more.
   virtual std::optional<Batch> next_few(uint64_t /*wanted*/) { return next(); }
 
+  /// Throws if the rest of the last batch may no longer be shown.
+  virtual void confirm() {}
+
   /// Says that the rows given so far may not have reached the client.
   virtual void abandon() {}
 

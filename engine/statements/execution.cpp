@@ -56,7 +56,7 @@ void Execution::check_views(std::span<const RelationPtr> views) const {
   for (const RelationPtr& view : views) {
     const RelationState& state = committed(*view);
     if (std::ranges::all_of(state.errors, &OrderedTable::empty)) continue;
-    if (auto warning = check_failed_rows(*view, state, Rights(catalog(), session_.role()))) {
+    if (auto warning = check_failed_rows(*view, state, catalog(), Rights(catalog(), session_.role()))) {
       session_.notices.push_back(std::move(*warning));
     }
   }
@@ -95,7 +95,7 @@ void Execution::read_stream(const Relation& stream, const RowRequest& request, c
   if (existed && !read_pieces(stream.columns, pieces_from_start(*moment_, stream), request, consume)) return;
   if (const Transaction::Held* own = transaction.find_held(stream.id)) {
     std::vector<Piece> pieces = own->pieces;
-    number_rows(pieces, committed(stream).stream.status.rows_accepted);
+    number_rows(pieces, INT64_MAX / 2);  // After all that is committed.
     read_pieces(stream.columns, pieces, request, consume);
   }
 }

@@ -12,7 +12,7 @@ namespace freshet {
 class Backlog {
  public:
   static constexpr size_t kMaxVersions = 4096;
-  static constexpr size_t kMaxPinnedRows = 4'000'000;  ///< At worst, when the versions share nothing.
+  static constexpr size_t kMaxPinnedBytes = size_t{128} << 20;  ///< At worst, when the versions share nothing.
 
   struct Version {
     Changes changes;  ///< A stream's are complete. Others have no pieces yet.

@@ -34,12 +34,14 @@ struct ChangeFeeds::Feed {
   Backlog backlog;
   std::optional<Error> ending;  // Follows the backlog.
   bool scheduled = false;
+  Epoch renamed_at = 0;
 
   void require_readable(const Snapshot& snapshot) const {
     if (snapshot.catalog->find(log->relation().id) == nullptr) throw dropped(*log->catalog()->find(log->relation().id));
     for (const RelationId id : strict_views) {
       // All followers get the same error, so it says only what anybody may know.
-      check_failed_rows(*snapshot.catalog->find(id), snapshot.state(id), Rights(*snapshot.catalog, kPublicRole));
+      check_failed_rows(*snapshot.catalog->find(id), snapshot.state(id), *snapshot.catalog,
+                        Rights(*snapshot.catalog, kPublicRole));
     }
   }
 };
@@ -66,6 +68,9 @@ bool ChangeFeeds::advance(const FeedPtr& feed, const Snapshot& snapshot, std::sp
   const Relation& relation = feed->log->relation();
   try {
     if (snapshot.catalog != latest_->catalog && snapshot.catalog->find(relation.id) != nullptr) {
+      if (is_renamed(*feed->log->catalog()->find(relation.id), *snapshot.catalog->find(relation.id))) {
+        feed->renamed_at = snapshot.epoch;
+      }
       feed->log->set_catalog(snapshot.catalog);
     }
     feed->require_readable(snapshot);
@@ -95,6 +100,7 @@ std::unique_ptr<ChangeReader> ChangeFeeds::follow(const Relation& relation, cons
         .with_hint("An epoch has a meaning only for the data folder that gave it.");
   }
   const FeedPtr feed = feed_of(relation);
+  if (position < feed->renamed_at) throw too_old(relation, position, feed->renamed_at);
   feed->backlog.keep_apart(latest->epoch);
   feed->log->expect(position);
   lock.unlock();

@@ -15,13 +15,13 @@ size_t charge_for(const Changes& changes) {
   return std::min(bytes, ChangeLog::kMaxBytes / 2);
 }
 
+}  // namespace
+
 Error too_old(const Relation& relation, Epoch epoch, Epoch usable) {
   return Error(sqlstate::kSnapshotTooOld, fmt::format("epoch {} is too old to resume \"{}\"", epoch, relation.name))
       .with_detail(fmt::format("Its changes are known from epoch {} on.", usable))
       .with_hint("Subscribe without \"after\", and start again from the snapshot.");
 }
-
-}  // namespace
 
 Error too_far_behind(const Relation& relation) {
   return Error(sqlstate::kProgramLimitExceeded,

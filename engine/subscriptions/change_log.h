@@ -89,6 +89,9 @@ class ChangeLog {
   int64_t last_interest_ = 0;
 };
 
+/// The 72000 of a resume after `epoch`, where `usable` is the earliest that would work.
+Error too_old(const Relation& relation, Epoch epoch, Epoch usable);
+
 /// The 54000 of a follower that is more than ChangeLog::kMaxBytes behind.
 Error too_far_behind(const Relation& relation);
 

@@ -36,6 +36,8 @@ class Subscription : public RowStream {
     }
   }
 
+  void confirm() override { authorize(); }
+
  private:
   Batch read() {
     std::optional<ChangeReader::Part> part = reader_->next();
@@ -85,7 +87,7 @@ void warn_of_failed_rows(const Invocation& invocation, const RelationPtr& relati
   const Rights reader(invocation.catalog(), invocation.session.role());
   for (const RelationPtr& view : views_behind(relation, invocation.catalog())) {
     if (view->fail_on_error) continue;  // The feed sees to those.
-    if (auto warning = check_failed_rows(*view, invocation.latest->state(view->id), reader)) {
+    if (auto warning = check_failed_rows(*view, invocation.latest->state(view->id), invocation.catalog(), reader)) {
       invocation.session.notices.push_back(std::move(*warning));
     }
   }

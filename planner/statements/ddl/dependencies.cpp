@@ -46,11 +46,11 @@ std::vector<Dependency> add_contents(const Catalog& catalog, const std::set<std:
   return added;
 }
 
-Error still_needed(const Catalog& catalog, const std::vector<std::string>& named,
+Error still_needed(const Context& context, const std::vector<std::string>& named,
                    std::span<const Dependency> dependencies) {
   std::vector<std::string> reasons;
   for (const Dependency& dependency : dependencies) {
-    reasons.push_back(fmt::format("{} depends on {}", describe(catalog, dependency.dependent), dependency.needed));
+    reasons.push_back(fmt::format("{} depends on {}", describe(context, dependency.dependent), dependency.needed));
   }
   const std::string message = named.size() == 1
                                   ? fmt::format("cannot drop {} because other objects depend on it", named[0])
@@ -61,15 +61,15 @@ Error still_needed(const Catalog& catalog, const std::vector<std::string>& named
 }
 
 /// A function that a column or a CHECK calls must not take the rows with it.
-void protect_rows(const Catalog& catalog, std::span<const Dependency> dependencies) {
+void protect_rows(const Context& context, std::span<const Dependency> dependencies) {
   for (const Dependency& dependency : dependencies) {
-    const RelationPtr relation = catalog.find(dependency.dependent);
+    const RelationPtr relation = context.catalog.find(dependency.dependent);
     if (relation == nullptr || (relation->kind != RelationKind::Table && relation->kind != RelationKind::Stream))
       continue;
-    throw Error(sqlstate::kDependentObjectsStillExist,
-                fmt::format("cannot drop {} because {} requires it", dependency.needed, describe(*relation)))
+    throw Error(sqlstate::kDependentObjectsStillExist, fmt::format("cannot drop {} because {} requires it",
+                                                                   dependency.needed, describe(context, relation->id)))
         .with_detail("A default, a generated column or a CHECK calls it.")
-        .with_hint(fmt::format("Drop {} first.", describe(*relation)));
+        .with_hint(fmt::format("Drop {} first.", describe(context, relation->id)));
   }
 }
 
@@ -86,13 +86,17 @@ std::string list_objects(std::span<const std::string> lines) {
   return text;
 }
 
-std::string describe(const Catalog& catalog, RelationId id) {
-  if (const RelationPtr relation = catalog.find(id)) return describe(*relation);
-  const SqlFunction& function = *catalog.functions().at(id);
+std::string describe(const Context& context, RelationId id) {
+  constexpr const char* kUnseen = "another role's object";
+  if (const RelationPtr relation = context.catalog.find(id))
+    return context.rights.may_see(*relation) ? describe(*relation) : kUnseen;
+  const SqlFunction& function = *context.catalog.functions().at(id);
+  if (!context.rights.may_see(function)) return kUnseen;
   return "function " + (function.schema_name == kPublicSchema ? "" : function.schema_name + ".") + function.signature();
 }
 
-std::vector<Dependency> add_dependents(const Catalog& catalog, std::set<RelationId>& objects) {
+std::vector<Dependency> add_dependents(const Context& context, std::set<RelationId>& objects) {
+  const Catalog& catalog = context.catalog;
   const std::multimap<RelationId, RelationId> users = users_of_objects(catalog);
   std::vector<Dependency> added;
   std::vector<RelationId> queue(objects.begin(), objects.end());
@@ -102,7 +106,7 @@ std::vector<Dependency> add_dependents(const Catalog& catalog, std::set<Relation
       queue.push_back(use->second);
       const RelationPtr relation = catalog.find(use->second);
       if (relation == nullptr || !(relation->late_rows_of || relation->versions_of))
-        added.push_back({use->second, describe(catalog, use->first)});
+        added.push_back({use->second, describe(context, use->first)});
     }
   }
   return added;
@@ -112,16 +116,16 @@ planned::ChangeCatalog plan_drop(Context& context, std::string tag, std::set<Rel
                                  const std::set<std::string>& schemas, bool cascade) {
   const Catalog& catalog = context.catalog;
   std::vector<std::string> named;
-  for (const RelationId id : objects) named.push_back(describe(catalog, id));
+  for (const RelationId id : objects) named.push_back(describe(context, id));
   for (const std::string& schema : schemas) named.push_back("schema " + schema);
 
   std::vector<Dependency> dependencies = add_contents(catalog, schemas, objects);
-  const std::vector<Dependency> further = add_dependents(catalog, objects);
-  protect_rows(catalog, further);
+  const std::vector<Dependency> further = add_dependents(context, objects);
+  protect_rows(context, further);
   dependencies.insert(dependencies.end(), further.begin(), further.end());
-  if (!dependencies.empty() && !cascade) throw still_needed(catalog, named, dependencies);
+  if (!dependencies.empty() && !cascade) throw still_needed(context, named, dependencies);
   for (const Dependency& dependency : dependencies) {
-    context.notices.push_back({.message = "drop cascades to " + describe(catalog, dependency.dependent)});
+    context.notices.push_back({.message = "drop cascades to " + describe(context, dependency.dependent)});
   }
 
   planned::ChangeCatalog drop{.tag = std::move(tag), .change = {.dropped = {objects.rbegin(), objects.rend()}}};

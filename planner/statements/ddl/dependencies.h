@@ -23,11 +23,11 @@ void mention(std::string& names, std::string_view name);
 /// A line for each object, as the detail of an error. The rest of a long list is only counted.
 std::string list_objects(std::span<const std::string> lines);
 
-/// Such as "view totals" or "function twice(integer)".
-std::string describe(const Catalog& catalog, RelationId id);
+/// Such as "view totals" or "function twice(integer)". One that the role may not see is not named.
+std::string describe(const Context& context, RelationId id);
 
 /// Adds all that needs one of `objects`, however indirectly, and gives those but for side outputs.
-std::vector<Dependency> add_dependents(const Catalog& catalog, std::set<RelationId>& objects);
+std::vector<Dependency> add_dependents(const Context& context, std::set<RelationId>& objects);
 
 /// Drops `objects` and `schemas`, and with `cascade` all that needs them. Without it, that is an error.
 planned::ChangeCatalog plan_drop(Context& context, std::string tag, std::set<RelationId> objects,

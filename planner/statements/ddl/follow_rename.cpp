@@ -169,7 +169,7 @@ class Follower {
   }
 
   Error refusal(RelationId id, std::string_view fate) const {
-    const std::string dependent = describe(before_, id);
+    const std::string dependent = describe(context_, id);
     return Error(sqlstate::kDependentObjectsStillExist,
                  fmt::format(R"(cannot rename "{}" to "{}" because {} depends on it)", renamings_[0].from,
                              renamings_[0].to, dependent))

@@ -41,18 +41,18 @@ SqlFunctionPtr find_overload(const std::vector<SqlFunctionPtr>& overloads, const
   return nullptr;
 }
 
-void check_replaceable(const Catalog& catalog, const SqlFunction& old, const SqlFunction& function) {
+void check_replaceable(const Context& context, const SqlFunction& old, const SqlFunction& function) {
   if (old.result != function.result) {
     throw Error(sqlstate::kInvalidFunctionDefinition, "cannot change return type of existing function")
         .with_hint(fmt::format("Use DROP FUNCTION {} first.", old.signature()));
   }
   std::set<RelationId> callers{old.id};
-  for (const Dependency& dependency : add_dependents(catalog, callers)) {
-    const RelationPtr relation = catalog.find(dependency.dependent);
+  for (const Dependency& dependency : add_dependents(context, callers)) {
+    const RelationPtr relation = context.catalog.find(dependency.dependent);
     if (relation == nullptr || !relation->is_stored()) continue;
-    throw Error(
-        sqlstate::kDependentObjectsStillExist,
-        fmt::format("cannot replace function {} because {} depends on it", old.signature(), describe(*relation)))
+    throw Error(sqlstate::kDependentObjectsStillExist,
+                fmt::format("cannot replace function {} because {} depends on it", old.signature(),
+                            describe(context, relation->id)))
         .with_hint("Its rows were computed or checked with the present body. Drop it first.");
   }
   if (std::ranges::any_of(function.uses, [&](RelationId id) { return callers.contains(id); })) {
@@ -112,7 +112,7 @@ planned::ChangeCatalog plan_action(Context& context, const ast::CreateFunction& 
   function.uses = context.definitions.uses();
   function.bound_names = context.definitions.bound_names();
   if (old) {
-    with_position(position, [&] { check_replaceable(context.catalog, *old, function); });
+    with_position(position, [&] { check_replaceable(context, *old, function); });
     function.id = old->id;
     function.permissions = old->permissions;
     function.comment = old->comment;

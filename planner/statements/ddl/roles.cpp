@@ -95,7 +95,8 @@ bool sets_only_password(const ast::RoleOptions& options) {
          !options.create_database && !options.connection_limit;
 }
 
-void refuse_if_needed(const Catalog& catalog, const Role& role) {
+void refuse_if_needed(const Context& context, const Role& role) {
+  const Catalog& catalog = context.catalog;
   std::vector<std::string> reasons;
   const auto consider = [&](const Permissions& permissions, const auto& describe_object) {
     if (permissions.owner == role.id) {
@@ -109,10 +110,10 @@ void refuse_if_needed(const Catalog& catalog, const Role& role) {
     consider(schema->permissions, [&] { return "schema " + schema->name; });
   }
   for (const auto& [id, relation] : catalog.relations()) {
-    if (!relation->versions_of) consider(relation->permissions, [&] { return describe(catalog, id); });
+    if (!relation->versions_of) consider(relation->permissions, [&] { return describe(context, id); });
   }
   for (const auto& [id, function] : catalog.functions()) {
-    consider(function->permissions, [&] { return describe(catalog, id); });
+    consider(function->permissions, [&] { return describe(context, id); });
   }
   if (reasons.empty()) return;
   throw Error(sqlstate::kDependentObjectsStillExist,
@@ -130,7 +131,7 @@ void check_droppable(const Context& context, const Role& role) {
     throw Error(sqlstate::kDependentObjectsStillExist,
                 fmt::format("cannot drop role {} because it is required by the database system", role.name));
   }
-  refuse_if_needed(context.catalog, role);
+  refuse_if_needed(context, role);
 }
 
 }  // namespace
