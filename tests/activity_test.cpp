@@ -33,6 +33,7 @@ TEST_F(Activity, ShowsAStatementOnlyToItsOwnRole) {
 
 TEST_F(Activity, NeverShowsAPassword) {
   SqlClient ann = log_in("ann");
+  query("ALTER ROLE freshet PASSWORD 'comes first'");
   testing::query(ann, "ALTER ROLE ann PASSWORD 'open sesame'");
   EXPECT_EQ(query("SELECT query LIKE 'ALTER ROLE%', query LIKE '%sesame%' FROM pg_stat_activity WHERE usename = 'ann'"),
             Lines{"t f"});

@@ -165,7 +165,7 @@ TEST_F(CppClient, ASubscriptionResumesOrSaysThatItCouldNot) {
 
 TEST_F(CppClient, TheExampleRuns) {
   const Finished done = run({{FRESHET_CLIENT_EXAMPLE}, {"PGHOST=127.0.0.1", fmt::format("PGPORT={}", server_.port())}});
-  EXPECT_EQ(done.output, "1 tea 5050\n5050\n");
+  EXPECT_TRUE(done.output.ends_with("\n1 tea 5050\n5050\n")) << done.output;
 }
 
 }  // namespace

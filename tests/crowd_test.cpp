@@ -29,7 +29,9 @@ class Crowd : public ServerTest {
     start({"--max-connections", std::to_string(kConnections + 10)});
     query("CREATE STREAM readings (device INT NOT NULL, note TEXT)");
     query("CREATE VIEW devices AS SELECT device, count(*) AS n, max(note) AS note FROM readings GROUP BY device");
-    for (int device = 0; device < kDevices; ++device) round_ += fmt::format("{}\t{:x<{}}\n", device, "", kNoteBytes);
+    for (int device = 0; device < kDevices; ++device) {
+      round_ += fmt::format("{0}\t{0:x<{1}}\n", device, kNoteBytes);  // A shared prefix would be stored once.
+    }
     ingest(1);
   }
 

@@ -23,7 +23,7 @@ TEST_F(QueryMemory, EveryWayToKeepRowsIsLimited) {
       "SELECT length(string_agg(s, ',')) FROM t",
       "SELECT count(*) FROM (SELECT s FROM t EXCEPT SELECT 'a') e",
       "SELECT max(p) FROM (SELECT lag(s) OVER (ORDER BY i) AS p FROM t) w",
-      "WITH w AS (SELECT s FROM t) SELECT max(s) FROM w UNION ALL SELECT min(s) FROM w",
+      "WITH w AS (SELECT s, random() AS r FROM t) SELECT max(s), max(r) FROM w UNION ALL SELECT min(s), 0 FROM w",
       "WITH RECURSIVE r (s) AS (SELECT s FROM t UNION SELECT s FROM r) SELECT count(*) FROM r",
       "SELECT length(repeat(s, 100000)) FROM t WHERE i = 1",
   };

@@ -156,7 +156,8 @@ int32_t read_array_header(TypeId type, Input& in) {
     throw Error(sqlstate::kProgramLimitExceeded, "too many array dimensions: " + std::to_string(dimensions));
   }
   if (in.take<uint32_t>() > 1) throw invalid("invalid array flags");
-  if (const auto oid = in.take<uint32_t>(); oid != postgres_type(type).element_oid) {
+  constexpr uint32_t kFirstUnstableOid = 10'000;  // Those differ between servers, so PostgreSQL does not judge them.
+  if (const auto oid = in.take<uint32_t>(); oid != postgres_type(type).element_oid && oid < kFirstUnstableOid) {
     throw wrong_element_type(oid, element_type_of(type));
   }
   int32_t size = 0;

@@ -66,6 +66,8 @@ Name encoding_name(int32_t number) {
   return {String(number >= 0 && number < std::ssize(kEncodings) ? kEncodings[number] : "")};
 }
 
+Name database_encoding() { return {String("UTF8")}; }
+
 /// Case and punctuation do not count.
 int32_t encoding_number(std::string_view name) {
   const auto bare = [](std::string_view text) {
@@ -82,6 +84,8 @@ int32_t encoding_number(std::string_view name) {
 void register_names(Registry& registry) {
   registry.add_throwing<split_name>("parse_ident");
   registry.add_throwing<split_name_strictly>("parse_ident");
+  registry.add<database_encoding>("getdatabaseencoding");
+  registry.add<database_encoding>("pg_client_encoding");
   registry.add<encoding_name>("pg_encoding_to_char");
   registry.add_throwing<encoding_number>("pg_char_to_encoding");
 }

@@ -9,6 +9,7 @@ what binary COPY makes of the bytes, most of which are those of a `send` line, d
 """
 
 import random
+import re
 import struct
 import subprocess
 import tempfile
@@ -54,8 +55,8 @@ VALUES = {
     "json": DOCUMENTS,
     "jsonb": DOCUMENTS,
     "oid": ["0", "1259", "4294967295"],
-    "int2vector": ["", "1 -2 3"],
-    "oidvector": ["", "23 4294967295"],
+    "int2vector": ["7", "1 -2 3"],
+    "oidvector": ["7", "23 4294967295"],
     **{
         "reg" + kind: REFERENCES
         for kind in ["class", "type", "proc", "procedure", "namespace", "role"]
@@ -71,12 +72,16 @@ MODIFIERS = {
 }
 
 
-def psql(script: str) -> list[str]:
+def run_psql(script: str) -> subprocess.CompletedProcess[str]:
     script = "set time zone 'UTC';\n" + script
-    done = subprocess.run(
-        ["psql", "-XAtq"], input=script, capture_output=True, text=True, check=True
+    command = ["psql", "-XAtq", "--set", "VERBOSITY=sqlstate"]
+    return subprocess.run(
+        command, input=script, capture_output=True, text=True, check=True
     )
-    return done.stdout.splitlines()
+
+
+def psql(script: str) -> list[str]:
+    return run_psql(script).stdout.splitlines()
 
 
 def array_literal(values: list[str]) -> str:
@@ -112,14 +117,18 @@ def receive(name: str, modifier: str, inputs: list[bytes]) -> Iterator[str]:
             path.write_bytes(b"PGCOPY\n\xff\r\n\0" + bytes(8) + record)
             script += f"""\\copy t from '{path}' binary
                 select coalesce(
-                  (select '=' || encode(textsend(format('%s', v)), 'hex') from t),
-                  '!' || :'LAST_ERROR_SQLSTATE');
+                  (select '=' || encode(textsend(format('%s', v)), 'hex') from t), '!');
                 delete from t;
             """
-        typmod, *answers = psql(script)
+        done = run_psql(script)
+    typmod, *answers = done.stdout.splitlines()
+    errors = iter(re.findall(r"ERROR: +(\w{5})", done.stderr))
     yield typmod
     for answer in answers:
-        yield "=" + bytes.fromhex(answer[1:]).decode() if answer[0] == "=" else answer
+        if answer == "!":
+            yield answer + next(errors)
+        else:
+            yield "=" + bytes.fromhex(answer[1:]).decode()
 
 
 def is_comparable(name: str, answer: str) -> bool:

@@ -7,7 +7,7 @@ GRANT USAGE ON SCHEMA shop TO readers;
 
 CREATE TABLE users (
   id bigint PRIMARY KEY,
-  name varchar(20) NOT NULL DEFAULT 'nobody'::character varying,
+  name varchar(20) NOT NULL DEFAULT 'nobody',
   email text UNIQUE,
   age int CHECK (age > 0),
   tags text[],

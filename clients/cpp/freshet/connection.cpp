@@ -9,8 +9,14 @@ void print_notice(const std::string& notice) { std::fputs(notice.c_str(), stderr
 Connection::Connection(const Address& address, NoticeHandler on_notice)
     : connection_(address.connection_string()), listener_(connection_, std::move(on_notice)) {}
 
+pqxx::connection& Connection::handle() {
+  // libpqxx connects again by itself, but only once it has let go of the broken connection.
+  if (!connection_.is_open()) connection_.disconnect();
+  return connection_;
+}
+
 pqxx::result Connection::run(const std::string& sql, const Row& arguments) {
-  pqxx::nontransaction statement(connection_);
+  pqxx::nontransaction statement(handle());
   if (arguments.empty()) return statement.exec(sql);
   std::vector<const char*> values;
   for (const Text& argument : arguments) values.push_back(argument ? argument->c_str() : nullptr);

@@ -12,8 +12,8 @@ using NoticeHandler = std::function<void(const std::string&)>;
 
 void print_notice(const std::string& notice);
 
-/// A session in which each statement commits by itself. Failures are libpqxx's exceptions. One thread at a time uses
-/// it.
+/// A session in which each statement commits by itself. Failures are libpqxx's exceptions. After a
+/// pqxx::broken_connection, the next statement opens a new session. One thread at a time uses it.
 class Connection {
  public:
   explicit Connection(const Address& address = {}, NoticeHandler on_notice = print_notice);
@@ -41,7 +41,7 @@ class Connection {
   }
 
   /// For transactions, and all else that libpqxx offers.
-  pqxx::connection& handle() { return connection_; }
+  pqxx::connection& handle();
 
  private:
   class Listener : public pqxx::errorhandler {

@@ -14,7 +14,10 @@ final class Metadata {
     Checks.expect(Checks.rows(database.getCatalogs()).contains("freshet"), true);
     Checks.show(database.getSchemas(null, "rep%"));
     Checks.show(database.getTables(null, "public", "%", null));
-    Checks.show(database.getTables(null, null, "%", new String[] {"TABLE", "VIEW", "MATERIALIZED VIEW"}));
+    String[] kinds = {"TABLE", "VIEW", "MATERIALIZED VIEW"};
+    Checks.rows(database.getTables(null, null, "%", kinds)).stream()
+        .filter(row -> !row.startsWith("null|freshet|"))
+        .forEach(System.out::println);
   }
 
   static void columns(Connection connection) throws SQLException {
@@ -51,7 +54,7 @@ final class Metadata {
     Checks.expect(database.getSQLKeywords().contains("ilike"), true);
     System.out.println(database.getMaxColumnNameLength() + " " + database.getMaxColumnsInIndex());
     System.out.println(database.getDefaultTransactionIsolation());
-    Checks.show(database.getUDTs(null, "public", "%", null));
+    Checks.show(database.getUDTs(null, "public", "%", new int[] {java.sql.Types.DISTINCT}));
     Set<String> wanted = Set.of("int8", "numeric", "varchar", "timestamptz", "jsonb", "_int4");
     Checks.rows(database.getTypeInfo()).stream()
         .filter(row -> wanted.contains(row.split("\\|")[0]))

@@ -1,4 +1,4 @@
-"""Connects Superset as to PostgreSQL, and checks in Chromium that a chart follows events."""
+"""Connects Superset, and checks in Chromium that a chart follows events."""
 
 import argparse
 import contextlib
@@ -29,6 +29,10 @@ GRANT SELECT ON sales_by_minute, sales_by_region TO analyst;
 CHART = {
     "viz_type": "echarts_timeseries_line",
     "x_axis": "minute",
+    "x_axis_time_format": "%H:%M",
+    "xAxisLabelInterval": "auto",
+    "xAxisLabelRotation": 0,
+    "x_axis_title_margin": 15,
     "time_grain_sqla": "PT1M",
     "groupby": ["region"],
     "metrics": [
@@ -43,7 +47,8 @@ def place_orders(database: Environment, first_minute: int, minutes: int) -> None
         database,
         f"""INSERT INTO orders
         SELECT (ARRAY['Americas', 'Asia', 'Europe'])[s % {REGIONS} + 1],
-               20 + s % {REGIONS} * 12 + 9 * sin(s / 400.0 + s % {REGIONS}) + random() * 20,
+               20 + s % {REGIONS} * 12 + random() * 20
+                 + 9 * sin(s / 400.0 + s % {REGIONS}),
                TIMESTAMP '2025-06-02 09:00' + s * INTERVAL '1 second'
         FROM generate_series({first_minute * 60}, {(first_minute + minutes) * 60 - 1}) s
         """,

@@ -30,7 +30,9 @@ def throwaway_superset() -> Iterator[Superset]:
             "SUPERSET_SECRET_KEY": secrets.token_hex(32),
         }
         how: dict[str, Any] = {"cwd": folder, "env": environment, "text": True}
-        admin = "--username admin --firstname Ada --lastname Admin --email a@b.example"
+        admin = (
+            "--username admin --firstname Superset --lastname Admin --email a@b.example"
+        )
         admin += f" --password {password}"
         for step in "db upgrade", f"fab create-admin {admin}", "init":
             command = [f"{PROGRAMS}/superset", *step.split()]

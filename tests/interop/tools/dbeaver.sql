@@ -34,8 +34,8 @@ SELECT relname, relkind, relpersistence, relispartition, relhassubclass, relrows
 WHERE relnamespace = 'public'::regnamespace::oid::int8 AND relkind NOT IN ('i', 'I', 'c') ORDER BY 1
 
 -- columns
-SELECT attname, atttypid, atttypmod, attnotnull, attndims, attinhcount, attislocal, attidentity, attgenerated, attacl,
-       attfdwoptions, fallback, description, sequence FROM (
+SELECT attname, atttypid, atttypmod, attnotnull, attndims, attinhcount, attislocal, attidentity, attgenerated,
+       attacl::text[], attfdwoptions, fallback, description, sequence FROM (
   SELECT a.*, pg_catalog.pg_get_expr(adbin, adrelid, true) AS fallback, description, objid AS sequence
   FROM pg_catalog.pg_attribute a
   LEFT OUTER JOIN pg_catalog.pg_attrdef ON (adrelid, adnum) = (attrelid, attnum)
