@@ -16,6 +16,11 @@ namespace {
 
 constexpr std::string_view kSuffix = ".log";
 
+/// After a sync that served so many, more commits are on their way. A sync costs as much processor time as several of
+/// them, so the next one waits for them a little.
+constexpr size_t kCrowd = 4;
+constexpr std::chrono::microseconds kGatheringTime{200};
+
 }  // namespace
 
 Log::Log(const std::filesystem::path& folder, LogPosition checkpointed,
@@ -79,6 +84,28 @@ void Log::wait_until_durable(LogPosition position) {
   if (durable_ < position) std::rethrow_exception(failure_);
 }
 
+void Log::when_settled(LogPosition position, std::function<void()> wake) {
+  std::unique_lock lock(mutex_);
+  if (!failure_ && durable_ < position) {
+    sleepers_.emplace_back(position, std::move(wake));
+    return;
+  }
+  lock.unlock();
+  wake();
+}
+
+void Log::wake_sleepers() {
+  std::vector<std::function<void()>> due;
+  {
+    const std::scoped_lock lock(mutex_);
+    for (; !sleepers_.empty() && (failure_ || sleepers_.front().first <= durable_); sleepers_.pop_front()) {
+      due.push_back(std::move(sleepers_.front().second));
+    }
+  }
+  has_synced_.notify_all();
+  for (const auto& wake : due) wake();
+}
+
 void Log::trim(LogPosition checkpointed) {
   std::vector<LogPosition> covered;
   {
@@ -94,21 +121,24 @@ void Log::trim(LogPosition checkpointed) {
 void Log::write_until_stopped() {
   pthread_setname_np(pthread_self(), "freshet-log");
   try {
-    while (true) {
+    for (size_t answered = 0;;) {
+      if (answered >= kCrowd) std::this_thread::sleep_for(kGatheringTime);
       std::unique_lock lock(mutex_);
       has_work_.wait(lock, [&] { return stopping_ || !waiting_.records.empty(); });
       if (waiting_.records.empty()) return;
       Group group = std::exchange(waiting_, {});
       const LogPosition last = end_;
+      answered = group.records.size();
       lock.unlock();
       has_room_.notify_all();
       write(std::move(group), last);
     }
   } catch (...) {
-    const std::scoped_lock lock(mutex_);
+    std::unique_lock lock(mutex_);
     failure_ = std::current_exception();
+    lock.unlock();
     has_room_.notify_all();
-    has_synced_.notify_all();
+    wake_sleepers();
   }
 }
 
@@ -119,7 +149,7 @@ void Log::write(Group group, LogPosition last) {
     const std::scoped_lock lock(mutex_);
     durable_ = last;
   }
-  has_synced_.notify_all();
+  wake_sleepers();
   if (segment_->size() >= segment_bytes_) start_segment(last + 1);
 }
 

@@ -48,6 +48,10 @@ class Log {
   /// Throws the I/O error if the log failed before it got there. After one failure nothing more is written.
   void wait_until_durable(LogPosition position);
 
+  /// Calls `wake`, on any thread, once wait_until_durable() would no longer wait. Those that must wait come in
+  /// ascending order.
+  void when_settled(LogPosition position, std::function<void()> wake);
+
   /// Deletes the segments that hold no record after `checkpointed`.
   void trim(LogPosition checkpointed);
 
@@ -61,6 +65,7 @@ class Log {
 
   void write_until_stopped();
   void write(Group group, LogPosition last);
+  void wake_sleepers();
   void start_segment(LogPosition first);
 
   const std::filesystem::path folder_;
@@ -72,6 +77,7 @@ class Log {
   std::condition_variable has_room_;
   std::condition_variable has_synced_;
   Group waiting_;
+  std::deque<std::pair<LogPosition, std::function<void()>>> sleepers_;
   std::deque<LogPosition> segments_;  ///< The first position of each, ascending.
   LogPosition end_ = 0;
   LogPosition durable_ = 0;

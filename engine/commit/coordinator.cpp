@@ -95,13 +95,13 @@ SnapshotPtr Coordinator::snapshot() const {
   return published_;
 }
 
-Coordinator::Receipt Coordinator::commit(std::vector<Write> writes) {
+Coordinator::Receipt Coordinator::commit(std::vector<Write> writes, bool until_synced) {
   std::future<Receipt> outcome;
   bool leads = false;
   {
     const std::scoped_lock lock(mutex_);
     leads = waiting_.empty();
-    outcome = waiting_.emplace_back(Waiter{std::move(writes)}).outcome.get_future();
+    outcome = waiting_.emplace_back(Waiter{std::move(writes), until_synced}).outcome.get_future();
   }
   if (leads) {
     const Turn turn(*this);
@@ -138,9 +138,14 @@ void Coordinator::run_epoch(std::span<Waiter> waiters) {
   try {
     publish(writes);
     for (const RelationId id : heard) silences_->note_write(id, now());
-    for (auto& [waiter, receipt] : accepted) waiter->outcome.set_value(std::move(receipt));
   } catch (...) {
     for (auto& [waiter, receipt] : accepted) waiter->outcome.set_exception(std::make_exception_ptr(in_doubt()));
+    return;
+  }
+  for (auto& [waiter, receipt] : accepted) {
+    const auto outcome = std::make_shared<std::promise<Receipt>>(std::move(waiter->outcome));
+    const LogPosition awaited = waiter->until_synced ? receipt.position : 0;
+    log_->when_settled(awaited, [outcome, receipt = std::move(receipt)] { outcome->set_value(receipt); });
   }
 }
 

@@ -41,7 +41,8 @@ class Coordinator {
   ChangeFeeds& feeds() { return *feeds_; }
 
   /// All or nothing. Throws on a conflict, a late row that is an error, or a relation that was dropped.
-  Receipt commit(std::vector<Write> writes);
+  /// With `until_synced` it also waits for the disk, which spares a writer that would do so next a second wake-up.
+  Receipt commit(std::vector<Write> writes, bool until_synced = false);
 
   /// Gives nothing, and does nothing, if the catalog is no longer at `catalog_version`.
   std::optional<Receipt> change_catalog(const Record& record, uint64_t catalog_version);
@@ -72,6 +73,7 @@ class Coordinator {
 
   struct Waiter {
     std::vector<Write> writes;
+    bool until_synced = false;
     std::promise<Receipt> outcome;
   };
 

@@ -51,7 +51,7 @@ void Transaction::roll_back_to(const Marks& marks) {
   }
 }
 
-std::optional<Coordinator::Receipt> Transaction::commit() {
+std::optional<Coordinator::Receipt> Transaction::commit(bool until_synced) {
   std::vector<Write> writes;
   bool upserted = false;
   for (auto& [id, held] : std::exchange(held_, {})) {
@@ -63,7 +63,7 @@ std::optional<Coordinator::Receipt> Transaction::commit() {
   }
   if (writes.empty()) return std::nullopt;
   try {
-    return engine_.coordinator.commit(std::move(writes));
+    return engine_.coordinator.commit(std::move(writes), until_synced);
   } catch (Error& error) {
     // A second try would see the row that won, and ON CONFLICT would deal with it.
     if (!upserted || error.code != sqlstate::kUniqueViolation) throw;

@@ -58,7 +58,7 @@ class Transaction {
   void roll_back_to(const Marks& marks);
 
   /// Returns once the writes are published. Gives nothing if there were none.
-  std::optional<Coordinator::Receipt> commit();
+  std::optional<Coordinator::Receipt> commit(bool until_synced);
 
  private:
   Engine& engine_;

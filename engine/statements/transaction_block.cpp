@@ -94,19 +94,19 @@ void TransactionBlock::set_session_mode(const Control& control) {
 
 void TransactionBlock::commit(std::unique_lock<std::mutex> right_of_way) {
   if (!transaction_) return end();
+  const bool synchronous = settings_.effects().synchronous_commit;
   std::optional<Coordinator::Receipt> receipt;
   try {
     if (!right_of_way && transaction_->writes_tables()) const std::scoped_lock passing(engine_.right_of_way);
-    receipt = transaction_->commit();
+    receipt = transaction_->commit(synchronous && !right_of_way);
   } catch (...) {
     roll_back();
     throw;
   }
   right_of_way = {};
-  const bool synchronous = receipt && settings_.effects().synchronous_commit;
   end();
   if (receipt) std::ranges::move(receipt->notices, std::back_inserter(notices_));
-  if (synchronous) engine_.coordinator.log().wait_until_durable(receipt->position);
+  if (receipt && synchronous) engine_.coordinator.log().wait_until_durable(receipt->position);
 }
 
 void TransactionBlock::fail() {
