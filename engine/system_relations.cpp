@@ -90,7 +90,7 @@ std::vector<RelationPtr> upstream_relations(const plan::Node& root, const Catalo
   };
   add_inputs(root);
   for (size_t next = 0; next < found.size();) {
-    if (const RelationPtr relation = found[next++]; relation->is_view()) add_inputs(*relation->query);
+    if (const Relation& relation = *found[next++]; relation.is_view()) add_inputs(*relation.query);
   }
   return found;
 }

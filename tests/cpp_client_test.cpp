@@ -55,7 +55,7 @@ TEST(CppClientValues, TimestampsTakeTheirZone) {
 TEST(CppClientValues, AnAddressKeepsItsPasswordToItself) {
   EXPECT_TRUE(contains(client::Address().set("password", R"(a' b\)").connection_string(), R"(password='a\' b\\')"));
   try {
-    client::Address("password=top secret");
+    const client::Address malformed("password=top secret");
     FAIL();
   } catch (const std::invalid_argument& error) {
     EXPECT_FALSE(contains(error.what(), "secret"));

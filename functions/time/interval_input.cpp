@@ -149,8 +149,9 @@ class IntervalReader {
   /// A fraction spills into smaller fields, but that of a year stops at months.
   void add(Amount amount, TimeUnit unit) {
     if (unit >= Year) {
-      years_ += amount.whole * (months_in(unit) / 12);
-      months_ += std::llrint(amount.fraction * (months_in(unit) / 12) * 12);
+      const auto years = months_in(unit) / 12;
+      years_ += amount.whole * years;
+      months_ += std::llrint(amount.fraction * years * 12);
     } else if (unit >= Week) {
       (unit == Week ? days_ : months_) += amount.whole * (unit == Week ? 7 : 1);
       const double days = amount.fraction * (unit == Week ? 7 : 30);

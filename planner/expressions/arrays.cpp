@@ -61,7 +61,7 @@ Expr ExpressionBinder::bind_array(std::span<const ast::Expr> elements, std::opti
     if (is_array(value.type())) throw functions::multidimensional_array().at(value.position);
     if (!type) continue;
     check_cast(value, *type, value.position);
-    value.expr = coerce(context_, std::move(value), *type);
+    value.expr = coerce(context_, {std::move(value.expr), value.position}, *type);
   }
   Unified unified = unify(context_, std::move(values), "ARRAY");
   return construct_array(context_, unified.type.id, std::move(unified.values));

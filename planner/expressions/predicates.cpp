@@ -75,7 +75,9 @@ Expr ExpressionBinder::bind_node(const ast::InList& node, const ast::Expr& synta
   if (operands.size() == 2) return apply_operator(comparison, std::move(operands), syntax.position);
   if (const TypeId type = common_type(operands); type != TypeId::Unknown) {
     for (Typed& operand : operands) {
-      if (as_parameter(operand.type()) != as_parameter(type)) operand.expr = coerce(context_, std::move(operand), type);
+      if (as_parameter(operand.type()) != as_parameter(type)) {
+        operand.expr = coerce(context_, {std::move(operand.expr), operand.position}, type);
+      }
     }
   }
   SharedValues subject(list_of(std::move(operands[0].expr)));

@@ -96,7 +96,8 @@ planned::Select plan_action(Context& context, const ast::ShowRelations& syntax) 
   const RelationKind kind = relation_kind(syntax.kind, 0);
   std::vector<Expr> kinds = list_of(list.equals("kind", kind_name(kind)));
   if (kind == RelationKind::View) kinds.push_back(list.equals("kind", kind_name(RelationKind::MaterializedView)));
-  return std::move(list).select(list.shown_name(), "name", compound(Expr::Kind::Or, TypeId::Bool, std::move(kinds)));
+  Expr name = list.shown_name();
+  return std::move(list).select(std::move(name), "name", compound(Expr::Kind::Or, TypeId::Bool, std::move(kinds)));
 }
 
 planned::Select plan_action(Context& context, const ast::ShowCreate& syntax) {
@@ -104,7 +105,8 @@ planned::Select plan_action(Context& context, const ast::ShowCreate& syntax) {
   RelationList list(context);
   Expr condition =
       conjunction({list.equals("schema_name", relation->schema_name), list.equals("name", relation->name)});
-  return std::move(list).select(list.column("definition"), "definition", std::move(condition));
+  Expr definition = list.column("definition");
+  return std::move(list).select(std::move(definition), "definition", std::move(condition));
 }
 
 }  // namespace freshet::planner

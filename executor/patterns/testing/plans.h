@@ -60,8 +60,8 @@ inline Pattern repeat(Pattern part, uint32_t min, std::optional<uint32_t> max = 
 }
 
 inline Expr call(std::string_view name, Expr left, Expr right) {
-  return Expr::call(*find_function(name, std::vector{left.type.id, right.type.id}),
-                    {std::move(left), std::move(right)});
+  const ScalarFunction& function = *find_function(name, std::vector{left.type.id, right.type.id});
+  return Expr::call(function, {std::move(left), std::move(right)});
 }
 
 /// Reads a slot, which is added if it is new.
