@@ -2,18 +2,22 @@
 // Runs SETTINGS, sends FILE through COPY, then runs the other statements. Prints the seconds from the first byte of the
 // COPY to the last answer, and then the first value of that answer, if it has one.
 
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <libpq-fe.h>
-#include <sys/mman.h>
+#include <poll.h>
+#include <sys/sendfile.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <memory>
 #include <span>
 #include <stdexcept>
-#include <string_view>
+#include <string>
 #include <system_error>
 
 namespace {
@@ -22,16 +26,37 @@ constexpr size_t kMessageBytes = size_t{256} << 10;
 
 using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
-/// Stays mapped until the program ends.
-std::string_view map_file(const char* path) {
+void require_call(bool success, const char* what) {
+  if (!success) throw std::system_error(errno, std::generic_category(), what);
+}
+
+/// Repeats `send_some`, which is given the bytes sent so far, until all have gone. libpq's socket does not block.
+void send_all(int socket, size_t bytes, const auto& send_some) {
+  for (size_t sent = 0; sent < bytes;) {
+    if (const ssize_t count = send_some(sent); count > 0) {
+      sent += count;
+      continue;
+    }
+    require_call(errno == EAGAIN, "send");
+    pollfd writable{.fd = socket, .events = POLLOUT};
+    poll(&writable, 1, -1);
+  }
+}
+
+/// CopyData messages go straight from the page cache, since the client shares the cores that are being measured.
+void send_file(int socket, const char* path) {
   const int file = open(path, O_RDONLY);
   struct stat status{};
-  if (file < 0 || fstat(file, &status) != 0) throw std::system_error(errno, std::generic_category(), path);
-  const auto size = static_cast<size_t>(status.st_size);
-  const void* bytes = size > 0 ? mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0) : "";
-  if (bytes == MAP_FAILED) throw std::system_error(errno, std::generic_category(), path);
+  require_call(file >= 0 && fstat(file, &status) == 0, path);
+  for (off_t offset = 0; offset < status.st_size;) {
+    const size_t bytes = std::min<size_t>(kMessageBytes, status.st_size - offset);
+    const uint32_t length = htonl(bytes + sizeof length);
+    const std::string header = 'd' + std::string(reinterpret_cast<const char*>(&length), sizeof length);
+    send_all(socket, header.size(),
+             [&](size_t sent) { return send(socket, &header[sent], header.size() - sent, MSG_MORE); });
+    send_all(socket, bytes, [&](size_t sent) { return sendfile(socket, file, &offset, bytes - sent); });
+  }
   close(file);
-  return {static_cast<const char*>(bytes), size};
 }
 
 void require(bool success, const PGconn* connection) {
@@ -50,14 +75,10 @@ void load(const char* conninfo, const char* path, const char* settings, const ch
   PGconn* const connection = owner.get();
   require(PQstatus(connection) == CONNECTION_OK, connection);
   if (*settings != '\0') checked(PQexec(connection, settings), connection);
-  const std::string_view data = map_file(path);
 
   const auto start = std::chrono::steady_clock::now();
   checked(PQexec(connection, copy), connection);
-  for (size_t sent = 0; sent < data.size(); sent += kMessageBytes) {
-    const std::string_view message = data.substr(sent, kMessageBytes);
-    require(PQputCopyData(connection, message.data(), static_cast<int>(message.size())) == 1, connection);
-  }
+  send_file(PQsocket(connection), path);
   require(PQputCopyEnd(connection, nullptr) == 1, connection);
   Result last(nullptr, PQclear);
   while (PGresult* answer = PQgetResult(connection)) last = checked(answer, connection);
