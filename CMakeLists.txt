@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Freshet VERSION 0.1.0 LANGUAGES C CXX)
 
 include(cmake/Toolchain.cmake)
+include(cmake/Precompiled.cmake)
 include(cmake/Library.cmake)
 include(cmake/Bitcode.cmake)
 enable_testing()
