@@ -1,25 +1,35 @@
 # Most of the time that a small file takes to compile goes into the same few headers, so those are compiled once.
+# CMake's own way puts the build folder's path into the result, and then two checkouts share nothing in ccache.
+# So the compiler is given system headers alone, with one that declares nothing as its main file.
 
 set(common_headers algorithm array atomic bit charconv chrono cmath condition_variable deque filesystem functional map
                    memory mutex numeric optional set span string thread unordered_map variant vector fmt/format.h)
-list(TRANSFORM common_headers REPLACE "(.+)" "<\\1>")
 
-file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-foreach(kind source test)
-  add_library(precompiled_${kind} OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
-  target_link_libraries(precompiled_${kind} PRIVATE fmt::fmt)
-  target_precompile_headers(precompiled_${kind} PRIVATE ${common_headers})
-  # With a time in it, the header would never come from ccache, and nor would anything that uses it.
-  target_compile_options(precompiled_${kind} PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
-endforeach()
-target_precompile_headers(precompiled_test PRIVATE <gtest/gtest.h>)
-target_compile_options(precompiled_test PRIVATE -O0)
+function(precompile kind flags)
+  list(TRANSFORM ARGN PREPEND --include= OUTPUT_VARIABLE includes)
+  string(TOUPPER "CMAKE_CXX_FLAGS_${CMAKE_BUILD_TYPE}" build_type_flags)
+  separate_arguments(all_flags UNIX_COMMAND "${CMAKE_CXX_FLAGS} ${${build_type_flags}}")
+  get_directory_property(options COMPILE_OPTIONS)
+  add_custom_command(
+    OUTPUT ${kind}.pch
+    COMMAND ${CMAKE_CXX_COMPILER} -std=c++${CMAKE_CXX_STANDARD} ${all_flags} ${options} ${flags} -DFMT_SHARED ${includes}
+            -fpch-instantiate-templates -Xclang -fno-pch-timestamp -MD -MF ${kind}.pch.d -x c++-header
+            /usr/include/stdc-predef.h -o ${kind}.pch
+    DEPFILE ${kind}.pch.d
+    VERBATIM)
+  add_custom_target(precompiled_${kind} DEPENDS ${kind}.pch)
+endfunction()
+
+precompile(source "" ${common_headers})
+precompile(test -O0 ${common_headers} gtest/gtest.h)
 
 # freshet_precompiled(TARGET source|test)
-# Tests are not optimised. A source file with other flags needs the property SKIP_PRECOMPILE_HEADERS.
+# Tests are not optimised.
 function(freshet_precompiled target kind)
+  add_dependencies(${target} precompiled_${kind})
   target_link_libraries(${target} PRIVATE fmt::fmt)
-  target_precompile_headers(${target} REUSE_FROM precompiled_${kind})
+  target_compile_options(${target} PRIVATE
+                         "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include-pch ${PROJECT_BINARY_DIR}/${kind}.pch>")
   if(kind STREQUAL test)
     target_compile_options(${target} PRIVATE -O0)
   endif()
