@@ -13,6 +13,8 @@ std::string_view kind_name(RelationKind kind) {
       return "view";
     case RelationKind::MaterializedView:
       return "materialized view";
+    case RelationKind::Sink:
+      return "sink";
     case RelationKind::System:
       break;
   }

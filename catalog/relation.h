@@ -18,6 +18,7 @@ enum class RelationKind : uint8_t {
   MaterializedView,  ///< Differs from View in name alone.
   System,            ///< Its rows are made when it is read. Never stored, and no input of a view.
   NamedQuery,        ///< A view with materialized = false. It has no rows: its definition is bound where it is read.
+  Sink,        ///< A view whose changes leave for its outbox after each epoch. Nothing can read it.
 };
 
 /// "stream", "materialized view" and so on.
@@ -56,13 +57,43 @@ struct Option {
   void fields(auto& archive) { archive(name, value); }
 };
 
+/// What ties a source or sink to another system.
+struct ConnectorLink {
+  std::string name;
+  std::vector<Option> options;  ///< Those that are the connector's to understand.
+
+  /// 32 random hex digits, for the names of what it keeps in the other system. Made at CREATE.
+  std::string identity;
+  bool paused = false;
+
+  /// Progress counts only if it was made in this generation. RESET starts a new one, from `start`, and so does RESUME of
+  /// a sink.
+  uint32_t generation = 0;
+  std::string start;
+
+  void fields(auto& archive) { archive(name, options, identity, paused, generation, start); }
+};
+
+/// A sink's columns are those of its input, then those of `partition_by`, and then perhaps one that orders its rows.
+struct SinkRules {
+  RelationId input = 0;
+  RelationId outbox = 0;  ///< Names its state, and is in no catalog.
+  std::vector<uint32_t> key;
+  uint32_t routing_columns = 0;
+  bool snapshot = true;  ///< It starts with the rows that its input has.
+  int64_t spool_bytes = int64_t{10} << 30;
+
+  void fields(auto& archive) { archive(input, outbox, key, routing_columns, snapshot, spool_bytes); }
+};
+
 /// How a column gets a value that the writer does not give.
 struct ColumnRule {
   std::optional<plan::Expr> default_value;
   std::optional<plan::Expr> generated;  ///< Over the relation's columns that are not generated.
   std::string text;                     ///< Of whichever there is, as in the definition.
+  std::string metadata;                 ///< What METADATA FROM names.
 
-  void fields(auto& archive) { archive(default_value, generated, text); }
+  void fields(auto& archive) { archive(default_value, generated, text, metadata); }
 };
 
 /// A second order in which the rows of a table or view can be found.
@@ -125,9 +156,9 @@ struct Relation {
   std::optional<EventTime> event_time;
   Retention retention;
   std::optional<RelationId> late_rows_of;  ///< Set on `<name>_late`, which comes and goes with that stream.
-  std::vector<Option> connector;           ///< `connector` itself and its options; empty if there is none.
+  std::optional<ConnectorLink> connector;
 
-  std::optional<plan::Node> query;       ///< Views. Gives `columns`.
+  std::optional<plan::Node> query;       ///< Views and sinks. Gives `columns`.
   std::vector<plan::SortKey> order;      ///< A view's ORDER BY.
   bool fail_on_error = false;            ///< A view's on_error = 'fail'.
   std::optional<int64_t> state_ttl;      ///< A view's operators forget keys that no row has touched for this long.
@@ -154,15 +185,18 @@ struct Relation {
   RelationId key_id = 0;  ///< Of the index named `key_name`.
   std::string key_comment;
 
+  std::optional<SinkRules> sink;
+
   bool is_view() const { return kind == RelationKind::View || kind == RelationKind::MaterializedView; }
   bool is_stored() const { return kind != RelationKind::System && kind != RelationKind::NamedQuery; }
+  bool is_fed() const { return connector && !sink; }
   bool has_row_number() const { return kind == RelationKind::Table && columns.size() > visible_columns; }
 
   void fields(auto& archive) {
     archive(id, kind, schema_name, name, definition, columns, visible_columns, rules, key, event_time, retention,
             late_rows_of, connector, query, order, fail_on_error, indexes, key_name, checks, uses, state_ttl,
             row_retention, arrival, processing_time, versions, versions_of, bound_names, permissions, comment,
-            column_comments, key_id, key_comment);
+            column_comments, key_id, key_comment, sink);
   }
 };
 

@@ -1,1 +1,1 @@
-freshet_library(connectors PUBLIC freshet_catalog PRIVATE freshet_formats freshet_functions)
+freshet_library(connectors PUBLIC freshet_formats)

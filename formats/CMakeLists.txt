@@ -1,1 +1,1 @@
-freshet_library(formats PUBLIC freshet_common freshet_functions)
+freshet_library(formats PUBLIC freshet_catalog freshet_functions)

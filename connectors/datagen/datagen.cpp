@@ -29,8 +29,24 @@ class Datagen final : public Source {
     batch_rows_ = std::max<size_t>(1, kBatchBytes / row_bytes);
   }
 
-  Poll poll(int64_t now, Arena& arena) override {
-    if (position_ >= end_) return {Batch::allocate(fields_, 0, arena), 0, true};
+  SourcePoll poll(int64_t now, Arena& arena) override {
+    SourcePoll poll;
+    if (position_ < end_) poll.chunks.push_back({.incoming = {next_rows(now, arena)}});
+    poll.finished = position_ >= end_;
+    if (!poll.finished && due(position_) > now) poll.wait_micros = std::max(due(position_) - now, kMinWaitMicros);
+    poll.standings = {{std::to_string(position_)}};
+    poll.partitions = {{.caught_up = poll.finished || poll.wait_micros > 0}};
+    poll.place = fmt::format("row {}", position_);
+    return poll;
+  }
+
+ private:
+  struct Start {
+    int64_t time;
+    uint64_t row;
+  };
+
+  Batch next_rows(int64_t now, Arena& arena) {
     if (!start_ || due(position_) - now > kMicrosPerSecond) {  // The first poll, or the clock was set back.
       start_ = {now, position_};
     } else if (now - due(position_) > kMaxLagMicros) {
@@ -45,20 +61,11 @@ class Datagen final : public Source {
       if (time > now) break;
       times_.push_back(time);
     }
-    Poll poll{Batch::allocate(fields_, count, arena)};
-    for (size_t i = 0; i < fields_.size(); ++i) generators_[i].fill(poll.rows.columns[i], {position_, times_, arena});
-
+    Batch rows = Batch::allocate(fields_, count, arena);
+    for (size_t i = 0; i < fields_.size(); ++i) generators_[i].fill(rows.columns[i], {position_, times_, arena});
     position_ += count;
-    poll.finished = position_ == end_;
-    if (!poll.finished && due(position_) > now) poll.wait_micros = std::max(due(position_) - now, kMinWaitMicros);
-    return poll;
+    return rows;
   }
-
- private:
-  struct Start {
-    int64_t time;
-    uint64_t row;
-  };
 
   int64_t due(uint64_t row) const {
     const auto rows = static_cast<int64_t>(row - start_->row);
@@ -90,10 +97,11 @@ Error unknown_option(const std::string& name, const Relation& stream, const Sche
   return error;
 }
 
-}  // namespace
-
-std::unique_ptr<Source> open_datagen(const Relation& stream, const Schema& fields, ConnectorOptions options,
-                                     uint64_t position) {
+/// A position is the number of rows that were given.
+std::unique_ptr<Source> open_datagen(const SourceTarget& target, uint64_t position) {
+  const Relation& stream = *target.relation;
+  const Schema& fields = target.fields;
+  ConnectorOptions options = options_of(stream);
   using Limits = std::numeric_limits<int64_t>;
   const int64_t rate = options.take_integer("rows_per_second", 1, kMaxRate).value_or(kDefaultRate);
   const int64_t rows = options.take_integer("rows", 0, Limits::max()).value_or(Limits::max());
@@ -106,6 +114,32 @@ std::unique_ptr<Source> open_datagen(const Relation& stream, const Schema& field
   }
   if (const std::optional<std::string> name = options.left_over()) throw unknown_option(*name, stream, fields);
   return std::make_unique<Datagen>(fields, std::move(generators), rate, position, rows);
+}
+
+class DatagenConnector final : public Connector {
+ public:
+  std::string create_source(const SourceTarget& target, std::stop_token /*stop*/) const override {
+    if (target.relation->kind != RelationKind::Stream) {
+      throw unsupported("feeding a table with connector \"datagen\"", "Feed a stream, and make a view of it.");
+    }
+    if (!std::ranges::all_of(target.metadata, &std::string::empty)) {
+      throw unsupported("a METADATA column with connector \"datagen\"", "Declare an ordinary column.");
+    }
+    open_datagen(target, 0);
+    return "0";
+  }
+
+  std::unique_ptr<Source> open_source(std::span<const SourceTarget> targets, std::span<const SourceTarget> /*resting*/,
+                                      std::stop_token /*stop*/) const override {
+    return open_datagen(targets.front(), std::stoull(targets.front().position));
+  }
+};
+
+}  // namespace
+
+const Connector& datagen_connector() {
+  static const DatagenConnector kConnector;
+  return kConnector;
 }
 
 }  // namespace freshet

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "connectors/connectors.h"
+#include "connectors/connector.h"
 #include "functions/text_form.h"
 
 namespace freshet {
@@ -19,11 +19,10 @@ std::unique_ptr<Source> open(Type type, std::vector<Option> options, uint64_t po
   Relation stream{.kind = RelationKind::Stream, .name = "s"};
   stream.columns = {{"v", type}, {"ts", {TypeId::Timestamp, 3}, false}};
   stream.event_time = EventTime{.column = 1};
-  stream.connector = std::move(options);
-  if (stream.connector.empty() || stream.connector[0].name != "connector") {
-    stream.connector.push_back({"connector", "datagen"});
-  }
-  return open_source(stream, stream.columns, position);
+  stream.connector = {.name = "datagen", .options = std::move(options)};
+  const SourceTarget target{
+      .relation = std::make_shared<Relation>(stream), .fields = stream.columns, .position = std::to_string(position)};
+  return connector_of(stream).open_source({&target, 1}, {}, {});
 }
 
 /// Polls as the engine does, sleeping `slowness` times as long as it is told to.
@@ -31,8 +30,11 @@ Texts drain(Source& source, size_t column = 0, size_t most = 1000, int64_t slown
   Texts texts;
   for (int64_t now = kNewYear2024; texts.size() < most;) {
     Arena arena;
-    const Source::Poll poll = source.poll(now, arena);
-    for (size_t row = 0; row < poll.rows.size; ++row) texts.push_back(to_text(poll.rows.value(row, column)));
+    const SourcePoll poll = source.poll(now, arena);
+    for (const SourceChunk& chunk : poll.chunks) {
+      const Batch& rows = chunk.incoming.rows;
+      for (size_t row = 0; row < rows.size; ++row) texts.push_back(to_text(rows.value(row, column)));
+    }
     if (poll.finished) break;
     now += poll.wait_micros * slowness;
   }
@@ -63,17 +65,17 @@ TEST(Datagen, RowsComeAtTheRateWithTheClocksTime) {
 TEST(Datagen, JumpsOfTheClockNeitherFloodNorStall) {
   const auto source = open(TypeId::Bool, {{"rows_per_second", "50"}});
   Arena arena;
-  EXPECT_EQ(source->poll(kNewYear2024, arena).rows.size, 1);
-  EXPECT_EQ(source->poll(kNewYear2024 + kMicrosPerDay, arena).rows.size, 51);
-  EXPECT_EQ(source->poll(kNewYear2024, arena).rows.size, 1);
+  EXPECT_EQ(source->poll(kNewYear2024, arena).chunks[0].incoming.rows.size, 1);
+  EXPECT_EQ(source->poll(kNewYear2024 + kMicrosPerDay, arena).chunks[0].incoming.rows.size, 51);
+  EXPECT_EQ(source->poll(kNewYear2024, arena).chunks[0].incoming.rows.size, 1);
 }
 
 TEST(Datagen, BatchesAreBounded) {
   const auto source = open(TypeId::Text, {{"rows_per_second", "1000000000"}, {"v.length", "65536"}});
   Arena arena;
   source->poll(kNewYear2024, arena);
-  const Source::Poll poll = source->poll(kNewYear2024 + kMicrosPerSecond, arena);
-  EXPECT_LE(poll.rows.size, 64);
+  const SourcePoll poll = source->poll(kNewYear2024 + kMicrosPerSecond, arena);
+  EXPECT_LE(poll.chunks[0].incoming.rows.size, 64);
   EXPECT_EQ(poll.wait_micros, 0);
 }
 
@@ -125,8 +127,6 @@ TEST(Datagen, MakesTimesAndUuidsButNoDocuments) {
 
 TEST(Datagen, WrongOptionsFailAtOpen) {
   const std::pair<std::vector<Option>, std::string> cases[] = {
-      {{{"connector", "kafka"}}, R"(0A000 connector "kafka" is not supported)"},
-      {{{"connector", "dataggen"}}, R"(22023 unknown connector "dataggen")"},
       {{{"rate", "1"}}, R"(22023 option "rate" is not known)"},
       {{{"w.min", "1"}}, R"(22023 option "w.min" is not known)"},
       {{{"rows", "1"}, {"rows", "2"}}, R"(22023 option "rows" is given more than once)"},

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/batch.h"
-#include "connectors/options.h"
+#include "formats/options.h"
 
 namespace freshet::datagen {
 

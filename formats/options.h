@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
+#include <initializer_list>
 #include <map>
 #include <optional>
 #include <span>
@@ -12,7 +14,7 @@
 
 namespace freshet {
 
-/// A connector takes the options that it knows; any that remain are mistakes.
+/// A connector and its format take the options that they know; any that remain are mistakes.
 class ConnectorOptions {
  public:
   /// Throws if an option is repeated.
@@ -20,6 +22,22 @@ class ConnectorOptions {
 
   std::optional<std::string> take(const std::string& name);
   std::optional<int64_t> take_integer(const std::string& name, int64_t least, int64_t greatest);
+  std::optional<bool> take_boolean(const std::string& name);
+
+  /// Throws if it is missing or empty.
+  std::string require(const std::string& name);
+
+  /// The value in lower case. Throws unless it is one of `words`.
+  std::optional<std::string> take_choice(const std::string& name, std::initializer_list<std::string_view> words);
+
+  /// An interval above 0, such as '90 seconds'.
+  std::optional<std::chrono::microseconds> take_duration(const std::string& name);
+
+  /// All whose names start with `prefix`, under the rest of their names.
+  std::vector<Option> take_prefixed(std::string_view prefix);
+
+  /// Throws if an option was not taken. `known` is a sentence that lists the options, for the hint.
+  void require_all_taken(std::string_view connector, std::string_view known) const;
 
   /// The name of an option that was not taken.
   std::optional<std::string> left_over() const;
