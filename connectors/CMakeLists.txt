@@ -1,1 +1,5 @@
 freshet_library(connectors PUBLIC freshet_formats)
+
+find_package(CURL 7.87 REQUIRED)
+target_link_libraries(freshet_connectors PRIVATE CURL::libcurl)
+target_sources(connectors_test PRIVATE ../tests/support/mock_http_server.cpp ../tests/support/mock_registry.cpp)
