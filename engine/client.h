@@ -53,6 +53,9 @@ class Client {
   virtual void write_copy_record(std::string_view record) = 0;
   virtual void end_copy_out() = 0;
 
+  /// Comes before a result that has no end. A client that cannot pass one on throws.
+  virtual void begin_subscription() {}
+
   /// Called now and then while a statement waits. Sends what has gathered, and throws if the client is gone.
   virtual void keep_in_touch() {}
 

@@ -185,6 +185,8 @@ void Session::fail_transaction() { state_->block.fail(); }
 
 void Session::cancel() { state_->interrupts.cancel(); }
 
+void Session::wake() { state_->interrupts.doorbell()->ring(); }
+
 void Session::forget_cancel() { state_->interrupts.forget_cancel(); }
 
 std::optional<Session::IdleLimit> Session::become_idle() {

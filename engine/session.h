@@ -17,6 +17,8 @@
 namespace freshet {
 
 class SessionState;
+struct IngestAnswer;
+struct IngestRequest;
 
 enum class TransactionStatus : char { Idle = 'I', Open = 'T', Failed = 'E' };
 
@@ -66,11 +68,17 @@ class Session {
   /// Commits an implicit transaction.
   void sync();
 
+  /// Adds the client's COPY data to a relation, as a transaction of its own, and at most once for each key.
+  IngestAnswer ingest(const IngestRequest& request);
+
   /// Marks the open transaction as failed, for an error that arose outside the session.
   void fail_transaction();
 
   /// Makes the running statement, or else the next, fail soon with 57014. Any thread may call it.
   void cancel();
+
+  /// Makes a statement that waits get in touch with its client now. Any thread may call it.
+  void wake();
 
   /// For a cancel that came while the session waited for its client.
   void forget_cancel();

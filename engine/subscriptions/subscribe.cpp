@@ -96,6 +96,7 @@ void warn_of_failed_rows(const Invocation& invocation, const RelationPtr& relati
 }  // namespace
 
 std::unique_ptr<RowStream> open_subscription(const Invocation& invocation, const planned::Subscribe& subscribe) {
+  invocation.client.begin_subscription();
   auto subscription = std::make_unique<Subscription>(invocation.session, subscribe);
   warn_of_failed_rows(invocation, subscribe.relation);
   return subscription;
