@@ -67,8 +67,8 @@ short wait_for(int descriptor, short events, Deadline deadline) {
   }
 }
 
-void wait_or_fail(int descriptor, short events, Deadline deadline) {
-  if (wait_for(descriptor, events, deadline) != 0) return;
+short wait_or_fail(int descriptor, short events, Deadline deadline) {
+  if (const short come = wait_for(descriptor, events, deadline)) return come;
   throw Error(sqlstate::kConnectionFailure, "timed out waiting for the client");
 }
 
@@ -94,7 +94,7 @@ Socket::~Socket() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
-Socket Socket::listen(const std::string& address, uint16_t port) {
+Socket Socket::listen(const std::string& address, uint16_t port, std::string_view flag) {
   const Address local = parse_address(address, port).value();
   Socket socket(::socket(local.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   if (socket.descriptor_ >= 0) {
@@ -104,7 +104,7 @@ Socket Socket::listen(const std::string& address, uint16_t port) {
     }
   }
   throw Error(sqlstate::kIoError, fmt::format("could not listen on {} port {}: {}", address, port, last_error()))
-      .with_hint("Choose another port with --port.");
+      .with_hint(fmt::format("Choose another port with {}.", flag));
 }
 
 std::optional<Socket> Socket::accept() const {
@@ -132,6 +132,13 @@ void Socket::start_tls(const auth::TlsContext& context, Deadline deadline) {
   }
 }
 
+bool Socket::opens_with_tls(Deadline deadline) const {
+  constexpr char kHandshakeRecord = 22;
+  wait_or_fail(descriptor_, POLLIN, deadline);
+  char first = 0;
+  return recv(descriptor_, &first, 1, MSG_PEEK | MSG_DONTWAIT) == 1 && first == kHandshakeRecord;
+}
+
 auth::Progress Socket::receive(std::span<char> into, int flags) const {
   if (tls_) return tls_->read(into);
   const ssize_t count = recv(descriptor_, into.data(), into.size(), flags);
@@ -157,11 +164,11 @@ bool Socket::wait_for_input(std::chrono::steady_clock::time_point deadline) cons
 
 bool Socket::peer_has_left() const { return wait_for(descriptor_, POLLRDHUP, std::chrono::steady_clock::now()) != 0; }
 
-void Socket::write(std::string_view bytes) const { send_unless(bytes, 0); }
+void Socket::write(std::string_view bytes, Deadline deadline) const { send_unless(bytes, 0, deadline); }
 
-size_t Socket::write_until_input(std::string_view bytes) const { return send_unless(bytes, POLLIN); }
+size_t Socket::write_until_input(std::string_view bytes) const { return send_unless(bytes, POLLIN, std::nullopt); }
 
-size_t Socket::send_unless(std::string_view bytes, short interruption) const {
+size_t Socket::send_unless(std::string_view bytes, short interruption, Deadline deadline) const {
   const auto send_some = [&](std::string_view rest) -> auth::Progress {
     if (tls_) return tls_->write(rest);
     const ssize_t count = send(descriptor_, rest.data(), rest.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
@@ -174,7 +181,7 @@ size_t Socket::send_unless(std::string_view bytes, short interruption) const {
     const auth::Progress progress = send_some(bytes.substr(sent));
     sent += progress.bytes;
     if (progress.awaited == 0) continue;
-    const short events = wait_for(descriptor_, static_cast<short>(progress.awaited | interruption), std::nullopt);
+    const short events = wait_or_fail(descriptor_, static_cast<short>(progress.awaited | interruption), deadline);
     if (events == interruption && events != progress.awaited) break;
   }
   return sent;

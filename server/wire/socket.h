@@ -35,14 +35,18 @@ class Socket {
   Socket(Socket&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)), tls_(std::move(other.tls_)) {}
   ~Socket();
 
-  /// Port 0 picks a free one.
-  static Socket listen(const std::string& address, uint16_t port);
+  /// Port 0 picks a free one. `flag` is what the user chooses the port with.
+  static Socket listen(const std::string& address, uint16_t port, std::string_view flag = "--port");
 
   /// A waiting connection of a listening socket, or none if it has already left. Does not block.
   std::optional<Socket> accept() const;
 
   /// Runs the handshake. All that is read and written afterwards is encrypted.
   void start_tls(const auth::TlsContext& context, Deadline deadline);
+
+  /// Waits for the first byte, and leaves it unread.
+  bool opens_with_tls(Deadline deadline) const;
+
   bool is_encrypted() const { return tls_ != nullptr; }
 
   /// Waits for at least one byte.
@@ -57,7 +61,7 @@ class Socket {
   /// Does not wait.
   bool peer_has_left() const;
 
-  void write(std::string_view bytes) const;
+  void write(std::string_view bytes, Deadline deadline = std::nullopt) const;
 
   /// Like write(), but rather than wait while input is waiting too, returns how much it has written. The next write
   /// must start with the rest.
@@ -73,7 +77,7 @@ class Socket {
 
  private:
   auth::Progress receive(std::span<char> into, int flags) const;
-  size_t send_unless(std::string_view bytes, short interruption) const;
+  size_t send_unless(std::string_view bytes, short interruption, Deadline deadline) const;
 
   int descriptor_;
   std::unique_ptr<auth::TlsStream> tls_;
