@@ -75,27 +75,6 @@ bool accept_fixed(const ast::Option& option) {
   return true;
 }
 
-void check_characters(const CopyFormat& format) {
-  const auto require = [](bool holds, sqlstate::Code code, std::string message) {
-    if (!holds) throw Error(code, std::move(message));
-  };
-  const auto has = [](std::string_view text, char c) { return text.find(c) != std::string_view::npos; };
-  const bool csv = format.kind == CopyFormat::Kind::Csv;
-  const sqlstate::Code invalid = sqlstate::kInvalidParameterValue;
-  require(!has("\r\n", format.delimiter), invalid, "COPY delimiter cannot be newline or carriage return");
-  require(!has(format.null, '\r') && !has(format.null, '\n'), invalid,
-          "COPY null representation cannot use newline or carriage return");
-  require(csv || !has("\\.abcdefghijklmnopqrstuvwxyz0123456789", format.delimiter), invalid,
-          fmt::format("COPY delimiter cannot be \"{}\"", format.delimiter));
-  require(!csv || format.delimiter != format.quote, invalid, "COPY delimiter and quote must be different");
-  require(!has("\r\n", format.quote) && !has("\r\n", format.escape), invalid,
-          "COPY quote and escape cannot be newline or carriage return");
-  require(!has(format.null, format.delimiter), sqlstate::kFeatureNotSupported,
-          "COPY delimiter must not appear in the NULL specification");
-  require(!csv || !has(format.null, format.quote), sqlstate::kFeatureNotSupported,
-          "CSV quote character must not appear in the NULL specification");
-}
-
 }  // namespace
 
 CopyFormat bind_copy_options(const ast::Copy& syntax, const Schema& fields) {
@@ -134,7 +113,7 @@ CopyFormat bind_copy_options(const ast::Copy& syntax, const Schema& fields) {
     }
   }
   format.escape = escape.value_or(format.quote);
-  check_characters(format);
+  format.check_characters();
   return format;
 }
 

@@ -1,0 +1,35 @@
+#pragma once
+
+// Rows as JSON on one line, in the spellings that docs/formats.md lists and the JSON decoder reads back.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/batch.h"
+
+namespace freshet {
+
+/// `text` is valid UTF-8.
+void append_json_string(std::string& out, std::string_view text);
+
+/// A null pointer gives `null`.
+void append_json_value(std::string& out, Type type, const void* datum);
+
+/// Safe to use from several threads.
+class JsonWriter {
+ public:
+  explicit JsonWriter(const Schema& fields);
+
+  /// An object with a member for each field. The batch may have further columns.
+  void append_row(std::string& out, const Batch& rows, size_t row) const;
+
+  static void append_value(std::string& out, const Batch& rows, size_t column, size_t row) {
+    append_json_value(out, rows.columns[column].type, rows.columns[column].at(row));
+  }
+
+ private:
+  std::vector<std::string> prefixes_;  ///< What precedes each value, such as `,"name":`.
+};
+
+}  // namespace freshet

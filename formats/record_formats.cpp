@@ -1,0 +1,29 @@
+// The table of formats. A new one is a folder and a line here.
+
+#include <fmt/format.h>
+
+#include "formats/csv/csv_format.h"
+#include "formats/json/json_format.h"
+#include "formats/messages.h"
+
+namespace freshet {
+namespace {
+
+constexpr RecordFormat kFormats[] = {
+    {"json", nullptr, open_json_encoder},
+    {"csv", nullptr, open_csv_encoder},
+};
+
+}  // namespace
+
+const RecordFormat& record_format(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const RecordFormat& format : kFormats) {
+    if (format.name == name) return format;
+    names.push_back(format.name);
+  }
+  throw Error(sqlstate::kInvalidParameterValue, fmt::format("format \"{}\" is not known", name))
+      .with_hint(fmt::format("The formats are '{}'.", fmt::join(names, "', '")));
+}
+
+}  // namespace freshet
