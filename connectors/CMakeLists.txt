@@ -1,4 +1,4 @@
-freshet_library(connectors PUBLIC freshet_formats)
+freshet_library(connectors PUBLIC freshet_formats PRIVATE freshet_auth freshet_storage TEST freshet_storage)
 
 find_package(CURL 7.87 REQUIRED)
 target_link_libraries(freshet_connectors PRIVATE CURL::libcurl)

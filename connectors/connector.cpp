@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "connectors/datagen/datagen.h"
+#include "connectors/file/file.h"
+#include "connectors/webhook/webhook.h"
 
 namespace freshet {
 namespace {
@@ -14,6 +16,8 @@ struct Entry {
 
 constexpr Entry kConnectors[] = {
     {"datagen", datagen_connector},
+    {"file", file_connector},
+    {"webhook", webhook_connector},
 };
 
 Error cannot(const Relation& relation, std::string_view what, std::string hint) {
