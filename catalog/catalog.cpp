@@ -85,6 +85,7 @@ void Catalog::add(Relation relation) {
   by_id_.emplace(added->id, added);
   if (!added->versions_of) by_name_.emplace(Name(added->schema_name, added->name), added);
   reserve_ids_below(std::max(added->id, added->key_id) + 1);
+  if (added->sink) reserve_ids_below(added->sink->outbox + 1);
   for (const Check& check : added->checks) reserve_ids_below(check.id + 1);
   if (!added->key_name.empty()) by_index_name_.emplace(Name(added->schema_name, added->key_name), added);
   for (const Index& index : added->indexes) {

@@ -21,7 +21,7 @@ function(precompile kind flags)
 endfunction()
 
 precompile(source "" ${common_headers})
-precompile(test -O0 ${common_headers} gtest/gtest.h)
+precompile(test "-O0;-DGTEST_HAS_PTHREAD=1" ${common_headers} gtest/gtest.h)
 
 # freshet_precompiled(TARGET source|test)
 # Tests are not optimised.

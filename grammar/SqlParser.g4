@@ -8,8 +8,8 @@ options { tokenVocab = SqlLexer; }
 root: statement ';'? EOF;
 
 statement
-  : dataStatement | copy | truncate | advanceWatermark
-  | createRelation | createTableAs | createView | createIndex | drop
+  : dataStatement | copy | truncate | advanceWatermark | steerConnector
+  | createRelation | createTableAs | createView | createSink | createIndex | drop
   | createSchema | dropSchema | createFunction | dropFunction | comment | alter
   | createRole | alterRole | dropRole | grant
   | explain | show | set | resetSetting | transaction | checkpoint
@@ -32,6 +32,7 @@ columnConstraint
     | kind=(DEFAULT | AS) expr
     | kind=CHECK open expr ')'
     | kind=GENERATED ALWAYS AS open expr ')' STORED
+    | kind=METADATA (FROM STRING)?
     )
   ;
 tableConstraint: (CONSTRAINT identifier)? ((kind=PRIMARY KEY | kind=UNIQUE) columnList | kind=CHECK open expr ')');
@@ -40,6 +41,7 @@ watermark: WATERMARK FOR identifier AS expr;
 createTableAs: CREATE TABLE ifNotExists? qualifiedName columnList? withOptions? AS query (WITH NO? DATA)?;
 createView: CREATE (OR REPLACE)? MATERIALIZED? VIEW ifNotExists? qualifiedName columnList? withOptions? AS query emit?;
 emit: EMIT (kind=(CHANGES | FINAL) | kind=ON WINDOW CLOSE);
+createSink: CREATE SINK ifNotExists? name=qualifiedName FROM input=qualifiedName withOptions?;
 createIndex
   : CREATE UNIQUE? INDEX (ifNotExists? name=identifier)? ON qualifiedName (USING method=identifier)?
     open sortKeys ')' where?
@@ -47,6 +49,10 @@ createIndex
 drop: DROP objectKind (IF EXISTS)? qualifiedNames (CASCADE | RESTRICT)?;
 truncate: TRUNCATE TABLE? qualifiedNames (CASCADE | RESTRICT)?;
 advanceWatermark: ALTER kind=(STREAM | TABLE) qualifiedName ADVANCE WATERMARK TO expr;
+steerConnector
+  : ALTER kind=(STREAM | TABLE | SINK) qualifiedName
+    (PAUSE | RESUME | RESET TO ((OFFSET | TIMESTAMP) (STRING | INTEGER) | optionValue))
+  ;
 
 createSchema: CREATE SCHEMA ifNotExists? (identifier (AUTHORIZATION roleName)? | AUTHORIZATION roleName);
 dropSchema: DROP SCHEMA (IF EXISTS)? identifiers (CASCADE | RESTRICT)?;
@@ -69,7 +75,7 @@ comment: COMMENT ON (objectName | COLUMN columnName) IS (STRING | NULL_);
 alter: ALTER objectName (RENAME (COLUMN? column=identifier)? TO name=identifier | OWNER TO roleName);
 objectName: objectKind (IF EXISTS)? qualifiedName | FUNCTION signature | (SCHEMA | roleWord) identifier;
 
-objectKind: STREAM | TABLE | MATERIALIZED? VIEW | INDEX;
+objectKind: STREAM | TABLE | MATERIALIZED? VIEW | INDEX | SINK;
 ifNotExists: IF NOT EXISTS;
 withOptions: WITH open withOption (',' withOption)* ')';
 withOption: label ('.' label)* ('=' optionValue)?;
@@ -340,13 +346,14 @@ plainKeyword
   | DOUBLE | DROP | EMIT | EMPTY | ENCODING | ENCRYPTED | ESCAPE | EXCLUDE | EXECUTE | EXPLAIN | FINAL | FIRST
   | FOLLOWING | FORCE | FORWARD | FUNCTION | GENERATED | GROUPING | GROUPS | HEADER | HOLD | HOP | IF | IMMUTABLE
   | INDEX | INPUT | INSENSITIVE | INSERT | ISOLATION | KEY | LANGUAGE | LAST | LEAKPROOF | LEVEL | LOCAL | MATCH
-  | MATCHES | MATCH_RECOGNIZE | MATERIALIZED | MEASURES | MOVE | NAMES | NEXT | NO | NOTHING | NULLS | OF | OMIT | ONE
-  | OPERATOR | ORDINALITY | OTHERS | OWNER | PARALLEL | PARTITION | PASSWORD | PAST | PATTERN | PER | PRECEDING
-  | PREPARE | PRIVILEGES | PROGRAM | QUOTE | RANGE | READ | RECURSIVE | RELEASE | RENAME | REPEATABLE | REPLACE | RESET
-  | RESTRICT | RETURN | RETURNS | REVOKE | ROLE | ROLLBACK | ROWS | RUNNING | SAVEPOINT | SCHEMA | SCROLL | SERIALIZABLE
-  | SESSION | SET | SETS | SHOW | SKIP_ | STABLE | START | STDIN | STDOUT | STORED | STREAM | STRICT | SUBSCRIBE
-  | SUBSET | SYSTEM_TIME | TABLES | TIES | TRANSACTION | TRUNCATE | TUMBLE | UNCOMMITTED | UNKNOWN | UNLISTEN
-  | UNMATCHED | UNTIL | UPDATE | VALID | VIEW | VIEWS | VOLATILE | WATERMARK | WORK | WRITE | ZONE
+  | MATCHES | MATCH_RECOGNIZE | MATERIALIZED | MEASURES | METADATA | MOVE | NAMES | NEXT | NO | NOTHING | NULLS | OF
+  | OMIT | ONE | OPERATOR | ORDINALITY | OTHERS | OWNER | PARALLEL | PARTITION | PASSWORD | PAST | PATTERN | PAUSE | PER
+  | PRECEDING | PREPARE | PRIVILEGES | PROGRAM | QUOTE | RANGE | READ | RECURSIVE | RELEASE | RENAME | REPEATABLE
+  | REPLACE | RESET | RESTRICT | RESUME | RETURN | RETURNS | REVOKE | ROLE | ROLLBACK | ROWS | RUNNING | SAVEPOINT
+  | SCHEMA | SCROLL | SERIALIZABLE | SESSION | SET | SETS | SHOW | SINK | SKIP_ | STABLE | START | STDIN | STDOUT
+  | STORED | STREAM | STRICT | SUBSCRIBE | SUBSET | SYSTEM_TIME | TABLES | TIES | TRANSACTION | TRUNCATE | TUMBLE
+  | UNCOMMITTED | UNKNOWN | UNLISTEN | UNMATCHED | UNTIL | UPDATE | VALID | VIEW | VIEWS | VOLATILE | WATERMARK | WORK
+  | WRITE | ZONE
   ;
 
 // These can continue an expression, so as a column's alias they need AS.

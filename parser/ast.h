@@ -12,13 +12,13 @@ namespace freshet::ast {
 
 /// NOT NULL and the like, after a column or by itself.
 struct Constraint {
-  enum class Kind : uint8_t { NotNull, Null, Default, Generated, PrimaryKey, Unique, Check };
+  enum class Kind : uint8_t { NotNull, Null, Default, Generated, PrimaryKey, Unique, Check, Metadata };
 
   Kind kind = Kind::NotNull;
   std::string name;                 ///< From CONSTRAINT name; else empty.
   std::vector<Identifier> columns;  ///< Of a PrimaryKey or Unique that stands by itself.
   ExprPtr expr;                     ///< Of Default, Generated and Check.
-  std::string text;                 ///< Of `expr`, as typed.
+  std::string text;                 ///< Of `expr`, as typed. Of Metadata, what FROM names, if anything.
   size_t position = 0;
 };
 
@@ -35,7 +35,7 @@ struct Watermark {
   size_t position = 0;
 };
 
-enum class ObjectKind : uint8_t { Stream, Table, View, MaterializedView, Index };
+enum class ObjectKind : uint8_t { Stream, Table, View, MaterializedView, Index, Sink };
 
 /// CREATE STREAM or CREATE TABLE.
 struct CreateRelation {
@@ -71,6 +71,13 @@ struct CreateView {
   size_t query_end = 0;
   Emit emit = Emit::Changes;
   size_t emit_position = 0;
+};
+
+struct CreateSink {
+  QualifiedName name;
+  bool if_not_exists = false;
+  QualifiedName input;
+  std::vector<Option> options;
 };
 
 struct CreateIndex {
@@ -172,6 +179,16 @@ struct AdvanceWatermark {
   Expr time;
 };
 
+/// ALTER STREAM | TABLE | SINK name PAUSE | RESUME | RESET TO point
+struct SteerConnector {
+  enum class Action : uint8_t { Pause, Resume, Reset };
+
+  ObjectKind kind = ObjectKind::Stream;
+  QualifiedName name;
+  Action action = Action::Pause;
+  std::string point;
+};
+
 /// `a = value`, or `(a, b) = value` when `bracketed`.
 struct Assignment {
   std::vector<Identifier> columns;
@@ -233,7 +250,7 @@ struct Explain {
   QualifiedName view;
 };
 
-/// SHOW STREAMS | TABLES | VIEWS | MATERIALIZED VIEWS
+/// SHOW STREAMS | TABLES | VIEWS | MATERIALIZED VIEWS | SINKS
 struct ShowRelations {
   ObjectKind kind = ObjectKind::Table;
 };
@@ -282,12 +299,12 @@ struct TransactionControl {
 struct Checkpoint {};
 
 struct Statement {
-  using Node =
-      std::variant<Query, Insert, Update, Delete, Copy, CreateRelation, CreateTableAs, CreateView, CreateIndex, Drop,
-                   Truncate, AdvanceWatermark, Explain, ShowRelations, ShowCreate, ShowSetting, SetSetting,
-                   TransactionControl, Checkpoint, CreateSchema, DropSchema, CreateFunction, DropFunction, Subscribe,
-                   DeclareCursor, Fetch, CloseCursor, Prepare, Execute, Deallocate, Discard, Unlisten, Comment, Rename,
-                   ChangeOwner, CreateRole, AlterRole, DropRole, GrantPrivileges, GrantRoles>;
+  using Node = std::variant<Query, Insert, Update, Delete, Copy, CreateRelation, CreateTableAs, CreateView, CreateIndex,
+                            Drop, Truncate, AdvanceWatermark, Explain, ShowRelations, ShowCreate, ShowSetting,
+                            SetSetting, TransactionControl, Checkpoint, CreateSchema, DropSchema, CreateFunction,
+                            DropFunction, Subscribe, DeclareCursor, Fetch, CloseCursor, Prepare, Execute, Deallocate,
+                            Discard, Unlisten, Comment, Rename, ChangeOwner, CreateRole, AlterRole, DropRole,
+                            GrantPrivileges, GrantRoles, CreateSink, SteerConnector>;
 
   Node node;
   size_t begin = 0;  ///< The offset of its first token.

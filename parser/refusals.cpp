@@ -32,9 +32,8 @@ constexpr Refusal kRefusals[] = {
     {kAnyStatement, "row|following pattern (", "Use MATCH_RECOGNIZE in FROM.", "a pattern in a window"},
     {kAnyStatement, "subscribe (|select", kSubscribeToView, "SUBSCRIBE to a query"},
     {kAnyStatement, "subscribe to (|select", kSubscribeToView, "SUBSCRIBE to a query"},
-    {"create|drop|alter sink", kWhole, kSubscribe},
-    {"show create sink", kWhole, kSubscribe},
-    {"create", "metadata", "Declare an ordinary column.", "a METADATA column"},
+    {"create sink", "as|from (|select|with", "Create a view of the query, and a sink FROM that.", "a sink of a query"},
+    {"create", "virtual", "Leave it out; a source never writes its columns back.", "VIRTUAL"},
 
     // Statements
     {"declare", "scroll", kForward},
@@ -77,8 +76,8 @@ constexpr Refusal kRefusals[] = {
     {"create or replace aggregate|constraint|language|procedural|procedure|rule|transform|trigger|trusted", kWhole,
      kObjects},
     {"alter system", kWhole, "Use SET, or the server's command line."},
-    {"alter stream|table|view|materialized|index|function", kAlterations, kRecreate,
-     "ALTER, other than RENAME, OWNER TO and ADVANCE WATERMARK,"},
+    {"alter stream|table|view|materialized|index|function|sink", kAlterations, kRecreate,
+     "ALTER, other than RENAME, OWNER TO, ADVANCE WATERMARK, PAUSE, RESUME and RESET TO,"},
 
     // Roles and privileges
     {"create|alter|drop policy", kWhole, kNarrowView},

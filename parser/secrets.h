@@ -16,4 +16,7 @@ std::optional<size_t> find_secret(std::string_view sql);
 /// The text with asterisks in place of its secret part.
 std::string without_secrets(std::string_view sql);
 
+/// A valid CREATE with asterisks in place of the secret parts of its connector's options. It is still valid.
+std::string with_secret_options_hidden(std::string_view sql);
+
 }  // namespace freshet

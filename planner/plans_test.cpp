@@ -196,8 +196,7 @@ TEST_F(Plans, StreamsGetTheirOptionsAndSideOutput) {
   EXPECT_EQ(time.late_stream, made[1].id);
   EXPECT_FALSE(made[0].columns[0].nullable);
   EXPECT_EQ(made[0].retention.bytes, 3 * 1024 * 1024);
-  EXPECT_EQ(join(made[0].connector, " ", [](const Option& o) { return o.name + "=" + o.value; }),
-            "connector=datagen rows=5");
+  EXPECT_EQ(join(made[0].connector->options, " ", [](const Option& o) { return o.name + "=" + o.value; }), "rows=5");
   EXPECT_EQ(made[1].name, "e_late");
   EXPECT_EQ(made[1].late_rows_of, made[0].id);
   EXPECT_TRUE(made[0].retention.keeps_nothing() && !made[1].retention.keeps_nothing());

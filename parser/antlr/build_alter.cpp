@@ -1,4 +1,4 @@
-// COMMENT ON, RENAME and OWNER TO.
+// COMMENT ON, RENAME, OWNER TO, PAUSE, RESUME and RESET TO.
 
 #include "parser/antlr/builder.h"
 
@@ -33,6 +33,19 @@ ast::Comment comment(G::CommentContext* rule) {
   if (rule->STRING()) result.text = string_of(rule->STRING());
   if (result.text == "") result.text.reset();
   return result;
+}
+
+ast::SteerConnector steer_connector(G::SteerConnectorContext* rule) {
+  ast::SteerConnector steer{object_kind(token(rule->kind)), qualified_name(rule->qualifiedName())};
+  if (rule->RESUME()) steer.action = ast::SteerConnector::Action::Resume;
+  if (rule->RESET()) steer.action = ast::SteerConnector::Action::Reset;
+  if (rule->optionValue()) steer.point = option_value(rule->optionValue());
+  if (rule->STRING()) steer.point = string_of(rule->STRING());
+  if (rule->INTEGER()) {
+    if (rule->TIMESTAMP()) throw syntax_error(last(rule));
+    steer.point = last(rule).text;
+  }
+  return steer;
 }
 
 ast::Statement::Node alter(G::AlterContext* rule) {

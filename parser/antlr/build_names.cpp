@@ -156,6 +156,8 @@ ast::ObjectKind object_kind(const Token& word) {
       return ast::ObjectKind::View;
     case G::MATERIALIZED:
       return ast::ObjectKind::MaterializedView;
+    case G::SINK:
+      return ast::ObjectKind::Sink;
     default:
       return ast::ObjectKind::Index;
   }

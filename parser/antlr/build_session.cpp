@@ -91,7 +91,7 @@ ast::Statement::Node show(G::ShowContext* rule) {
   if (name.text == "streams") return ast::ShowRelations{ast::ObjectKind::Stream};
   if (name.text == "tables") return ast::ShowRelations{ast::ObjectKind::Table};
   if (name.text == "views") return ast::ShowRelations{ast::ObjectKind::View};
-  if (name.text == "sinks") throw unsupported("SHOW SINKS", "Freshet has streams, tables and views.").at(name.position);
+  if (name.text == "sinks") return ast::ShowRelations{ast::ObjectKind::Sink};
   return ast::ShowSetting{std::move(name)};
 }
 

@@ -68,6 +68,9 @@ ast::Constraint constraint(const Rule* rule, const Rule* name, const antlr4::Tok
     case G::CHECK:
       result.kind = Check;
       break;
+    case G::METADATA:
+      result.kind = Metadata;
+      break;
     default:
       result.kind = Generated;
   }
@@ -124,7 +127,7 @@ ast::ColumnDefinition Builder::column_definition(G::ColumnDefinitionContext* rul
   for (auto* item : rule->columnConstraint()) {
     column.constraints.push_back(constraint(item, item->identifier(), item->kind));
     column.constraints.back().expr = optional_expr(item->expr());
-    column.constraints.back().text = text_of(item->expr());
+    column.constraints.back().text = item->STRING() ? string_of(item->STRING()) : text_of(item->expr());
   }
   return column;
 }
@@ -154,6 +157,11 @@ ast::CreateView Builder::create_view(G::CreateViewContext* rule) {
     view.emit_position = first(emit).position;
   }
   return view;
+}
+
+ast::CreateSink create_sink(G::CreateSinkContext* rule) {
+  return {qualified_name(rule->name), rule->ifNotExists() != nullptr, qualified_name(rule->input),
+          with_options(rule->withOptions())};
 }
 
 ast::CreateIndex Builder::create_index(G::CreateIndexContext* rule) {

@@ -53,6 +53,10 @@ ast::Statement::Node Builder::statement_node(G::StatementContext* rule) {
       return ast::Truncate{qualified_names(rule->truncate()->qualifiedNames()), rule->truncate()->CASCADE() != nullptr};
     case G::RuleAdvanceWatermark:
       return advance_watermark(rule->advanceWatermark());
+    case G::RuleCreateSink:
+      return create_sink(rule->createSink());
+    case G::RuleSteerConnector:
+      return steer_connector(rule->steerConnector());
     case G::RuleExplain:
       return explain(rule->explain());
     case G::RuleShow:

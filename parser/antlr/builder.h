@@ -68,6 +68,8 @@ ast::Subscribe subscribe(G::SubscribeContext* rule);
 ast::Fetch fetch(G::FetchContext* rule);
 ast::Comment comment(G::CommentContext* rule);
 ast::Statement::Node alter(G::AlterContext* rule);
+ast::CreateSink create_sink(G::CreateSinkContext* rule);
+ast::SteerConnector steer_connector(G::SteerConnectorContext* rule);
 ast::CreateRole create_role(G::CreateRoleContext* rule);
 ast::AlterRole alter_role(G::AlterRoleContext* rule);
 ast::Statement::Node grant(G::GrantContext* rule);

@@ -72,6 +72,13 @@ std::vector<SqlFunctionPtr> Context::find_functions(const ast::QualifiedName& na
 }
 
 RelationPtr Context::relation(const ast::QualifiedName& name) const {
+  RelationPtr found = relation_or_sink(name);
+  if (!found->sink) return found;
+  throw error_at(name.position, sqlstate::kWrongObjectType, "\"{}\" is a sink", found->name)
+      .with_hint("It has no rows. freshet.sinks tells how it is doing.");
+}
+
+RelationPtr Context::relation_or_sink(const ast::QualifiedName& name) const {
   if (RelationPtr found = find_relation(name)) return found;
   NearestName nearest(name.name);
   for (const auto& [_, candidate] : catalog.relations()) {

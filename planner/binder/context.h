@@ -77,6 +77,7 @@ struct Context {
 
   /// Throws 42P01 if there is none.
   RelationPtr relation(const ast::QualifiedName& name) const;
+  RelationPtr relation_or_sink(const ast::QualifiedName& name) const;
 };
 
 /// As it was written, with its schema if it had one.

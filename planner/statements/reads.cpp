@@ -67,7 +67,7 @@ bool wants_llvm(std::span<const ast::Option> options) {
 
 /// Where a view is asked for, either kind will do.
 RelationPtr relation_of_kind(Context& context, const ast::QualifiedName& name, RelationKind kind) {
-  RelationPtr relation = context.relation(name);
+  RelationPtr relation = context.relation_or_sink(name);
   if (kind != RelationKind::View || !relation->is_view()) check_kind(*relation, kind, "SHOW CREATE", name.position);
   context.note_access(*relation, planned::Access::Kind::Select);
   return relation;

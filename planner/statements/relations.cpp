@@ -25,6 +25,8 @@ RelationKind relation_kind(ast::ObjectKind kind, size_t position) {
       return RelationKind::View;
     case ast::ObjectKind::MaterializedView:
       return RelationKind::MaterializedView;
+    case ast::ObjectKind::Sink:
+      return RelationKind::Sink;
     case ast::ObjectKind::Index:
       break;
   }
@@ -41,6 +43,12 @@ std::string describe(const Relation& relation) {
   const std::string qualifier = relation.schema_name == kPublicSchema ? "" : relation.schema_name + ".";
   return fmt::format("{} {}{}", kind_name(relation.versions_of ? RelationKind::Table : relation.kind), qualifier,
                      relation.name);
+}
+
+void refuse_built_in(const Relation& relation, size_t position) {
+  if (!is_built_in(relation)) return;
+  throw error_at(position, sqlstate::kInsufficientPrivilege, "permission denied: \"{}\" is a system catalog",
+                 relation.name);
 }
 
 void check_kind(const Relation& relation, RelationKind kind, std::string_view verb, size_t position) {

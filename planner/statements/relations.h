@@ -19,6 +19,12 @@ std::string command(std::string_view verb, RelationKind kind);
 /// Such as "view totals".
 std::string describe(const Relation& relation);
 
+/// Whether it is the server's own, which nobody may write to, alter or drop.
+inline bool is_built_in(const Relation& relation) { return relation.id < Catalog::kFirstUserId; }
+
+/// Throws 42501 if it is.
+void refuse_built_in(const Relation& relation, size_t position);
+
 /// Throws 42809 unless the relation is of that kind. The hint tells how to `verb` it instead.
 void check_kind(const Relation& relation, RelationKind kind, std::string_view verb, size_t position);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "catalog/catalog.h"
@@ -11,6 +12,9 @@ struct ChangeCatalog {
   std::string tag;       ///< The command tag, such as "CREATE STREAM".
   std::string names;     ///< Of what it changes, for messages.
   CatalogChange change;  ///< Empty if IF EXISTS or IF NOT EXISTS left nothing to do.
+
+  /// Of RESET TO. The connector of the one relation that changes is to turn it into that relation's new start.
+  std::optional<std::string> reset_to;
 };
 
 /// `rows` gives the table's visible columns.

@@ -25,7 +25,8 @@ void for_each_column_named(const ast::Expr& syntax, const auto& visit) {
 void check_constraints_agree(const ast::ColumnDefinition& column) {
   bool has_value = false;
   for (const ast::Constraint& constraint : column.constraints) {
-    if ((constraint.kind == Default || constraint.kind == Generated) && std::exchange(has_value, true)) {
+    const bool gives_value = constraint.kind == Default || constraint.kind == Generated || constraint.kind == Metadata;
+    if (gives_value && std::exchange(has_value, true)) {
       throw error_at(constraint.position, sqlstate::kSyntaxError,
                      "more than one default or generation expression specified for column \"{}\"", column.name.text);
     }
@@ -99,6 +100,9 @@ void bind_rules(Context& context, const ast::CreateRelation& syntax, Relation& r
                 [&](uint32_t i) { return find_constraint(syntax.columns[i], Generated) != nullptr; });
   for (uint32_t i = 0; i < syntax.columns.size(); ++i) {
     ColumnRule& rule = relation.rules.emplace_back();
+    if (const ast::Constraint* constraint = find_constraint(syntax.columns[i], Metadata)) {
+      rule.metadata = constraint->text.empty() ? relation.columns[i].name : constraint->text;
+    }
     if (const ast::Constraint* constraint = find_constraint(syntax.columns[i], Default)) {
       rule.default_value = bind_default(context, *constraint->expr, relation.columns[i]);
       rule.text = constraint->text;

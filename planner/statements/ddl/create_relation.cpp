@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "planner/statements/ddl/columns.h"
+#include "planner/statements/ddl/connector_link.h"
 #include "planner/statements/ddl/ddl.h"
 #include "planner/statements/options.h"
 #include "planner/statements/relations.h"
@@ -36,29 +37,22 @@ bool apply_stream_option(Relation& stream, const ast::Option& option) {
   return true;
 }
 
-/// Of a stream, of a table's stream of versions, or of a table that has none.
-void apply_options(Relation& relation, std::span<const ast::Option> options) {
+std::string_view known_options(const Relation* stream) {
+  if (stream == nullptr) return "A table without a WATERMARK clause takes only connector with its options.";
+  return stream->versions_of ? "A versioned table takes retention, retention_bytes, allowed_lateness, max_future, "
+                               "idle_timeout, and connector with its options."
+                             : "A stream takes retention, retention_bytes, allowed_lateness, late_rows, max_future, "
+                               "idle_timeout, and connector with its options.";
+}
+
+/// `stream` is the relation itself, or a table's stream of versions, or null for a table that has none.
+void apply_options(Relation& relation, Relation* stream, std::span<const ast::Option> options) {
   check_distinct(options);
-  const bool has_connector =
-      std::ranges::any_of(options, [](const ast::Option& o) { return o.name.text == "connector"; });
+  const bool has_connector = names_connector(options);
   for (const ast::Option& option : options) {
-    const std::string& name = option.name.text;
-    if (has_connector && (relation.kind == RelationKind::Table || relation.versions_of)) {
-      throw unsupported_option(option, "Only a stream can have a connector.");
-    }
-    if (relation.kind == RelationKind::Table) {
-      throw unknown_option(option, "A table takes options only if it has a WATERMARK clause.");
-    }
-    if (apply_stream_option(relation, option)) continue;
-    if (!has_connector) {
-      throw unknown_option(
-          option,
-          relation.versions_of
-              ? "A versioned table takes retention, retention_bytes, allowed_lateness, max_future and idle_timeout."
-              : "A stream takes retention, retention_bytes, allowed_lateness, late_rows, max_future, "
-                "idle_timeout, and connector with its options.");
-    }
-    relation.connector.push_back({name, text_of(option)});
+    if (stream != nullptr && apply_stream_option(*stream, option)) continue;
+    if (!has_connector) throw unknown_option(option, known_options(stream));
+    add_connector_option(relation, option);
   }
 }
 
@@ -138,13 +132,16 @@ planned::ChangeCatalog plan_action(Context& context, const ast::CreateRelation& 
   relation->uses = context.definitions.uses();
   relation->bound_names = context.definitions.bound_names();
   number_constraints(*relation);
-  if (kind == RelationKind::Stream) add_arrival(*relation);
-  if (kind == RelationKind::Table && syntax.watermark) {
-    apply_options(relations.emplace_back(versions_of(*relation, syntax.watermark->position)), syntax.options);
-  } else {
-    apply_options(*relation, syntax.options);
+  Relation* stream = nullptr;
+  if (kind == RelationKind::Stream) {
+    stream = &*relation;
+    add_arrival(*stream);
+  } else if (syntax.watermark) {
+    stream = &relations.emplace_back(versions_of(*relation, syntax.watermark->position));
   }
-  if (!relation->connector.empty()) context.rights.require_superuser("use a connector");
+  apply_options(*relation, stream, syntax.options);
+  check_feedable(*relation, syntax);
+  if (relation->connector) finish_connector(context, *relation);
 
   if (relation->event_time && relation->event_time->late_rows == LateRows::SideOutput) {
     relations.push_back(side_output_of(context, *relation, syntax.name.position));

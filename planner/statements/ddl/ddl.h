@@ -14,6 +14,8 @@ namespace freshet::planner {
 /// A stream with a side output is followed by its `_late` stream, and a versioned table by its versions.
 planned::ChangeCatalog plan_action(Context& context, const ast::CreateRelation& syntax);
 planned::ChangeCatalog plan_action(Context& context, const ast::CreateView& syntax);
+planned::ChangeCatalog plan_action(Context& context, const ast::CreateSink& syntax);
+planned::ChangeCatalog plan_action(Context& context, const ast::SteerConnector& syntax);
 
 /// Gives nothing if IF NOT EXISTS finds the name taken.
 std::optional<planned::CreateTableAs> plan_create_table_as(Context& context, const ast::CreateTableAs& syntax);

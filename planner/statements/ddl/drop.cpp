@@ -14,6 +14,7 @@ std::set<RelationId> find_named(Context& context, const ast::Drop& syntax, Relat
     if (const RelationPtr relation = context.find_relation(name)) {
       check_kind(*relation, kind, "DROP", name.position);
       require_droppable(context, *relation);
+      refuse_built_in(*relation, name.position);
       named.insert(relation->id);
       continue;
     }

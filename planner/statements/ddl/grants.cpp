@@ -76,7 +76,7 @@ std::map<RelationId, RelationPtr> named_relations(const Context& context, const 
       const NamespacePtr schema = user_schema(context, name);
       context.rights.require(Privilege::Usage, *schema);
       for (const auto& [id, relation] : context.catalog.relations()) {
-        if (relation->schema_name == schema->name && !relation->versions_of) found[id] = relation;
+        if (relation->schema_name == schema->name && !relation->versions_of && !relation->sink) found[id] = relation;
       }
       continue;
     }

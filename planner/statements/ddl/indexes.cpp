@@ -22,6 +22,11 @@ void require_indexable(const Relation& relation, const ast::CreateIndex& syntax)
     throw error_at(position, sqlstate::kWrongObjectType, "cannot create index on relation \"{}\"", relation.name)
         .with_detail("It has no stored rows.");
   }
+  refuse_built_in(relation, position);
+  if (relation.connector && syntax.unique) {
+    throw unsupported("a unique index on a table with a connector", "The other system decides what the table holds.")
+        .at(position);
+  }
   if (relation.is_view() && syntax.unique) {
     throw unsupported("a unique index on a view", "Leave UNIQUE out: a view cannot refuse a row.").at(position);
   }
@@ -92,6 +97,7 @@ planned::ChangeCatalog plan_drop_index(Context& context, const ast::Drop& syntax
     const RelationPtr owner = find_indexed(context, name, syntax.if_exists);
     if (owner == nullptr) continue;
     require_droppable(context, *owner);
+    refuse_built_in(*owner, name.position);
     if (name.name == owner->key_name || std::ranges::find(owner->indexes, name.name, &Index::name)->constraint) {
       throw error_at(name.position, sqlstate::kDependentObjectsStillExist,
                      "cannot drop index {0} because constraint {0} on {1} requires it", name.name, describe(*owner));

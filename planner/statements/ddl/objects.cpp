@@ -24,6 +24,7 @@ std::optional<Object> find_owned_index(const Context& context, const ast::Object
   RelationPtr relation = context.find_indexed(name.name);
   if (relation == nullptr) return std::nullopt;
   context.rights.require_owner(relation->permissions, "index " + name.name.name);
+  refuse_built_in(*relation, name.name.position);
   if (name.kind == ast::ObjectName::Kind::Column) {
     throw unsupported("naming a column of an index", "Name the column of its relation.").at(name.name.position);
   }
@@ -40,12 +41,10 @@ std::optional<Object> find_owned_relation(Context& context, const ast::ObjectNam
     context.notices.push_back({.message = fmt::format("relation \"{}\" does not exist, skipping", name.name.name)});
     return std::nullopt;
   }
-  RelationPtr relation = context.relation(name.name);
+  RelationPtr relation =
+      name.kind == ast::ObjectName::Kind::Column ? context.relation(name.name) : context.relation_or_sink(name.name);
   context.rights.require_owner(*relation);
-  if (relation->kind == RelationKind::System) {
-    throw error_at(name.name.position, sqlstate::kInsufficientPrivilege,
-                   "permission denied: \"{}\" is a system catalog", relation->name);
-  }
+  refuse_built_in(*relation, name.name.position);
   check_kind_for(*relation, name, verb);
   if (name.kind == ast::ObjectName::Kind::Column) return ColumnOf{relation, find_column(*relation, name.column)};
   return relation;

@@ -54,8 +54,9 @@ class Renamer {
       throw error_at(name_.position, sqlstate::kDuplicateColumn, R"(column "{}" of relation "{}" already exists)",
                      name_.text, old.name);
     }
-    if (!old.connector.empty()) {
-      throw unsupported("renaming a column of a stream with a connector",
+    const auto reads_it = [&](const auto& item) { return item.second->sink && item.second->sink->input == old.id; };
+    if (old.connector || std::ranges::any_of(context_.catalog.relations(), reads_it)) {
+      throw unsupported("renaming a column that a connector reads or writes",
                         "The connector goes by the names of columns. Give it another name in a view.");
     }
     change_.relations = with_companions(context_.catalog, old);

@@ -36,7 +36,10 @@ RelationPtr write_target(Context& context, const ast::QualifiedName& name, Write
     throw refuse(plain ? sqlstate::kObjectNotInPrerequisiteState : sqlstate::kWrongObjectType,
                  "A view changes only with the relations that it reads.");
   }
-  if (target->kind == RelationKind::System) throw refuse(sqlstate::kInsufficientPrivilege, "It is read-only.");
+  if (is_built_in(*target)) throw refuse(sqlstate::kInsufficientPrivilege, "It is read-only.");
+  if (target->kind == RelationKind::Table && target->connector) {
+    throw refuse(sqlstate::kWrongObjectType, "It changes only through its connector.");
+  }
   if (target->kind == RelationKind::Stream && write >= Write::Update) {
     throw refuse(sqlstate::kWrongObjectType, "A stream is append-only.").with_hint("Use a table for rows that change.");
   }
