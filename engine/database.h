@@ -23,6 +23,11 @@ struct DatabaseOptions {
   int64_t checkpoint_micros = 30'000'000;
   Clock clock = system_time;
   bool clock_can_be_set = false;  ///< By `SET freshet.clock`, for tests.
+
+  /// Recovery may need records from the sources of streams that keep no rows. It asks now and then whether to stop
+  /// waiting for one, unless it may go on without.
+  bool accept_lost_records = false;
+  std::function<bool()> stop_is_wanted = [] { return false; };
 };
 
 /// Freshet without sockets.

@@ -1,5 +1,6 @@
 #include "engine/engine.h"
 
+#include "engine/connectors/rereading.h"
 #include "executor/rows.h"
 
 namespace freshet {
@@ -26,9 +27,9 @@ Engine::Engine(DatabaseOptions given)
       files(folder.rows()),
       store(folder.checkpoints()),
       pool(options.workers),
-      coordinator(folder, store, files, compiler, pool, options.clock),
+      coordinator(folder, store, files, compiler, pool, options.clock, source_rereader(compiler, files, options)),
       checkpointer(coordinator, store, options),
-      sources(coordinator, compiler, files),
+      links(coordinator, compiler, files),
       next_row_number_(greatest_row_number(*coordinator.snapshot()) + 1) {}
 
 Database::Database(DatabaseOptions options) : engine_(std::make_unique<Engine>(std::move(options))) {}

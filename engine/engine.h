@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/commit/checkpointer.h"
+#include "engine/connectors/links.h"
 #include "engine/sessions/registry.h"
-#include "engine/sources.h"
 #include "engine/statements/statement_cache.h"
 
 namespace freshet {
@@ -23,7 +23,7 @@ class Engine {
   ThreadPool pool;
   Coordinator coordinator;
   Checkpointer checkpointer;
-  Sources sources;
+  Links links;
   StatementCache plans;
   SessionRegistry sessions;
   const int64_t started = system_time();

@@ -31,8 +31,8 @@ const std::map<RelationId, SystemRelation>& system_relations() {
     functions::extend_registry(add_functions);
     std::map<RelationId, SystemRelation> by_id;
     for (const auto topic : {class_relations, comment_relations, constraint_relations, database_relations,
-                             dependency_relations, empty_relations, freshet_relations, procedure_relations,
-                             role_relations, session_relations, standard_access_relations,
+                             dependency_relations, empty_relations, freshet_relations, link_relations,
+                             procedure_relations, role_relations, session_relations, standard_access_relations,
                              standard_constraint_relations, standard_relations, statistics_relations, type_relations}) {
       for (const Definition& definition : topic())
         by_id.emplace(definition.id, SystemRelation{definition, Shape(definition)});
@@ -47,6 +47,10 @@ std::string_view schema_of(RelationId id) {
 }
 
 }  // namespace
+
+std::string shown_name(const Relation& relation) {
+  return relation.schema_name == kPublicSchema ? relation.name : relation.schema_name + "." + relation.name;
+}
 
 void add_system_relations(Catalog& catalog) {
   for (const auto& [id, relation] : system_relations()) {

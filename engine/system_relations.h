@@ -4,6 +4,9 @@
 
 namespace freshet {
 
+/// As the relations of the schema `freshet` name it: with its schema, unless that is public.
+std::string shown_name(const Relation& relation);
+
 /// Adds the relations of pg_catalog, information_schema and `freshet`, which introspection/ defines. From the first
 /// call on, the registry also has the functions that go with them.
 void add_system_relations(Catalog& catalog);

@@ -67,6 +67,16 @@ const RelationState& Snapshot::state(RelationId id) const {
   return *std::ranges::lower_bound(states_, id, {}, &Item::id)->state;
 }
 
+const ConnectorProgress* Snapshot::progress(RelationId id) const {
+  const auto item = std::ranges::lower_bound(states_, id, {}, &Item::id);
+  return item != states_.end() && item->id == id ? item->progress.get() : nullptr;
+}
+
+void Snapshot::set_progress(RelationId id, ConnectorProgress progress) {
+  std::ranges::lower_bound(states_, id, {}, &Item::id)->progress =
+      std::make_shared<const ConnectorProgress>(std::move(progress));
+}
+
 void Snapshot::set_state(RelationId id, RelationState state) {
   auto place = std::ranges::lower_bound(states_, id, {}, &Item::id);
   if (place == states_.end() || place->id != id) place = states_.insert(place, {id});

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "catalog/catalog.h"
+#include "executor/connector_progress.h"
 #include "executor/patterns/match_snapshot.h"
 #include "executor/state/indexed_rows.h"
 #include "executor/state/stream_history.h"
@@ -46,11 +47,16 @@ class Snapshot {
   Epoch changed_at(RelationId id) const;
   void set_changed_at(RelationId id, Epoch since);
 
+  /// Null until a source first commits. remove_state() forgets it.
+  const ConnectorProgress* progress(RelationId id) const;
+  void set_progress(RelationId id, ConnectorProgress progress);
+
  private:
   struct Item {
     RelationId id = 0;
     Epoch changed_at = 0;
     std::shared_ptr<const RelationState> state;
+    std::shared_ptr<const ConnectorProgress> progress;
   };
 
   std::vector<Item> states_;  // By id.

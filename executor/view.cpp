@@ -77,6 +77,17 @@ RelationState View::state() const {
   return state;
 }
 
+std::vector<OrderedTable> View::take_rows() {
+  std::vector<OrderedTable> parts = rows_.snapshot();
+  rows_.clear();
+  return parts;
+}
+
+void View::add_rows(const Batch& rows) {
+  push(context_.crew.first(), rows);
+  rows_.deliver();
+}
+
 void View::set_indexes(std::span<const Index> indexes) {
   indexes_.remove_if(
       [&](const IndexState& index) { return std::ranges::count(indexes, index.definition.id, &Index::id) == 0; });

@@ -27,6 +27,11 @@ class View : private Receiver {
 
   RelationState state() const;
 
+  /// Between epochs, for a sink, whose rows are the changes that it has yet to pass on.
+  bool has_rows() const { return rows_.size() > 0; }
+  std::vector<OrderedTable> take_rows();
+  void add_rows(const Batch& rows);
+
   /// Between epochs: builds those of `indexes` that are new, and drops the ones that are not among them.
   void set_indexes(std::span<const Index> indexes);
 

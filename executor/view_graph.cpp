@@ -35,6 +35,7 @@ Progress progress_at(const Relation& relation, int64_t watermark) {
 
 std::unique_ptr<View> ViewGraph::backfill(RelationPtr relation, const Snapshot& snapshot) {
   auto view = std::make_unique<View>(compiler_, crew_, std::move(relation));
+  if (const auto& sink = view->relation().sink; sink && !sink->snapshot) return view;
   const std::array views{view.get()};
   view->dataflow().push_constants();
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "common/archive.h"
 #include "engine/commit/decision.h"
 
 namespace freshet {
@@ -12,27 +11,9 @@ namespace {
 
 constexpr uint64_t kRowsPerReplayedEpoch = 100'000;
 
-/// Calls `visit` with each piece of a record that lies in a file. `R` is Record or const Record.
-template <class R, class Visit>
-void for_each_staged_piece(R& record, const Visit& visit) {
-  const auto visit_writes = [&](auto* holder) {
-    if (holder == nullptr) return;
-    for (auto& write : holder->writes) {
-      for (auto& piece : write.pieces) {
-        if (piece.in_file()) visit(piece);
-      }
-    }
-  };
-  visit_writes(std::get_if<CommitRecord>(&record));
-  visit_writes(std::get_if<CatalogRecord>(&record));
-}
-
-std::vector<RowFilePtr> staged_files(const Record& record) {
-  std::vector<RowFilePtr> files;
-  for_each_staged_piece(record, [&](const Piece& piece) {
-    if (std::ranges::find(files, piece.file) == files.end()) files.push_back(piece.file);
-  });
-  return files;
+const StreamState& outbox_in(const Snapshot& snapshot, const Relation& sink) {
+  if (snapshot.catalog->find(sink.id) == nullptr) throw dropped_meanwhile();
+  return snapshot.state(sink.sink->outbox).stream;
 }
 
 }  // namespace
@@ -58,27 +39,36 @@ class Coordinator::Turn {
 };
 
 Coordinator::Coordinator(const DataFolder& folder, CheckpointStore& store, RowFiles& files, codegen::Compiler& compiler,
-                         ThreadPool& pool, Clock clock)
+                         ThreadPool& pool, Clock clock, Rereader reread)
     : files_(files), clock_(std::move(clock)), state_(compiler, pool, files), captured_(state_.load(store)) {
   for (const RowFilePtr& file : retained_files()) recovery_files_[file->id()] = file;
   state_.set_epoch(captured_);
-  log_.emplace(folder.log(), captured_, [this](std::string_view bytes) { replay(bytes); });
+  log_.emplace(folder.log(), captured_, [&](std::string_view bytes) { replay(bytes, reread); });
+  reread = nullptr;  // Closes its sources.
   feeds_.emplace(*log_, [this] { return now(); });
   if (log_->end() > captured_) disown_earlier_epochs();
+  raise_clock(state_.clock());
   publish();
   files.remove_unclaimed();
-  raise_clock(state_.clock());
   silences_.emplace(now());
   tick();
 }
 
-void Coordinator::replay(std::string_view bytes) {
-  auto record = from_bytes<Record>(bytes);
-  for_each_staged_piece(record, [&](Piece& piece) { piece.file = files_.find(piece.file_id); });
+void Coordinator::replay(std::string_view bytes, const Rereader& reread) {
+  Record record = read_record(bytes, files_);
   if (!std::holds_alternative<CommitRecord>(record) || state_.pending_rows() >= kRowsPerReplayedEpoch) {
     state_.run_epoch();
   }
-  state_.apply(record, [&] { note_logged(state_.snapshot().epoch + 1, bytes.size(), record); });
+  if (auto* commit = std::get_if<CommitRecord>(&record)) {
+    for (const SourceAdvance& advance : commit->advances) {
+      if (!advance.recipe) continue;
+      std::ranges::find(commit->writes, advance.relation, &Write::relation)->pieces =
+          reread(state_, commit->time, advance);
+    }
+  } else if (const auto* outboxes = std::get_if<OutboxRecord>(&record)) {
+    state_.outboxes().settle(*outboxes);
+  }
+  state_.apply(record, [&] { note_logged(state_.snapshot().epoch + 1, logged_form(record)); });
 }
 
 /// A replay gives tables and streams the very rows that they had. A view's may differ in what SQL leaves open, such as
@@ -95,13 +85,13 @@ SnapshotPtr Coordinator::snapshot() const {
   return published_;
 }
 
-Coordinator::Receipt Coordinator::commit(std::vector<Write> writes, bool until_synced) {
+Coordinator::Receipt Coordinator::commit(CommitRecord proposal, bool until_synced) {
   std::future<Receipt> outcome;
   bool leads = false;
   {
     const std::scoped_lock lock(mutex_);
     leads = waiting_.empty();
-    outcome = waiting_.emplace_back(Waiter{std::move(writes), until_synced}).outcome.get_future();
+    outcome = waiting_.emplace_back(Waiter{std::move(proposal), until_synced}).outcome.get_future();
   }
   if (leads) {
     const Turn turn(*this);
@@ -122,11 +112,13 @@ void Coordinator::run_epoch(std::span<Waiter> waiters) {
     try {
       require_writable();
       Receipt receipt;
-      Record record = decide_commit(state_, files_, time, std::move(waiter.writes), receipt.notices);
+      waiter.proposal.time = time;
+      Record record = decide_commit(state_, files_, std::move(waiter.proposal), receipt.notices);
       receipt.position = apply(record);
       for (Write& write : std::get<CommitRecord>(record).writes) {
         const std::optional<EventTime>& rules = state_.catalog().find(write.relation)->event_time;
-        if (rules && rules->idle_timeout) heard.push_back(write.relation);
+        const bool is_heard = !write.from_source || !write.pieces.empty() || write.late_rows > 0;
+        if (rules && rules->idle_timeout && is_heard) heard.push_back(write.relation);
         writes.push_back(std::move(write));
       }
       accepted.emplace_back(&waiter, std::move(receipt));
@@ -166,6 +158,35 @@ std::optional<Coordinator::Receipt> Coordinator::change_catalog(const Record& re
   return Receipt{position};
 }
 
+void Coordinator::set_caught_up(RelationId stream, bool is_caught_up) {
+  const std::scoped_lock lock(mutex_);
+  if (is_caught_up) {
+    caught_up_.insert(stream);
+  } else {
+    caught_up_.erase(stream);
+  }
+}
+
+std::optional<StreamState> Coordinator::wait_for_outbox(const Relation& sink, uint64_t position, std::stop_token stop) {
+  std::unique_lock lock(published_mutex_);
+  outboxes_filled_.wait(lock, stop, [&] { return outbox_in(*published_, sink).status.rows_accepted > position; });
+  if (stop.stop_requested()) return std::nullopt;
+  const SnapshotPtr snapshot = published_;
+  lock.unlock();
+  log_->wait_until_durable(snapshot->epoch);
+  return outbox_in(*snapshot, sink);
+}
+
+StreamStatus Coordinator::outbox_status(const Relation& sink) const { return outbox_in(*snapshot(), sink).status; }
+
+void Coordinator::acknowledge(const Relation& sink, uint64_t position) {
+  const Turn turn(*this);
+  require_writable();
+  if (position <= outbox_in(state_.snapshot(), sink).status.rows_expired) return;
+  apply(ExpireRecord{sink.id, position});
+  publish();
+}
+
 int64_t Coordinator::now() { return raise_clock(clock_()); }
 
 int64_t Coordinator::raise_clock(int64_t time) {
@@ -201,9 +222,9 @@ CommitRecord Coordinator::next_tick() {
   std::set<RelationId> backlog;
   const std::scoped_lock lock(mutex_);
   for (const Waiter& waiter : waiting_) {
-    for (const Write& write : waiter.writes) backlog.insert(write.relation);
+    for (const Write& write : waiter.proposal.writes) backlog.insert(write.relation);
   }
-  return {time, silences_->take_advances(state_, time, backlog)};
+  return {time, silences_->take_advances(state_, time, backlog, caught_up_)};
 }
 
 void Coordinator::expire_rows() {
@@ -241,10 +262,9 @@ LogPosition Coordinator::apply(const Record& record) {
   LogPosition position = 0;
   try {
     state_.apply(record, [&] {
-      std::string bytes = to_bytes(record);
-      const size_t size = bytes.size();
-      position = log_->append(std::move(bytes), staged_files(record));
-      note_logged(position, size, record);
+      LoggedRecord logged = logged_form(record);
+      position = log_->append(std::move(logged.bytes), logged.files);
+      note_logged(position, logged);
     });
   } catch (...) {
     if (position == 0) throw;
@@ -254,24 +274,27 @@ LogPosition Coordinator::apply(const Record& record) {
   return position;
 }
 
-void Coordinator::note_logged(LogPosition position, size_t record_bytes, const Record& record) {
+void Coordinator::note_logged(LogPosition position, const LoggedRecord& logged) {
   state_.set_epoch(position);
-  for (const RowFilePtr& file : staged_files(record)) {
+  for (const RowFilePtr& file : logged.files) {
     file->set_disposable(false);
     recovery_files_[file->id()] = file;
-    record_bytes += file->size();
   }
-  uncaptured_bytes_ += record_bytes;
+  uncaptured_bytes_ += logged.replay_bytes;
 }
 
 void Coordinator::publish(std::span<const Write> writes) {
   require_writable();
   try {
     state_.run_epoch();
+    OutboxRecord owed = state_.outboxes().collect(now());
+    const bool fills_outboxes = !owed.writes.empty();
+    if (fills_outboxes) apply(std::move(owed));
     SnapshotPtr snapshot = std::make_shared<const Snapshot>(state_.snapshot());
     feeds_->publish(snapshot, writes);
     const std::scoped_lock lock(published_mutex_);
     published_.swap(snapshot);
+    if (fills_outboxes) outboxes_filled_.notify_all();
   } catch (...) {
     stop_writes(current_error());
     throw;
@@ -300,8 +323,10 @@ Error Coordinator::in_doubt() const {
 
 std::vector<RowFilePtr> Coordinator::retained_files() const {
   std::vector<RowFilePtr> files;
-  for (const auto& [id, stream] : state_.streams()) {
-    for (const auto& [file_id, file] : *stream.state().files) files.push_back(file);
+  for (const auto* histories : {&state_.streams(), &state_.outboxes().histories()}) {
+    for (const auto& [id, history] : *histories) {
+      for (const auto& [file_id, file] : *history.state().files) files.push_back(file);
+    }
   }
   return files;
 }

@@ -4,13 +4,18 @@
 #include <future>
 #include <mutex>
 #include <optional>
+#include <stop_token>
 
 #include "common/clock.h"
+#include "engine/commit/logged_form.h"
 #include "engine/commit/silences.h"
 #include "engine/subscriptions/change_feeds.h"
 #include "storage/data_folder.h"
 
 namespace freshet {
+
+/// Gives the pieces that a recipe stands for, in a commit at `time` that is about to be applied to the state.
+using Rereader = std::function<std::vector<Piece>(const LiveState& state, int64_t time, const SourceAdvance& advance)>;
 
 /// Puts all changes in one order: decides them, logs them, runs them through the views and publishes the result.
 ///
@@ -34,7 +39,7 @@ class Coordinator {
 
   /// Loads the last checkpoint and replays the log.
   Coordinator(const DataFolder& folder, CheckpointStore& store, RowFiles& files, codegen::Compiler& compiler,
-              ThreadPool& pool, Clock clock);
+              ThreadPool& pool, Clock clock, Rereader reread);
 
   SnapshotPtr snapshot() const;
   Log& log() { return *log_; }
@@ -42,7 +47,18 @@ class Coordinator {
 
   /// All or nothing. Throws on a conflict, a late row that is an error, or a relation that was dropped.
   /// With `until_synced` it also waits for the disk, which spares a writer that would do so next a second wake-up.
-  Receipt commit(std::vector<Write> writes, bool until_synced = false);
+  Receipt commit(CommitRecord proposal, bool until_synced = false);
+
+  /// Says whether a stream's connector is known to have read all that there is. Otherwise its quiet is no silence.
+  void set_caught_up(RelationId stream, bool is_caught_up);
+
+  /// Waits until a sink's outbox has entries from `position` on, and gives it once those are durable. Gives nothing if
+  /// a stop is requested. These three throw if the sink was dropped.
+  std::optional<StreamState> wait_for_outbox(const Relation& sink, uint64_t position, std::stop_token stop);
+  StreamStatus outbox_status(const Relation& sink) const;
+
+  /// Frees the entries before `position`.
+  void acknowledge(const Relation& sink, uint64_t position);
 
   /// Gives nothing, and does nothing, if the catalog is no longer at `catalog_version`.
   std::optional<Receipt> change_catalog(const Record& record, uint64_t catalog_version);
@@ -72,19 +88,19 @@ class Coordinator {
   class Turn;
 
   struct Waiter {
-    std::vector<Write> writes;
+    CommitRecord proposal;
     bool until_synced = false;
     std::promise<Receipt> outcome;
   };
 
-  void replay(std::string_view bytes);
+  void replay(std::string_view bytes, const Rereader& reread);
   void disown_earlier_epochs();
   void run_epoch(std::span<Waiter> waiters);
   int64_t raise_clock(int64_t time);
   CommitRecord next_tick();
   void log_expiries();
   LogPosition apply(const Record& record);
-  void note_logged(LogPosition position, size_t record_bytes, const Record& record);
+  void note_logged(LogPosition position, const LoggedRecord& logged);
   void publish(std::span<const Write> writes = {});
   void require_writable() const;
   Error in_doubt() const;
@@ -110,9 +126,11 @@ class Coordinator {
   uint64_t turns_finished_ = 0;
   std::vector<Waiter> waiting_;  // The first of them asks for a turn on behalf of all.
   std::optional<Error> failure_;
+  std::set<RelationId> caught_up_;
 
   mutable std::mutex published_mutex_;
   SnapshotPtr published_;
+  std::condition_variable_any outboxes_filled_;
 };
 
 }  // namespace freshet

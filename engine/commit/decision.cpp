@@ -30,14 +30,13 @@ bool ends_a_key(const Relation& versions, const Write& write) {
 
 }  // namespace
 
-CommitRecord decide_commit(const LiveState& state, RowFiles& files, int64_t time, std::vector<Write> writes,
+CommitRecord decide_commit(const LiveState& state, RowFiles& files, CommitRecord proposal,
                            std::vector<Notice>& notices) {
-  CommitRecord record{.time = time};
-  for (Write& write : writes) {
+  const int64_t time = proposal.time;
+  CommitRecord record{.time = time, .advances = std::move(proposal.advances)};
+  for (Write& write : proposal.writes) {
     const RelationPtr relation = state.catalog().find(write.relation);
-    if (relation == nullptr) {
-      throw Error(sqlstate::kSerializationFailure, "a relation that the transaction writes to has been dropped");
-    }
+    if (relation == nullptr) throw dropped_meanwhile();
     if (relation->versions) {
       apply_changes(*relation, state.table_rows(relation->id), write.pieces);
       continue;
@@ -49,7 +48,7 @@ CommitRecord decide_commit(const LiveState& state, RowFiles& files, int64_t time
     }
     if (relation->event_time) {
       const int64_t watermark = state.streams().at(relation->id).state().status.watermark;
-      if (relation->versions_of && ends_a_key(*relation, write)) {
+      if (relation->versions_of && !write.from_source && ends_a_key(*relation, write)) {
         LatestVersions latest = state.latest_versions(*relation);
         rewrite(*relation, files, write, [&](const Batch& batch) { latest.add(batch, watermark); });
       }
@@ -57,6 +56,11 @@ CommitRecord decide_commit(const LiveState& state, RowFiles& files, int64_t time
       if (!late.empty()) record.writes.push_back({relation->event_time->late_stream, std::move(late)});
     }
     record.writes.push_back(std::move(write));
+  }
+  for (SourceAdvance& advance : record.advances) {
+    if (state.catalog().find(advance.relation) == nullptr) throw dropped_meanwhile();
+    if (!advance.recipe) continue;
+    advance.recipe->rows = count_rows(std::ranges::find(record.writes, advance.relation, &Write::relation)->pieces);
   }
   return record;
 }

@@ -9,7 +9,7 @@ namespace freshet {
 ///
 /// A versioned table changes through its versions alone. A write to the table itself has the rows that the transaction
 /// updated or deleted, which must still be there.
-CommitRecord decide_commit(const LiveState& state, RowFiles& files, int64_t time, std::vector<Write> writes,
+CommitRecord decide_commit(const LiveState& state, RowFiles& files, CommitRecord proposal,
                            std::vector<Notice>& notices);
 
 }  // namespace freshet

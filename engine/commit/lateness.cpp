@@ -9,7 +9,7 @@
 namespace freshet {
 namespace {
 
-std::string count_rows(uint64_t count) { return count == 1 ? "1 row" : fmt::format("{} rows", count); }
+std::string rows_in_words(uint64_t count) { return count == 1 ? "1 row" : fmt::format("{} rows", count); }
 
 class Judge {
  public:
@@ -58,7 +58,7 @@ class Judge {
   }
 
   Notice late_notice() const {
-    return {.message = fmt::format("{} of stream \"{}\" came late, before its horizon {}", count_rows(late_rows),
+    return {.message = fmt::format("{} of stream \"{}\" came late, before its horizon {}", rows_in_words(late_rows),
                                    stream_.name, horizon_text()),
             .hint = rules_.late_rows == LateRows::SideOutput
                         ? fmt::format("Late rows are kept in \"{}_late\".", stream_.name)
@@ -96,10 +96,11 @@ std::vector<Piece> judge_event_times(const Relation& stream, int64_t watermark, 
   Judge judge(stream, watermark, now, files);
   for (Piece& piece : write.pieces) judge.take(std::move(piece));
   write.pieces = std::move(judge.accepted);
-  write.late_rows = judge.late_rows;
+  write.late_rows += judge.late_rows;
 
   write.watermark = std::max(write.watermark, watermark);
-  if (int64_t earned = 0; !__builtin_sub_overflow(judge.greatest_time, stream.event_time->delay, &earned)) {
+  if (int64_t earned = 0;
+      !write.from_source && !__builtin_sub_overflow(judge.greatest_time, stream.event_time->delay, &earned)) {
     write.watermark = std::max(write.watermark, earned);
   }
 
@@ -107,7 +108,7 @@ std::vector<Piece> judge_event_times(const Relation& stream, int64_t watermark, 
   if (judge.future_rows > 0) {
     notices.push_back(
         {.message = fmt::format("{} of {} \"{}\" lay more than max_future ahead of the clock",
-                                count_rows(judge.future_rows), stream.versions_of ? "table" : "stream", stream.name),
+                                rows_in_words(judge.future_rows), stream.versions_of ? "table" : "stream", stream.name),
          .hint = "Such rows are accepted, but do not move the watermark."});
   }
   return std::move(judge.late);

@@ -5,6 +5,7 @@
 
 #include "common/archive.h"
 #include "common/overloaded.h"
+#include "engine/builtin_relations.h"
 #include "engine/commit/table_changes.h"
 #include "engine/subscriptions/changes.h"
 #include "engine/system_relations.h"
@@ -26,6 +27,7 @@ LiveState::LiveState(codegen::Compiler& compiler, ThreadPool& pool, RowFiles& fi
   add_system_relations(*catalog);
   snapshot_.set_state(plan::kClockId, {});
   set_catalog(std::move(catalog));
+  change_catalog({.change = {.relations = builtin_relations()}}, [] {});
 }
 
 void LiveState::apply(const Record& record, const std::function<void()>& log) {
@@ -33,11 +35,20 @@ void LiveState::apply(const Record& record, const std::function<void()>& log) {
                         [&](const CatalogRecord& ddl) { change_catalog(ddl, log); },
                         [&](const ExpireRecord& expire) {
                           log();
-                          StreamHistory& stream = streams_.at(expire.stream);
-                          stream.expire_before(expire.first_kept_row);
-                          snapshot_.set_state(expire.stream, {.stream = stream.state()});
+                          this->expire(expire);
+                        },
+                        [&](const OutboxRecord& outboxes) {
+                          log();
+                          outboxes_.apply(outboxes);
                         }},
              record);
+}
+
+void LiveState::expire(const ExpireRecord& record) {
+  if (catalog().find(record.stream)->sink) return outboxes_.expire(record.stream, record.first_kept_row);
+  StreamHistory& stream = streams_.at(record.stream);
+  stream.expire_before(record.first_kept_row);
+  snapshot_.set_state(record.stream, {.stream = stream.state()});
 }
 
 LatestVersions LiveState::latest_versions(const Relation& versions) const {
@@ -76,6 +87,7 @@ void LiveState::commit(const CommitRecord& record, const std::function<void()>& 
   for (auto& [id, keys] : ended_keys) streams_.at(id).set_ended_keys(std::move(keys));
   for (const Write& write : record.writes) add_pending(write, record.time);
   for (const Write& write : implied) add_pending(write, record.time);
+  for (const SourceAdvance& advance : record.advances) snapshot_.set_progress(advance.relation, advance.progress);
 }
 
 /// Views meet each row with the clock at the time of its commit, so a replay forgets and closes just what the first
@@ -118,7 +130,7 @@ void LiveState::change_catalog(const CatalogRecord& record, const std::function<
   }
   for (const Relation& relation : change.relations) {
     const bool is_new = catalog().find(relation.id) == nullptr;
-    if (relation.is_view() && is_new) {
+    if (relation.query && is_new) {
       new_views[relation.id] = graph_.backfill(changed->find(relation.id), snapshot_);
     } else if (relation.kind == RelationKind::Table && (is_new || changes_indexes(catalog(), relation))) {
       IndexedRows& rows = tables[relation.id];
@@ -129,6 +141,7 @@ void LiveState::change_catalog(const CatalogRecord& record, const std::function<
 
   for (const RelationId id : change.dropped) {
     if (catalog().find(id) == nullptr) continue;
+    if (catalog().find(id)->sink) outboxes_.remove(*catalog().find(id));
     graph_.remove(id);
     streams_.erase(id);
     snapshot_.remove_state(id);
@@ -136,6 +149,7 @@ void LiveState::change_catalog(const CatalogRecord& record, const std::function<
   for (auto& [id, rows] : tables) snapshot_.set_state(id, {.rows = {std::move(rows)}});
   for (auto& [id, view] : new_views) {
     snapshot_.set_state(id, view->state());
+    if (view->relation().sink) outboxes_.add(view->relation());
     graph_.add(std::move(view));
   }
   for (const Relation& relation : change.relations) {
@@ -185,10 +199,13 @@ Checkpoint LiveState::save(LogPosition position) {
                     .next_arrival = next_arrival_};
   for (const auto& [id, relation] : catalog().relations()) {
     if (!relation->is_stored()) continue;
-    manifest.stored.push_back({id, snapshot_.state(id).stream.status, snapshot_.changed_at(id)});
+    const StreamStatus& status = snapshot_.state(relation->sink ? relation->sink->outbox : id).stream.status;
+    manifest.stored.push_back({id, status, snapshot_.changed_at(id)});
+    if (const ConnectorProgress* progress = snapshot_.progress(id)) manifest.stored.back().progress = *progress;
     checkpoint.relations.push_back(id);
     for (const Index& index : relation->indexes) checkpoint.relations.push_back(index.id);
-    if (relation->is_view()) {
+    if (relation->sink) outboxes_.save(*relation, checkpoint);
+    if (relation->query) {
       graph_.views().at(id)->save(checkpoint);
     } else if (relation->kind == RelationKind::Stream) {
       streams_.at(id).save({id, 0}, checkpoint);
@@ -213,11 +230,13 @@ LogPosition LiveState::load(CheckpointStore& store) {
   for (const Manifest::Item& item : manifest.stored) {
     const RelationId id = item.relation;
     const RelationPtr relation = catalog->find(id);
-    if (relation->is_view()) {
+    if (relation->sink) outboxes_.load(*relation, item.stream, store);
+    if (relation->query) {
       std::unique_ptr<View> view = graph_.load(relation, store);
       snapshot_.set_state(id, view->state());
       graph_.add(std::move(view));
     } else if (relation->kind == RelationKind::Stream) {
+      streams_.erase(id);  // A built-in one is there already.
       StreamHistory& stream = streams_.try_emplace(id, files_, relation->retention, item.stream).first->second;
       stream.load({id, 0}, store);
       graph_.set_watermark(*relation, item.stream.watermark);
@@ -229,6 +248,7 @@ LogPosition LiveState::load(CheckpointStore& store) {
       snapshot_.set_state(id, {.rows = {std::move(table)}});
     }
     snapshot_.set_changed_at(id, item.changed_at);
+    if (item.progress) snapshot_.set_progress(id, *item.progress);
   }
   catalog->reserve_ids_below(manifest.next_id);
   set_catalog(std::move(catalog));

@@ -5,7 +5,7 @@
 
 #include "engine/commit/epoch_rules.h"
 #include "engine/commit/latest_versions.h"
-#include "engine/commit/record.h"
+#include "engine/commit/outboxes.h"
 #include "executor/view_graph.h"
 
 namespace freshet {
@@ -22,6 +22,8 @@ class LiveState {
   const Catalog& catalog() const { return *snapshot_.catalog; }
   const std::map<RelationId, StreamHistory>& streams() const { return streams_; }
   const IndexedRows& table_rows(RelationId id) const { return snapshot_.state(id).rows.front(); }
+  Outboxes& outboxes() { return outboxes_; }
+  const Outboxes& outboxes() const { return outboxes_; }
   LatestVersions latest_versions(const Relation& versions) const;
 
   /// The time of the last commit or tick.
@@ -52,6 +54,7 @@ class LiveState {
  private:
   void commit(const CommitRecord& record, const std::function<void()>& log);
   void change_catalog(const CatalogRecord& record, const std::function<void()>& log);
+  void expire(const ExpireRecord& record);
   void set_catalog(std::shared_ptr<const Catalog> catalog);
   void advance_clock(int64_t time);
   void add_pending(const Write& write, int64_t time);
@@ -61,6 +64,7 @@ class LiveState {
   EpochRules rules_;
   std::map<RelationId, StreamHistory> streams_;
   Snapshot snapshot_;  // Holds the only copy of each table's rows.
+  Outboxes outboxes_{files_, graph_, snapshot_};
   std::map<RelationId, Change> pending_;
   std::map<RelationId, Epoch> written_at_;  // Of pending streams. A replay's epochs end later than the first run's.
   uint64_t pending_rows_ = 0;

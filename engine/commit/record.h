@@ -13,12 +13,31 @@
 
 namespace freshet {
 
+/// Stands in the log for the rows of a stream's write, which recovery then reads from the source again.
+struct Recipe {
+  std::string text;
+  int64_t now = 0;    ///< When the source was polled.
+  uint64_t rows = 0;  ///< That the stream accepted.
+
+  void fields(auto& archive) { archive(text, now, rows); }
+};
+
+/// What a commit does to the progress of a source.
+struct SourceAdvance {
+  RelationId relation = 0;
+  ConnectorProgress progress;
+  std::optional<Recipe> recipe;
+
+  void fields(auto& archive) { archive(relation, progress, recipe); }
+};
+
 /// A tick of the clock is a commit that has no rows, and at most moves the watermarks of idle relations.
 struct CommitRecord {
   int64_t time = 0;  ///< Never less than that of an earlier one.
   std::vector<Write> writes;
+  std::vector<SourceAdvance> advances;
 
-  void fields(auto& archive) { archive(time, writes); }
+  void fields(auto& archive) { archive(time, writes, advances); }
 };
 
 /// All DDL.
@@ -29,7 +48,7 @@ struct CatalogRecord {
   void fields(auto& archive) { archive(change, writes); }
 };
 
-/// Expiry is logged because it decides what a later view starts from.
+/// Expiry is logged because it decides what a later view starts from. For a sink, it frees what was delivered.
 struct ExpireRecord {
   RelationId stream = 0;
   uint64_t first_kept_row = 0;
@@ -37,16 +56,30 @@ struct ExpireRecord {
   void fields(auto& archive) { archive(stream, first_kept_row); }
 };
 
-using Record = std::variant<CommitRecord, CatalogRecord, ExpireRecord>;
+/// What sinks owed after the epoch that ends here. A write's `late_rows` are those that a failed sink dropped.
+struct OutboxRecord {
+  int64_t time = 0;
+  std::vector<Write> writes;
+
+  void fields(auto& archive) { archive(time, writes); }
+};
+
+using Record = std::variant<CommitRecord, CatalogRecord, ExpireRecord, OutboxRecord>;
+
+/// The 40001 of a write to a relation that is gone.
+inline Error dropped_meanwhile() {
+  return {sqlstate::kSerializationFailure, "a relation that the transaction writes to has been dropped"};
+}
 
 /// The part of a checkpoint that is in no state table.
 struct Manifest {
   struct Item {
     RelationId relation = 0;
-    StreamStatus stream;
+    StreamStatus stream;  ///< Of a sink, its outbox's.
     Epoch changed_at = 0;
+    std::optional<ConnectorProgress> progress;
 
-    void fields(auto& archive) { archive(relation, stream, changed_at); }
+    void fields(auto& archive) { archive(relation, stream, changed_at, progress); }
   };
 
   LogPosition position = 0;  ///< Of the last record that the checkpoint covers.

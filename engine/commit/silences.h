@@ -16,8 +16,9 @@ class Silences {
   void note_write(RelationId stream, int64_t now) { silences_[stream] = {now, now}; }
 
   /// Writes that move the watermark of each idle relation by as much of its silence as has not moved it yet.
-  /// Those in `backlog` have writes waiting.
-  std::vector<Write> take_advances(const LiveState& state, int64_t now, const std::set<RelationId>& backlog);
+  /// Those in `backlog` have writes waiting. One with a connector is silent only while it is among `caught_up`.
+  std::vector<Write> take_advances(const LiveState& state, int64_t now, const std::set<RelationId>& backlog,
+                                   const std::set<RelationId>& caught_up);
 
  private:
   struct Silence {

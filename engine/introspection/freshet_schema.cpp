@@ -8,18 +8,16 @@
 namespace freshet::introspection {
 namespace {
 
-/// With its schema, unless that is public.
-std::string shown_name(const Relation& relation) {
-  return relation.schema_name == kPublicSchema ? relation.name : relation.schema_name + "." + relation.name;
-}
-
 /// Other schemas' system relations would only be in the way.
 void list_relation(Listing& out, const Relation& relation) {
   if (relation.kind == RelationKind::System && relation.schema_name != kSystemSchema) return;
-  out.add({{"schema_name", relation.schema_name}, {"name", relation.name}, {"kind", kind_name(relation.kind)}});
+  const bool is_built_in = relation.is_stored() && relation.schema_name == kSystemSchema;
+  out.add({{"schema_name", relation.schema_name},
+           {"name", relation.name},
+           {"kind", std::string(is_built_in ? "system " : "").append(kind_name(relation.kind))}});
   // A connector's options may hold the means to reach another system.
   const Viewer& viewer = out.viewer();
-  if (relation.connector.empty() ? viewer.may_inspect(relation) : viewer.rights().owns(relation.permissions)) {
+  if (!relation.connector ? viewer.may_inspect(relation) : viewer.rights().owns(relation.permissions)) {
     out.set({{"definition", relation.definition}});
   }
 }
@@ -87,7 +85,8 @@ void list_view(Listing& out, const Relation& view) {
 }
 
 void list_stream(Listing& out, const Relation& stream) {
-  if (stream.kind != RelationKind::Stream || !out.viewer().may_inspect(stream)) return;
+  if (stream.kind != RelationKind::Stream || stream.schema_name == kSystemSchema || !out.viewer().may_inspect(stream))
+    return;
   const StreamStatus& status = out.snapshot().state(stream.id).stream.status;
   out.add({{"name", shown_name(stream)},
            {"rows_accepted", status.rows_accepted},
@@ -121,8 +120,16 @@ void for_each_relation(Listing& out) {
   for (const Class& object : out.viewer().relations()) list(out, *object.relation);
 }
 
+/// Sinks are no relations to PostgreSQL's catalogs.
+void list_relations(Listing& out) {
+  for_each_relation<list_relation>(out);
+  for (const auto& [id, relation] : out.viewer().catalog().relations()) {
+    if (relation->sink && out.viewer().rights().may_see(*relation)) list_relation(out, *relation);
+  }
+}
+
 constexpr Definition kDefinitions[] = {
-    {14001, "relations", "schema_name name kind definition text", for_each_relation<list_relation>},
+    {14001, "relations", "schema_name name kind definition text", list_relations},
     {14002, "view_errors", "view_name sqlstate message input text, count int8", for_each_relation<list_errors>},
     {14003, "watermarks", "name kind text, watermark timestamp, held_back_by text", for_each_relation<list_watermark>},
     {14004, "streams", "name text, rows_accepted rows_late rows_retained bytes_retained int8",

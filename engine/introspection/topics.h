@@ -21,6 +21,7 @@ Definitions database_relations();
 Definitions dependency_relations();
 Definitions empty_relations();
 Definitions freshet_relations();
+Definitions link_relations();
 Definitions procedure_relations();
 Definitions role_relations();
 Definitions session_relations();

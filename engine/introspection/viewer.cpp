@@ -31,6 +31,7 @@ char Class::relkind() const {
       return oid < kFirstSystemView ? 'r' : 'v';
     case RelationKind::View:
     case RelationKind::NamedQuery:
+    case RelationKind::Sink:
       break;
   }
   return 'v';
@@ -58,7 +59,7 @@ Viewer::Viewer(std::shared_ptr<const Catalog> catalog, std::shared_ptr<const Ses
       path_(*catalog_, *facts_) {
   std::set<std::string_view> inhabited;  // A role sees what it owns, and so the schema of that, wherever it lies.
   for (const auto& [id, relation] : catalog_->relations()) {
-    if (relation->versions_of || !rights_.may_see(*relation)) continue;
+    if (relation->versions_of || relation->sink || !rights_.may_see(*relation)) continue;
     add_classes(*relation);
     inhabited.insert(relation->schema_name);
   }

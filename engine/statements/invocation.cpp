@@ -14,7 +14,7 @@ bool Invocation::change_catalog(const Record& record, std::string_view tag, std:
   const auto receipt = coordinator.change_catalog(record, catalog().version());
   if (!receipt) return false;
   session.block.note_ddl(fmt::format("{} {}", tag, names));
-  engine().sources.follow_catalog();
+  engine().links.follow_catalog();
   if (session.settings.effects().synchronous_commit) coordinator.log().wait_until_durable(receipt->position);
   return true;
 }

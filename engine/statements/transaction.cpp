@@ -63,7 +63,7 @@ std::optional<Coordinator::Receipt> Transaction::commit(bool until_synced) {
   }
   if (writes.empty()) return std::nullopt;
   try {
-    return engine_.coordinator.commit(std::move(writes), until_synced);
+    return engine_.coordinator.commit({.writes = std::move(writes)}, until_synced);
   } catch (Error& error) {
     // A second try would see the row that won, and ON CONFLICT would deal with it.
     if (!upserted || error.code != sqlstate::kUniqueViolation) throw;

@@ -78,10 +78,23 @@ int64_t number_rows(std::span<Piece> pieces, int64_t first) {
   return first;
 }
 
+uint64_t count_rows(std::span<const Piece> pieces) {
+  uint64_t rows = 0;
+  for (const Piece& piece : pieces) rows += piece.rows;
+  return rows;
+}
+
 Stager::Stager(RowFiles& files, const Relation& relation, std::shared_ptr<const Catalog> catalog)
     : relation_(relation.id), files_(files), excerpt_files_(files) {
   time_column_ = relation.event_time ? relation.event_time->column : relation.processing_time;
   if (relation.retention.keeps_nothing() && !relation.versions_of) catalog_ = std::move(catalog);
+}
+
+Piece Stager::hold(const Batch& batch) const {
+  Piece piece{.rows = batch.size};
+  if (time_column_) piece.note_times(batch.columns[*time_column_]);
+  append_chunk(piece.bytes, batch);
+  return piece;
 }
 
 Piece Stager::stage(const Batch& batch) {

@@ -56,15 +56,19 @@ struct Piece {
 /// Sets `first_arrival` in pieces that follow each other in a stream. Returns the number after their last row's.
 int64_t number_rows(std::span<Piece> pieces, int64_t first);
 
+uint64_t count_rows(std::span<const Piece> pieces);
+
 /// What a commit does to one stream or table. A table's pieces are weighted, and those that take rows back come first.
 struct Write {
   RelationId relation = 0;
   std::vector<Piece> pieces;
   int64_t watermark = kTimeMinusInfinity;  ///< Before the commit is decided, what it asks for; then, what it leaves.
   uint64_t late_rows = 0;
-  uint64_t source_rows = 0;  ///< How many rows came from the stream's connector, late ones too.
 
-  void fields(auto& archive) { archive(relation, pieces, watermark, late_rows, source_rows); }
+  /// A connector made it, and has settled its watermark and the times at which its keys end. Not stored.
+  bool from_source = false;
+
+  void fields(auto& archive) { archive(relation, pieces, watermark, late_rows); }
 };
 
 /// Turns the batches of one write to one relation into pieces: in memory at first, and then in files of its own, which
@@ -78,6 +82,9 @@ class Stager {
   Stager(RowFiles& files, const Relation& relation, std::shared_ptr<const Catalog> catalog = nullptr);
 
   Piece stage(const Batch& batch);
+
+  /// Always in memory.
+  Piece hold(const Batch& batch) const;
 
  private:
   /// A thread takes a file to itself while it writes, since the kernel makes writers of one file take turns.

@@ -8,7 +8,7 @@ namespace freshet {
 RowFormat::RowFormat(const Relation& relation, const Index* index)
     : relation_(relation),
       head_columns_(index != nullptr ? index->columns : relation.key),
-      has_serials_(index == nullptr && relation.query && relation.query->properties.append_only) {}
+      has_serials_(index == nullptr && relation.is_view() && relation.query->properties.append_only) {}
 
 size_t RowFormat::encode(std::string& entry, const Batch& batch, size_t row) const {
   entry.clear();

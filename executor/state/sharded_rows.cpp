@@ -52,6 +52,10 @@ std::vector<OrderedTable> ShardedRows::snapshot() const {
   return parts;
 }
 
+void ShardedRows::clear() {
+  for (Share& share : shares_) share.rows = {};
+}
+
 void ShardedRows::erase_prefix(const Worker& worker, std::string_view prefix) {
   OrderedTable& rows = part(worker);
   std::string key;

@@ -19,6 +19,7 @@ class ShardedRows : public StateTable {
   OrderedTable& part(const Worker& worker) { return shares_[worker.index()].rows; }
   size_t size() const override;
   std::vector<OrderedTable> snapshot() const;
+  void clear();
 
   /// Removes the entries of the worker's part that start with `prefix`, which must not point into it.
   void erase_prefix(const Worker& worker, std::string_view prefix);

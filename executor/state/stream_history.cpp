@@ -74,7 +74,6 @@ void StreamHistory::append(const Write& write, int64_t now, int64_t first_arriva
   }
   if (retention_.keeps_nothing()) status.rows_expired = status.rows_accepted;
   status.rows_late += write.late_rows;
-  status.source_position += write.source_rows;
   status.watermark = write.watermark;
 }
 
@@ -148,6 +147,7 @@ void StreamHistory::expire_before(uint64_t row) {
   auto files = std::make_shared<StreamState::Files>(*state_.files);
   std::erase_if(*files, [&](const auto& file) { return !file_ends_.contains(file.first); });
   state_.files = std::move(files);
+  if (retention_.micros == INT64_MAX) return;  // An outbox is emptied all the time, and would make a file each time.
   if (tail_ != nullptr && !file_ends_.contains(tail_->id())) tail_ = nullptr;
 }
 

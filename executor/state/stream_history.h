@@ -14,11 +14,8 @@ struct StreamStatus {
   uint64_t rows_late = 0;
   uint64_t rows_expired = 0;
   uint64_t bytes_retained = 0;
-  uint64_t source_position = 0;  ///< How many rows its connector has given.
 
-  void fields(auto& archive) {
-    archive(watermark, rows_accepted, rows_late, rows_expired, bytes_retained, source_position);
-  }
+  void fields(auto& archive) { archive(watermark, rows_accepted, rows_late, rows_expired, bytes_retained); }
 };
 
 /// A stream at one moment. Copying it takes constant time, and the copy keeps its files from being deleted.

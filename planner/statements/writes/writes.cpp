@@ -1,4 +1,5 @@
 #include "planner/statements/writes/writes.h"
+#include "planner/statements/relations.h"
 
 #include <array>
 

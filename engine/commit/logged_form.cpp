@@ -1,0 +1,66 @@
+#include "engine/commit/logged_form.h"
+
+#include <algorithm>
+
+#include "common/archive.h"
+
+namespace freshet {
+namespace {
+
+/// Calls `visit` with each piece of a record that lies in a file. `R` is Record or const Record.
+template <class R, class Visit>
+void for_each_staged_piece(R& record, const Visit& visit) {
+  const auto visit_writes = [&](auto& holder) {
+    if constexpr (requires { holder.writes; }) {
+      for (auto& write : holder.writes) {
+        for (auto& piece : write.pieces) {
+          if (piece.in_file()) visit(piece);
+        }
+      }
+    }
+  };
+  std::visit(visit_writes, record);
+}
+
+LoggedRecord whole(const Record& record) {
+  LoggedRecord logged{to_bytes(record)};
+  logged.replay_bytes = logged.bytes.size();
+  for_each_staged_piece(record, [&](const Piece& piece) {
+    if (std::ranges::find(logged.files, piece.file) != logged.files.end()) return;
+    logged.files.push_back(piece.file);
+    logged.replay_bytes += piece.file->size();
+  });
+  return logged;
+}
+
+}  // namespace
+
+LoggedRecord logged_form(const Record& record) {
+  const auto* commit = std::get_if<CommitRecord>(&record);
+  if (commit == nullptr ||
+      std::ranges::none_of(commit->advances, [](const auto& it) { return it.recipe.has_value(); })) {
+    return whole(record);
+  }
+  CommitRecord lean{.time = commit->time, .advances = commit->advances};
+  uint64_t left_out = 0;
+  for (const Write& write : commit->writes) {
+    const auto advance = std::ranges::find(commit->advances, write.relation, &SourceAdvance::relation);
+    if (advance == commit->advances.end() || !advance->recipe) {
+      lean.writes.push_back(write);
+      continue;
+    }
+    lean.writes.push_back({.relation = write.relation, .watermark = write.watermark, .late_rows = write.late_rows});
+    for (const Piece& piece : write.pieces) left_out += piece.bytes.size() + piece.size;
+  }
+  LoggedRecord logged = whole(std::move(lean));
+  logged.replay_bytes += left_out;
+  return logged;
+}
+
+Record read_record(std::string_view bytes, RowFiles& files) {
+  auto record = from_bytes<Record>(bytes);
+  for_each_staged_piece(record, [&](Piece& piece) { piece.file = files.find(piece.file_id); });
+  return record;
+}
+
+}  // namespace freshet

@@ -1,0 +1,99 @@
+#include "engine/connectors/feed.h"
+
+#include <algorithm>
+
+#include "connectors/connector.h"
+#include "engine/connectors/intake.h"
+
+namespace freshet {
+namespace {
+
+/// Lasts as long as its Source does.
+class Feed {
+ public:
+  Feed(Coordinator& coordinator, codegen::Compiler& compiler, RowFiles& files, StatusBoard& board,
+       std::span<const RelationPtr> relations, const std::stop_token& stop)
+      : coordinator_(coordinator), board_(board) {
+    const SnapshotPtr snapshot = coordinator.snapshot();
+    coordinator.log().wait_until_durable(snapshot->epoch);  // The source may confirm where it starts.
+    for (const RelationPtr& relation : relations) {
+      if (relation->connector->paused) {
+        resting_.push_back(source_target(relation, source_progress(*relation, *snapshot).position));
+      } else {
+        targets_.push_back(
+            intakes_.emplace_back(compiler, files, relation, [&coordinator] { return coordinator.snapshot(); })
+                .target());
+      }
+    }
+    source_ = connector_of(*relations.front()).open_source(targets_, resting_, stop);
+  }
+
+  ~Feed() { vouch_for_silence(false); }
+
+  /// Returns how long to wait before the next, or nothing after the last.
+  std::optional<std::chrono::microseconds> step(const std::function<void()>& note_progress) {
+    arena_.reset();
+    const int64_t now = coordinator_.now();
+    SourcePoll poll = source_->poll(now, arena_);
+    if (!poll.chunks.empty()) vouch_for_silence(false);
+    for (SourceChunk& chunk : poll.chunks) intakes_.at(chunk.target).take(chunk, now, arena_);
+    if (!poll.standings.empty() && commit(poll, now)) note_progress();
+    vouch_for_silence(!poll.standings.empty() && !poll.partitions.empty() &&
+                      std::ranges::all_of(poll.partitions, &SourcePoll::Partition::caught_up));
+    show(poll);
+    if (poll.finished) return std::nullopt;
+    return std::chrono::microseconds(poll.wait_micros);
+  }
+
+ private:
+  bool commit(const SourcePoll& poll, int64_t now) {
+    CommitRecord proposal;
+    for (size_t i = 0; i < intakes_.size(); ++i) intakes_[i].finish(poll, poll.standings.at(i), now, proposal);
+    const bool has_news = !proposal.advances.empty();
+    if (has_news) coordinator_.log().wait_until_durable(coordinator_.commit(std::move(proposal), true).position);
+    source_->confirm();
+    return has_news;
+  }
+
+  void vouch_for_silence(bool is_caught_up) {
+    if (std::exchange(is_caught_up_, is_caught_up) == is_caught_up) return;
+    for (const SourceTarget& target : targets_) coordinator_.set_caught_up(written_id(*target.relation), is_caught_up);
+  }
+
+  void show(const SourcePoll& poll) const {
+    for (const SourceTarget& target : targets_) {
+      board_.update(target.relation->id, [&](LinkStatus& status) {
+        status.place = poll.place;
+        status.lag = poll.lag;
+        if (poll.trouble.empty())
+          status.state = poll.finished ? LinkStatus::State::Finished : LinkStatus::State::Running;
+      });
+      if (!poll.trouble.empty()) board_.report(*target.relation, poll.trouble);
+    }
+  }
+
+  Coordinator& coordinator_;
+  StatusBoard& board_;
+  std::deque<Intake> intakes_;
+  std::vector<SourceTarget> targets_;
+  std::vector<SourceTarget> resting_;
+  Arena arena_;
+  std::unique_ptr<Source> source_;
+  bool is_caught_up_ = false;
+};
+
+}  // namespace
+
+LinkThread::Work feed_work(Coordinator& coordinator, codegen::Compiler& compiler, RowFiles& files, StatusBoard& board,
+                           std::vector<RelationPtr> relations) {
+  return
+      [&, relations = std::move(relations)](const std::stop_token& stop, const std::function<void()>& note_progress) {
+        Feed feed(coordinator, compiler, files, board, relations, stop);
+        for (auto wait = feed.step(note_progress); wait && sleep_unless_stopped(*wait, stop);)
+          wait = feed.step(note_progress);
+        // A source that has finished is silent for good.
+        while (sleep_unless_stopped(std::chrono::hours(1), stop)) continue;
+      };
+}
+
+}  // namespace freshet

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/commit/coordinator.h"
+#include "engine/connectors/link_thread.h"
+
+namespace freshet {
+
+/// The work of a source that these streams or tables share: it polls, and commits rows together with positions.
+LinkThread::Work feed_work(Coordinator& coordinator, codegen::Compiler& compiler, RowFiles& files, StatusBoard& board,
+                           std::vector<RelationPtr> relations);
+
+}  // namespace freshet

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "engine/commit/coordinator.h"
+#include "engine/connectors/link_thread.h"
+
+namespace freshet {
+
+/// Keeps a thread for each source and sink that is not paused. Safe on any thread.
+class Links {
+ public:
+  Links(Coordinator& coordinator, codegen::Compiler& compiler, RowFiles& files);
+  ~Links();
+
+  /// Starts and stops threads to match the latest catalog. Those that it stops are gone when it returns.
+  void follow_catalog();
+
+  LinkStatus status(RelationId id) const { return board_.get(id); }
+
+ private:
+  Coordinator& coordinator_;
+  codegen::Compiler& compiler_;
+  RowFiles& files_;
+  StatusBoard board_;
+  std::mutex mutex_;
+  std::map<std::string, LinkThread> threads_;  // By identity.
+};
+
+}  // namespace freshet
