@@ -1,1 +1,2 @@
-freshet_library(formats PUBLIC freshet_catalog freshet_functions)
+find_package(simdjson REQUIRED)
+freshet_library(formats PUBLIC freshet_catalog freshet_functions PRIVATE simdjson::simdjson)

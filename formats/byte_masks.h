@@ -133,4 +133,8 @@ auto run_vectorized(const auto& body) {
 
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
+constexpr std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
 }  // namespace freshet

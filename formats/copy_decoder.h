@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/batch.h"
 #include "common/copy_format.h"
@@ -48,14 +49,27 @@ class CopySplitter {
 /// What was wrong, and where in the block. The caller knows how many lines came before.
 struct CopyFailure {
   Error error;
-  uint64_t line = 0;   ///< From 1.
-  std::string detail;  ///< What follows the line in the error's context, such as `, column ts: "noon"`.
+  uint64_t line = 0;        ///< From 1.
+  std::string detail;       ///< What follows the line in the error's context, such as `, column ts: "noon"`.
+  std::string_view record;  ///< In the block. Known if the record was skipped.
+
+  /// One line for a dead letter: the message, the column and the hint.
+  std::string reason() const;
+};
+
+struct RowOrigin {
+  std::string_view record;  ///< In the block.
+  uint64_t line = 0;
 };
 
 struct DecodedBlock {
   Batch rows;          ///< Points into the block and the arena.
   uint64_t lines = 0;  ///< Lines of the data that the block took.
   std::optional<CopyFailure> failure;
+
+  /// These two are filled if the format skips bad rows. What leaves the rest of the data in doubt is a failure still.
+  std::vector<CopyFailure> skipped;
+  std::vector<RowOrigin> origins;
 };
 
 class CopyDecoder {
@@ -63,8 +77,9 @@ class CopyDecoder {
   /// A NULL in a field that is not nullable is a not-null violation of `relation`.
   CopyDecoder(std::string relation, Schema fields, CopyFormat format, std::string time_zone = "UTC");
 
-  /// Checks the encoding, and stops at the first bad record. Safe to call from several threads.
-  DecodedBlock decode(const CopyBlock& block, Arena& arena) const;
+  /// Checks the encoding, and stops at the first bad record or skips them all. Safe to call from several threads.
+  DecodedBlock decode(const CopyBlock& block, Arena& arena) const { return decode(block.bytes, block.first, arena); }
+  DecodedBlock decode(std::string_view bytes, bool first, Arena& arena) const;
 
   /// The line of the block, from 1, that holds a row which decode() gave. For errors that are found later.
   uint64_t line_of_row(const CopyBlock& block, size_t row) const;

@@ -45,9 +45,9 @@ std::optional<CopyFailure> check_bytes(const Diagnosis& block, size_t record) {
       "must be quoted, with the inner one written as {}{}.",
       block.format.quote, block.format.escape, block.format.quote);
 
-  const size_t stray = index.stray_line_end().value_or(index.text().size()) - start;
+  const size_t stray = index.stray_line_end(start).value_or(index.text().size()) - start;
   if (const std::optional<size_t> invalid = find_invalid_utf8(text.substr(0, stray))) {
-    const std::string_view opening = block.starts_data ? index.text() : std::string_view();
+    const std::string_view opening = block.starts_data ? index.text() : text;
     return CopyFailure{invalid_utf8(index.text(), start + *invalid).with_hint(encoding_hint(opening, text, *invalid)),
                        index.line_at(start + *invalid)};
   }

@@ -44,10 +44,6 @@ size_t count_unquoted(std::string_view record, char byte, char quote) {
   return count;
 }
 
-bool equal_ignoring_case(std::string_view left, std::string_view right) {
-  return left.size() == right.size() && strncasecmp(left.data(), right.data(), left.size()) == 0;
-}
-
 bool names_a_column(std::string_view record, const Schema& fields, const CopyFormat& format) {
   std::string_view name = record.substr(0, record.find(format.delimiter));
   if (name.size() >= 2 && name.front() == format.quote) name = name.substr(1, name.size() - 2);
@@ -62,10 +58,23 @@ std::string separator_hint(std::string_view record, size_t found, size_t wanted,
     return fmt::format("The fields seem to be separated by {}. Use WITH ({}DELIMITER {}).", separator.name,
                        needs_csv ? "FORMAT csv, " : "", separator.literal);
   }
-  return fmt::format("The line has {} field{}, and COPY expects {}.", found, found == 1 ? "" : "s", wanted);
+  return "";
+}
+
+/// What a line is that was never meant as a row or as names.
+std::string stranger_hint(std::string_view record, bool first_line) {
+  if (first_line && record.size() == 5 && record.starts_with("sep=")) {
+    return "The first line is a spreadsheet's note of the separator. Remove it, and give the DELIMITER option.";
+  }
+  if (record.starts_with(kByteOrderMark)) return "The line starts with a byte order mark, as where files were joined.";
+  return "";
 }
 
 }  // namespace
+
+bool equal_ignoring_case(std::string_view left, std::string_view right) {
+  return left.size() == right.size() && strncasecmp(left.data(), right.data(), left.size()) == 0;
+}
 
 std::string encoding_hint(std::string_view opening, std::string_view record, size_t offset) {
   for (const auto& [signature, hint] : kSignatures) {
@@ -85,18 +94,26 @@ std::string encoding_hint(std::string_view opening, std::string_view record, siz
 
 std::string record_hint(std::string_view record, size_t found, bool first_line, const Schema& fields,
                         const CopyFormat& format) {
-  if (first_line && record.size() == 5 && record.starts_with("sep=")) {
-    return "The first line is a spreadsheet's note of the separator. Remove it, and give the DELIMITER option.";
-  }
-  if (record.starts_with(kByteOrderMark)) return "The line starts with a byte order mark, as where files were joined.";
+  if (std::string hint = stranger_hint(record, first_line); !hint.empty()) return hint;
   if (record.find_first_not_of(format.delimiter) == std::string_view::npos) {
     return "The line is an empty row. Remove it.";
   }
-  if (found != fields.size()) return separator_hint(record, found, fields.size(), format);
+  if (found != fields.size()) {
+    if (std::string hint = separator_hint(record, found, fields.size(), format); !hint.empty()) return hint;
+    return fmt::format("The line has {} field{}, and COPY expects {}.", found, found == 1 ? "" : "s", fields.size());
+  }
   if (first_line && format.header != CopyFormat::Header::None) return "";
   if (!names_a_column(record, fields, format)) return "";
   return first_line ? "The first line seems to hold column names. Use WITH (HEADER)."
                     : "The line seems to hold column names. Only the first line can be a header.";
+}
+
+std::string header_hint(std::string_view line, const CopyFormat& format) {
+  if (std::string hint = stranger_hint(line, true); !hint.empty()) return hint;
+  if (line.starts_with('{') || line.starts_with('[')) return "The data seems to be JSON.";
+  const size_t found = count_unquoted(line, format.delimiter, format.quote) + 1;
+  if (std::string hint = separator_hint(line, found, 0, format); !hint.empty()) return hint;
+  return "The first line must hold the columns' names.";
 }
 
 std::string order_hint(std::span<const std::string_view> names, const Schema& fields) {

@@ -11,12 +11,18 @@
 
 namespace freshet {
 
-/// `record` is not UTF-8 at `offset`. `opening` is how the data starts, if that is at hand.
+/// Of ASCII letters.
+bool equal_ignoring_case(std::string_view left, std::string_view right);
+
+/// `record` is not UTF-8 at `offset`. `opening` is how the data starts, or else the record.
 std::string encoding_hint(std::string_view opening, std::string_view record, size_t offset);
 
 /// `record` was cut into `found` fields and did not load.
 std::string record_hint(std::string_view record, size_t found, bool first_line, const Schema& fields,
                         const CopyFormat& format);
+
+/// For a header in which no column was found.
+std::string header_hint(std::string_view line, const CopyFormat& format);
 
 /// For a header that has just the names of `fields`, but in another order.
 std::string order_hint(std::span<const std::string_view> names, const Schema& fields);

@@ -5,13 +5,15 @@
 #include "formats/csv/csv_format.h"
 #include "formats/json/json_format.h"
 #include "formats/messages.h"
+#include "formats/raw/raw_format.h"
 
 namespace freshet {
 namespace {
 
 constexpr RecordFormat kFormats[] = {
-    {"json", nullptr, open_json_encoder},
-    {"csv", nullptr, open_csv_encoder},
+    {"json", open_json_decoder, open_json_encoder},
+    {"csv", open_csv_decoder, open_csv_encoder},
+    {"raw", open_raw_decoder, open_raw_encoder},
 };
 
 }  // namespace
@@ -23,7 +25,8 @@ const RecordFormat& record_format(std::string_view name) {
     names.push_back(format.name);
   }
   throw Error(sqlstate::kInvalidParameterValue, fmt::format("format \"{}\" is not known", name))
-      .with_hint(fmt::format("The formats are '{}'.", fmt::join(names, "', '")));
+      .with_hint(fmt::format("The formats are '{}', and in messages 'debezium-json' and 'debezium-avro'.",
+                             fmt::join(names, "', '")));
 }
 
 }  // namespace freshet

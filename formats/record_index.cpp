@@ -64,8 +64,9 @@ void RecordIndex::Numbers::make_room(size_t more) {
       if (const uint64_t all_others = group.equal(other_end); (all_others | after_other_end) != 0) {
         const uint64_t others = all_others & ~literal;
         const uint64_t followers = others << 1 | after_other_end;
-        const uint64_t strays = line_end == '\n' ? followers & ~ends : followers;
-        if (strays != 0 && !stray_line_end_) stray_line_end_ = offset + std::countr_zero(strays) - 1;
+        for (uint64_t strays = line_end == '\n' ? followers & ~ends : followers; strays != 0; strays &= strays - 1) {
+          stray_line_ends_.push_back(offset + std::countr_zero(strays) - 1);
+        }
         after_other_end = others >> 63;
         may_have_crlf_ = line_end == '\n';
       }
@@ -100,8 +101,19 @@ std::string_view RecordIndex::field(size_t record, size_t column) const {
   return between(start[0], column + 1 == field_count(record) ? without_cr(start[1] - 1) : start[1] - 1);
 }
 
+std::optional<size_t> RecordIndex::stray_line_end(size_t from) const {
+  const auto found = std::ranges::lower_bound(stray_line_ends_, from);
+  return found == stray_line_ends_.end() ? std::nullopt : std::optional<size_t>(*found);
+}
+
 uint64_t RecordIndex::line_at(size_t offset) const {
-  return 1 + std::ranges::count(text_.substr(0, offset), line_end_);
+  if (offset >= counted_bytes_) {
+    counted_lines_ += std::ranges::count(between(counted_bytes_, offset), line_end_);
+  } else {
+    counted_lines_ -= std::ranges::count(between(offset, counted_bytes_), line_end_);
+  }
+  counted_bytes_ = offset;
+  return 1 + counted_lines_;
 }
 
 }  // namespace freshet

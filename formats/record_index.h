@@ -25,12 +25,13 @@ class RecordIndex {
   bool may_have_crlf() const { return may_have_crlf_; }
   bool is_ascii() const { return ascii_; }
 
-  /// The offset of the first bare CR in data whose lines end with LF, or the other way round.
-  std::optional<size_t> stray_line_end() const { return stray_line_end_; }
+  /// The offset of the first bare CR at or after `from` in data whose lines end with LF, or the other way round.
+  std::optional<size_t> stray_line_end(size_t from = 0) const;
 
   /// Those that have their line end. Bytes may remain after them, from record_start(records()) on.
   size_t records() const { return first_fields_.size - 1; }
   uint32_t first_field(size_t record) const { return first_fields_.data[record]; }
+  std::span<const uint32_t> first_fields() const { return {first_fields_.data.get(), first_fields_.size}; }
   size_t field_count(size_t record) const { return first_field(record + 1) - first_field(record); }
   size_t record_start(size_t record) const { return field_starts()[first_field(record)]; }
 
@@ -57,7 +58,7 @@ class RecordIndex {
     return bits == 0 || word * 64 + __builtin_ctzll(bits) >= end;
   }
 
-  /// From 1.
+  /// From 1. Takes time in proportion to the distance from the last call's offset.
   uint64_t line_at(size_t offset) const;
 
  private:
@@ -79,7 +80,9 @@ class RecordIndex {
   Numbers first_fields_;
   std::vector<uint64_t> markup_;  ///< A bit for each byte; empty if none is set.
   uint64_t lines_ = 0;
-  std::optional<size_t> stray_line_end_;
+  std::vector<uint32_t> stray_line_ends_;
+  mutable size_t counted_bytes_ = 0;
+  mutable uint64_t counted_lines_ = 0;
   bool may_have_crlf_ = false;
   bool ascii_ = true;
 };

@@ -11,13 +11,13 @@
 namespace freshet {
 namespace {
 
-void append_array(std::string& out, const void* datum) {
+void append_array(std::string& out, const void* datum, JsonDocuments documents) {
   const auto array = functions::load<functions::Array>(datum);
   const functions::ArrayView elements(array);
   out += '[';
   for (size_t i = 0; i < elements.size(); ++i) {
     if (i > 0) out += ',';
-    append_json_value(out, elements.element_type(), elements[i].data());
+    append_json_value(out, elements.element_type(), elements[i].data(), documents);
   }
   out += ']';
 }
@@ -54,7 +54,7 @@ void append_json_string(std::string& out, std::string_view text) {
   out += '"';
 }
 
-void append_json_value(std::string& out, Type type, const void* datum) {
+void append_json_value(std::string& out, Type type, const void* datum, JsonDocuments documents) {
   using enum TypeId;
   if (datum == nullptr) {
     out += "null";
@@ -66,14 +66,14 @@ void append_json_value(std::string& out, Type type, const void* datum) {
     append_json_string(out, static_cast<const String*>(datum)->view());
   } else if (type.id == Timestamp || type.id == TimestampTz) {
     append_timestamp(out, type, datum);
-  } else if (type.id == Json || type.id == Jsonb) {
+  } else if ((type.id == Json || type.id == Jsonb) && documents == JsonDocuments::Nested) {
     append_document(out, type, datum);
   } else if (type.id == Bytea) {
     out += '"';
     append_base64(out, static_cast<const String*>(datum)->view());
     out += '"';
   } else if (is_array(type.id)) {
-    append_array(out, datum);
+    append_array(out, datum, documents);
   } else {
     std::string text;
     append_text(text, type, datum);
@@ -81,7 +81,7 @@ void append_json_value(std::string& out, Type type, const void* datum) {
   }
 }
 
-JsonWriter::JsonWriter(const Schema& fields) {
+JsonWriter::JsonWriter(const Schema& fields, JsonDocuments documents) : documents_(documents) {
   for (const Field& field : fields) {
     std::string prefix = prefixes_.empty() ? "" : ",";
     append_json_string(prefix, field.name);
@@ -93,7 +93,7 @@ void JsonWriter::append_row(std::string& out, const Batch& rows, size_t row) con
   out += '{';
   for (size_t column = 0; column < prefixes_.size(); ++column) {
     out += prefixes_[column];
-    append_value(out, rows, column, row);
+    append_json_value(out, rows.columns[column].type, rows.columns[column].at(row), documents_);
   }
   out += '}';
 }

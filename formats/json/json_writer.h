@@ -13,13 +13,16 @@ namespace freshet {
 /// `text` is valid UTF-8.
 void append_json_string(std::string& out, std::string_view text);
 
+/// How json and jsonb values are written.
+enum class JsonDocuments : uint8_t { Nested, InStrings };
+
 /// A null pointer gives `null`.
-void append_json_value(std::string& out, Type type, const void* datum);
+void append_json_value(std::string& out, Type type, const void* datum, JsonDocuments documents = JsonDocuments::Nested);
 
 /// Safe to use from several threads.
 class JsonWriter {
  public:
-  explicit JsonWriter(const Schema& fields);
+  explicit JsonWriter(const Schema& fields, JsonDocuments documents = JsonDocuments::Nested);
 
   /// An object with a member for each field. The batch may have further columns.
   void append_row(std::string& out, const Batch& rows, size_t row) const;
@@ -29,6 +32,7 @@ class JsonWriter {
   }
 
  private:
+  JsonDocuments documents_;
   std::vector<std::string> prefixes_;  ///< What precedes each value, such as `,"name":`.
 };
 
