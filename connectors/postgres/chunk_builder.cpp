@@ -37,31 +37,38 @@ std::string json_object(const Schema& fields, const Tuple& row, std::span<const 
 void ChunkBuilder::insert(const Tuple& row, Arena& arena) { put(row, arena); }
 
 void ChunkBuilder::update(const Tuple* before, Tuple after, Arena& arena) {
-  room_for(2, arena);  // The row with a new key may need values of the one that is removed just before it.
-  if (before != nullptr) {
-    for (size_t i = 0; i < after.size(); ++i) {
-      if (after[i].kind == Kind::Unchanged && (*before)[i].kind == Kind::Text) after[i] = (*before)[i];
-    }
-    if (std::ranges::any_of(target_.key, [&](uint32_t i) { return (*before)[i] != after[i]; })) remove(*before, arena);
+  for (size_t i = 0; before != nullptr && i < after.size(); ++i) {
+    if (after[i].kind == Kind::Unchanged && (*before)[i].kind == Kind::Text) after[i] = (*before)[i];
+  }
+  if (before != nullptr && std::ranges::any_of(target_.key, [&](uint32_t i) { return (*before)[i] != after[i]; })) {
+    remove(*before, arena);
+  } else if (!just_removed_.empty() && std::ranges::count(after, Kind::Unchanged, &Cell::kind) > 0) {
+    // If this row was a dead letter, it would get its unchanged values from that other row. Now none is removed.
+    Tuple again(after.size());
+    for (size_t i = 0; i < target_.key.size(); ++i) again[target_.key[i]] = {Kind::Text, just_removed_[i]};
+    remove(again, arena);
   }
   if (!put(after, arena)) remove(after, arena);
 }
 
 void ChunkBuilder::remove(const Tuple& row, Arena& arena) {
-  room_for(1, arena);
+  start_row(arena);
+  std::vector<std::string> key;
   for (const uint32_t field : target_.key) {
     if (row[field].kind != Kind::Text || convert(row[field], field, arena)) return;  // No row here has such a key.
+    key.emplace_back(row[field].text);
   }
   finish_row(RowAction::Remove);
+  just_removed_ = std::move(key);
 }
 
 void ChunkBuilder::clear(Arena& arena) {
-  room_for(1, arena);
+  start_row(arena);
   finish_row(RowAction::Clear);
 }
 
 bool ChunkBuilder::put(const Tuple& row, Arena& arena) {
-  IncomingRows& incoming = room_for(1, arena);
+  IncomingRows& incoming = start_row(arena);
   const size_t width = row.size();
   for (uint32_t field = 0; field < width; ++field) {
     if (const std::optional<Error> error = convert(row[field], field, arena)) {
@@ -79,9 +86,9 @@ bool ChunkBuilder::put(const Tuple& row, Arena& arena) {
   return true;
 }
 
-/// Starts the next row, as all NULL.
-IncomingRows& ChunkBuilder::room_for(size_t rows, Arena& arena) {
-  if (chunks_.empty() || chunks_.back().incoming.rows.size + rows > Batch::kTargetRows) {
+/// It is all NULL at first.
+IncomingRows& ChunkBuilder::start_row(Arena& arena) {
+  if (chunks_.empty() || chunks_.back().incoming.rows.size == Batch::kTargetRows) {
     chunks_.push_back({.target = index_, .incoming = {Batch::allocate(target_.fields, Batch::kTargetRows, arena)}});
     chunks_.back().incoming.rows.size = 0;
   }
@@ -104,6 +111,7 @@ std::optional<Error> ChunkBuilder::convert(const Cell& cell, uint32_t field, Are
 
 void ChunkBuilder::finish_row(RowAction action) {
   IncomingRows& incoming = chunks_.back().incoming;
+  just_removed_.clear();
   ++incoming.rows.size;
   incoming.actions.push_back(action);
   incoming.times.push_back(transaction_ ? transaction_->time : kTimeMinusInfinity);

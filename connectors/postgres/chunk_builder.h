@@ -29,7 +29,7 @@ class ChunkBuilder {
   void take(std::vector<SourceChunk>& chunks);
 
  private:
-  IncomingRows& room_for(size_t rows, Arena& arena);
+  IncomingRows& start_row(Arena& arena);
   bool put(const Tuple& row, Arena& arena);
   std::optional<Error> convert(const Cell& cell, uint32_t field, Arena& arena);
   void finish_row(RowAction action);
@@ -38,7 +38,8 @@ class ChunkBuilder {
   uint32_t index_;
   SourceTarget target_;
   std::optional<pgoutput::Begin> transaction_;
-  std::vector<SourceChunk> chunks_;  ///< The last is being filled.
+  std::vector<SourceChunk> chunks_;        ///< The last is being filled.
+  std::vector<std::string> just_removed_;  ///< The key of the last action, if that was a Remove.
 };
 
 }  // namespace freshet::postgres

@@ -93,7 +93,15 @@ class TableSink final : public Sink {
     return position_;
   }
 
-  void begin(uint64_t /*position*/) override {
+  void begin(uint64_t position) override {
+    if (position != position_) {
+      throw Error(
+          sqlstate::kDataCorrupted,
+          fmt::format("PostgreSQL has lost changes that it had committed: it has {} of {}", position_, position))
+          .with_hint(fmt::format(
+              "Create the sink again. To go on without them, run UPDATE {} SET position = {} WHERE sink = '{}' there.",
+              plan_.progress_table, position, link_.name));
+    }
     with_our_errors([&] {
       transaction_.emplace(session_);
       if (lock_position() != position_) {
