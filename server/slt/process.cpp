@@ -80,6 +80,7 @@ Process::Process(Command command, const std::filesystem::path& output) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(file, STDOUT_FILENO);
     dup2(file, STDERR_FILENO);
+    closefrom(STDERR_FILENO + 1);  // A library may have left sockets open to be inherited.
     if (getppid() == parent) execvpe(arguments.front(), arguments.data(), environment.data());
     std::ignore = write(STDERR_FILENO, not_found.data(), not_found.size());
     _exit(127);
