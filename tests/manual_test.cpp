@@ -1,31 +1,9 @@
 // The SQL that users are shown runs: each page of the manual and each example, through psql on a fresh server.
 
-#include <algorithm>
-#include <sstream>
-
-#include "tests/support/harness.h"
+#include "tests/support/manual.h"
 
 namespace freshet::testing {
 namespace {
-
-// Other lines become empty, so that psql's line numbers are the page's.
-std::string sql_blocks(const std::string& page) {
-  std::string script;
-  std::optional<size_t> indent;  // Of the open block.
-  std::istringstream lines(page);
-  for (std::string line; std::getline(lines, line); script += '\n') {
-    const size_t start = std::min(line.find_first_not_of(' '), line.size());
-    if (!indent) {
-      if (line.substr(start) == "```sql") indent = start;
-    } else if (line.substr(start) == "```") {
-      script += ';';
-      indent.reset();
-    } else {
-      script += line.substr(std::min(start, *indent));
-    }
-  }
-  return script;
-}
 
 std::vector<fs::path> files_in(const std::string& folder, const std::string& extension) {
   std::vector<fs::path> files;
@@ -51,7 +29,7 @@ TEST(Manual, EverySqlBlockRuns) {
   pages.push_back(fs::path(kSourceFolder) / "README.md");
   int pages_with_sql = 0;
   for (const fs::path& page : pages) {
-    const std::string script = sql_blocks(slt::read_file(page));
+    const std::string script = sql_blocks(page, "```sql");
     if (script.find(';') == std::string::npos) continue;
     ++pages_with_sql;
     expect_to_run(page, script);
