@@ -22,6 +22,29 @@ TEST(Secrets, OtherTextIsLeftAlone) {
   }
 }
 
+TEST(Secrets, OptionsOfConnectorsAreHidden) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"topic = 'orders', key = 'a'", "topic = 'orders', key = 'a'"},
+      {R"("kafka.sasl.password" = 'hunter2', a = 1)", R"("kafka.sasl.password" = '********', a = 1)"},
+      {"kafka.SASL.Password = hunter2", "kafka.SASL.Password = '********'"},
+      {"secret = -2", "secret = '********'"},
+      {R"("header.X-Api" = $$hunter2$$)", R"("header.X-Api" = '********')"},
+      {"url = 'https://host:1/hunter2?a=b'", "url = 'https://host:1/********'"},
+      {"url = 'https://host'", "url = 'https://host'"},
+      {"registry = 'http://me:hunter2@host/'", "registry = 'http://********@host/'"},
+      {"url = 'http://me:hunter2/x@host/'", "url = 'http://********'"},
+      {"dsn = 'host=a password=''hunter2 x'' user=b'", "dsn = 'host=a password=********'"},
+      {"dsn = 'postgresql://me:hunter2@host/shop?password=hunter2'",
+       "dsn = 'postgresql://********@host/shop?********'"},
+      {"dsn = 'dbname=''a b'' port=1'", "dsn = 'dbname=''a b'' port=1'"},
+  };
+  for (const auto& [given, shown] : cases) {
+    const std::string sql = "CREATE SINK k FROM v WITH (" + given + ")";
+    EXPECT_EQ(with_secret_options_hidden(sql), "CREATE SINK k FROM v WITH (" + shown + ")");
+    EXPECT_EQ(without_secrets(sql).find("hunter2"), std::string::npos) << sql;
+  }
+}
+
 TEST(Secrets, NoMistakeShowsOne) {
   for (const char* sql : {
            "CREATE ROLE a PASSWORD hunter2",
