@@ -4,6 +4,7 @@
 
 #include "connectors/datagen/datagen.h"
 #include "connectors/file/file.h"
+#include "connectors/kafka/kafka.h"
 #include "connectors/postgres/postgres.h"
 #include "connectors/webhook/webhook.h"
 
@@ -16,9 +17,8 @@ struct Entry {
 };
 
 constexpr Entry kConnectors[] = {
-    {"datagen", datagen_connector},           {"file", file_connector},
-    {"webhook", webhook_connector},           {"postgres", postgres_connector},
-    {"postgres-cdc", postgres_cdc_connector},
+    {"kafka", kafka_connector},     {"datagen", datagen_connector},   {"file", file_connector},
+    {"webhook", webhook_connector}, {"postgres", postgres_connector}, {"postgres-cdc", postgres_cdc_connector},
 };
 
 Error cannot(const Relation& relation, std::string_view what, std::string hint) {

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "connectors/kafka/consumer.h"
+#include "connectors/kafka/pacer.h"
+#include "connectors/kafka/source_setup.h"
+
+namespace freshet::kafka {
+
+/// Reads a topic from a position on. Its methods are those of Source.
+class Follower {
+ public:
+  /// Throws if the topic cannot be reached, or no longer has the position.
+  Follower(SourceSetup& setup, Position position, std::stop_token stop);
+
+  SourcePoll poll(Arena& arena);
+  void confirm();
+
+ private:
+  void start_new_partitions();
+  void gather(SourcePoll& poll, Arena& arena);
+  const Records& take(int32_t partition, Arena& arena);
+  bool has_backlog(int32_t partition) const;
+  std::optional<int64_t> time_reached(const Records& records, const Batch& rows) const;
+  void describe(SourcePoll& poll) const;
+
+  SourceSetup& setup_;
+  Position position_;
+  std::stop_token stop_;
+  Consumer consumer_;
+  bool gives_recipes_ = false;
+  int32_t started_ = 0;
+  Watcher::Sighting sighting_;
+  Pacer pacer_;
+  RecordsPool pool_;
+};
+
+}  // namespace freshet::kafka
