@@ -12,10 +12,6 @@ namespace {
 
 using functions::WideInt;
 
-// PostgreSQL's JDBC driver has these for the infinities, and Debezium passes them on in any unit.
-constexpr int64_t kJdbcInfinity = 9'223'372'036'825'200'000;
-constexpr int64_t kJdbcMinusInfinity = -9'223'372'036'832'400'000;
-
 struct Unit {
   std::string_view name;
   int64_t nanos;

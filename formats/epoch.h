@@ -10,6 +10,10 @@
 
 namespace freshet {
 
+// PostgreSQL's JDBC driver has these for the infinities, and Debezium passes them on in any unit.
+inline constexpr int64_t kJdbcInfinity = 9'223'372'036'825'200'000;
+inline constexpr int64_t kJdbcMinusInfinity = -9'223'372'036'832'400'000;
+
 constexpr bool is_temporal(TypeId id) { return id >= TypeId::Date && id <= TypeId::Time; }
 
 /// For each field, the option "COLUMN.timestamp_unit", or else `timestamp_unit`. Fields of one name get one unit.

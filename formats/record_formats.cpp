@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "formats/avro/avro_format.h"
 #include "formats/csv/csv_format.h"
 #include "formats/json/json_format.h"
 #include "formats/messages.h"
+#include "formats/protobuf/protobuf_format.h"
 #include "formats/raw/raw_format.h"
 
 namespace freshet {
@@ -14,6 +16,8 @@ constexpr RecordFormat kFormats[] = {
     {"json", open_json_decoder, open_json_encoder},
     {"csv", open_csv_decoder, open_csv_encoder},
     {"raw", open_raw_decoder, open_raw_encoder},
+    {"avro", open_avro_decoder, open_avro_encoder},
+    {"protobuf", open_protobuf_decoder, open_protobuf_encoder},
 };
 
 }  // namespace
