@@ -38,6 +38,9 @@ struct SourceChunk {
 
   /// Where a row came from, for one that the engine refuses. Without it, the row is shown as text.
   std::function<DeadLetter(size_t row)> origin;
+
+  /// A Put that the engine refuses removes the row with its key, which the other system no longer has.
+  bool refusal_removes = false;
 };
 
 struct SourcePoll {
@@ -54,14 +57,15 @@ struct SourcePoll {
 
   std::vector<SourceChunk> chunks;
 
-  /// One for each target. None in the midst of what must show whole: the engine then keeps the chunks for a later commit.
-  /// A position that differs costs a commit even without rows, so an idle source should move it seldom.
+  /// One for each target. None in the midst of what must show whole: the engine then keeps the chunks for a later
+  /// commit. A position that differs costs a commit even without rows, so an idle source should move it seldom.
   std::vector<Standing> standings;
 
   /// All partitions, of every target. Each has a watermark of its own.
   std::vector<Partition> partitions;
 
-  /// If not empty, reread() can give these very chunks again, so the log of a stream that keeps no rows holds just this.
+  /// If not empty, reread() can give these very chunks again, so the log of a stream that keeps no rows holds just
+  /// this.
   std::string recipe;
 
   int64_t wait_micros = 0;  ///< How long the engine may sleep before it polls again.

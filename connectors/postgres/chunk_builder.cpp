@@ -89,7 +89,9 @@ bool ChunkBuilder::put(const Tuple& row, Arena& arena) {
 /// It is all NULL at first.
 IncomingRows& ChunkBuilder::start_row(Arena& arena) {
   if (chunks_.empty() || chunks_.back().incoming.rows.size == Batch::kTargetRows) {
-    chunks_.push_back({.target = index_, .incoming = {Batch::allocate(target_.fields, Batch::kTargetRows, arena)}});
+    chunks_.push_back({.target = index_,
+                       .incoming = {Batch::allocate(target_.fields, Batch::kTargetRows, arena)},
+                       .refusal_removes = true});
     chunks_.back().incoming.rows.size = 0;
   }
   IncomingRows& incoming = chunks_.back().incoming;

@@ -112,23 +112,30 @@ void Intake::take_changes(SourceChunk& chunk, int64_t now, Arena& arena) {
     if (times_) times_->judge(chunk.partition, times_of(*written_, rows), now);  // No version is ever late.
     mirror_->put(rows);
   };
+  const auto time_of = [&](size_t row) { return incoming.times.empty() ? kTimeMinusInfinity : incoming.times[row]; };
+  const auto lacks_key = [&](size_t row) {
+    return std::ranges::any_of(target_.key, [&](uint32_t i) { return incoming.rows.columns[i].nulls[row] != 0; });
+  };
+  const auto refused = [&](size_t row) {
+    if (chunk.refusal_removes && !lacks_key(row)) mirror_->remove(keys, row, time_of(row));
+  };
 
   for (size_t row = 0, end = 0; row < keys.size; row = end) {
     end = row + 1;
-    const int64_t time = incoming.times.empty() ? kTimeMinusInfinity : incoming.times[row];
     std::optional<std::vector<Value>> removed = std::exchange(removed_, std::nullopt);
     if (is_plain_put(row)) {
       while (is_plain_put(end)) ++end;
-      rows_.complete(chunk, row, incoming.rows.slice(row, end - row), now, arena, put);
+      rows_.complete(chunk, row, incoming.rows.slice(row, end - row), now, arena, put, refused);
     } else if (incoming.action(row) == RowAction::Clear) {
-      mirror_->clear(time);
-    } else if (std::ranges::any_of(target_.key, [&](uint32_t i) { return incoming.rows.columns[i].nulls[row] != 0; })) {
+      mirror_->clear(time_of(row));
+    } else if (lacks_key(row)) {
       refuse_row(chunk, row, "the change does not give the primary key of its row");
     } else if (incoming.action(row) == RowAction::Remove) {
       removed_ = mirror_->find(keys, row);
-      mirror_->remove(keys, row, time);
+      mirror_->remove(keys, row, time_of(row));
     } else if (const auto old = mirror_->find(keys, row); old || removed) {
-      rows_.complete(chunk, row, with_kept_values(incoming, row, old ? *old : *removed, arena), now, arena, put);
+      rows_.complete(chunk, row, with_kept_values(incoming, row, old ? *old : *removed, arena), now, arena, put,
+                     refused);
     } else {
       refuse_row(chunk, row, "the change leaves out unchanged values, and the table has no row with its key");
     }

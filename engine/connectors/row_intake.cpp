@@ -72,7 +72,8 @@ RowIntake::RowIntake(codegen::Compiler& compiler, const SourceTarget& target)
       generated_(compiler, *target.relation, target.fields, generation_stages(*target.relation)) {}
 
 void RowIntake::complete(SourceChunk& chunk, size_t first, const Batch& fields, int64_t now, Arena& arena,
-                         const std::function<void(const Batch&)>& accept) const {
+                         const std::function<void(const Batch&)>& accept,
+                         const std::function<void(size_t row)>& refused) const {
   // A try costs as much as its rows, so tries shrink at a failure and double from there.
   for (size_t done = 0, wanted = fields.size; done < fields.size;) {
     Batch rows = fields.slice(done, std::min(wanted, fields.size - done));
@@ -85,7 +86,9 @@ void RowIntake::complete(SourceChunk& chunk, size_t first, const Batch& fields, 
     } else if (failure->row > 0) {
       wanted = failure->row;
     } else {
-      refuse_row(chunk, first + done++, std::move(failure->error.message));
+      refuse_row(chunk, first + done, std::move(failure->error.message));
+      if (refused) refused(first + done);
+      ++done;
       wanted = 1;
     }
   }

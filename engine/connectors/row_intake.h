@@ -14,9 +14,10 @@ class RowIntake {
   RowIntake(codegen::Compiler& compiler, const SourceTarget& target);
 
   /// Takes `fields`, which are the chunk's rows from `first` on. Gives `accept` runs of the target's visible columns,
-  /// in order, and adds a dead letter to the chunk for each other row.
+  /// in order, and adds a dead letter to the chunk for each other row, of which it then tells `refused`.
   void complete(SourceChunk& chunk, size_t first, const Batch& fields, int64_t now, Arena& arena,
-                const std::function<void(const Batch&)>& accept) const;
+                const std::function<void(const Batch&)>& accept,
+                const std::function<void(size_t row)>& refused = {}) const;
 
  private:
   const Relation given_;  // Has the fields alone, so that no expression meets a NULL that it was promised not to.

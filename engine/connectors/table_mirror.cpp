@@ -22,6 +22,7 @@ TableMirror::TableMirror(const Relation& table, const Snapshot& snapshot, RowFil
 }
 
 void TableMirror::put(const Batch& rows) {
+  for (size_t row = 0; row < rows.size && !cleared_.empty(); ++row) cleared_.erase(key_of(rows, row));
   if (latest_) return add_versions(rows, false);
   for (size_t row = 0; row < rows.size; ++row) {
     if (look_up(rows, row)) plain_->erase(found_, 0);
@@ -43,15 +44,33 @@ void TableMirror::remove(const Batch& rows, size_t row, int64_t time) {
 void TableMirror::clear(int64_t time) {
   const IndexedRows changes = latest_ ? latest_->changes() : plain_->changes();
   read_rows(table_, {&committed_, 1}, changes, {std::vector(table_.columns.size(), true)}, [&](const Batch& rows) {
-    for (size_t row = 0; row < rows.size; ++row) remove(rows, row, time);
+    for (size_t row = 0; row < rows.size; ++row) {
+      if (latest_ && time == kTimeMinusInfinity) {
+        append_packed(cleared_[key_of(rows, row)], rows, row);
+      } else {
+        remove(rows, row, time);
+      }
+    }
     return true;
   });
 }
 
 std::vector<Piece> TableMirror::take_pieces() {
   if (plain_) return stage_changes(table_, plain_->changes().rows, stager_);
+  const Batch cleared = Batch::allocate(table_.columns, 1, arena_);
+  for (const auto& [key, packed] : cleared_) {
+    std::string_view bytes = packed;
+    read_packed(bytes, cleared, 0);
+    remove(cleared, 0, kTimeMinusInfinity);
+  }
   stage_versions();
   return std::move(pieces_);
+}
+
+std::string TableMirror::key_of(const Batch& rows, size_t row) const {
+  std::string key;
+  append_ordered(key, rows, row, table_.key);
+  return key;
 }
 
 bool TableMirror::look_up(const Batch& rows, size_t row) {

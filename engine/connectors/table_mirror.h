@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "engine/commit/latest_versions.h"
 #include "executor/rows.h"
@@ -25,6 +26,8 @@ class TableMirror {
   std::vector<Piece> take_pieces();
 
  private:
+  std::string key_of(const Batch& rows, size_t row) const;
+
   /// Unpacks the row with that key into `found_`.
   bool look_up(const Batch& rows, size_t row);
   void end_found(int64_t time);
@@ -38,6 +41,10 @@ class TableMirror {
   Stager stager_;
   std::optional<TableChanges> plain_;
   std::optional<LatestVersions> latest_;
+
+  /// The packed rows, by key, of a versioned table that was cleared at no known time, as for a reload. They end only if
+  /// they are not put again, since an end at the watermark would hide any older version that follows it.
+  std::map<std::string, std::string> cleared_;
 
   std::deque<std::string> unstaged_versions_;  // Packed.
   std::vector<Piece> pieces_;
