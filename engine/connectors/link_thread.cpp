@@ -4,9 +4,24 @@
 #include <spdlog/spdlog.h>
 
 #include "common/clock.h"
+#include "connectors/retry_later.h"
 #include "engine/connectors/outside_text.h"
 
 namespace freshet {
+namespace {
+
+/// Inside a catch block: how long the other system has asked to be left alone.
+std::chrono::milliseconds wait_asked_for() {
+  try {
+    throw;
+  } catch (const RetryLater& refusal) {
+    return refusal.wait;
+  } catch (...) {
+    return {};
+  }
+}
+
+}  // namespace
 
 LinkStatus StatusBoard::get(RelationId id) const {
   const std::scoped_lock lock(mutex_);
@@ -45,13 +60,16 @@ LinkThread::LinkThread(StatusBoard& board, std::vector<RelationPtr> relations, W
     pthread_setname_np(pthread_self(), relations_.front()->sink ? "freshet-sink" : "freshet-source");
     std::chrono::milliseconds wait = kFirstWait;
     while (true) {
+      std::chrono::milliseconds asked_for{};
       try {
         return work(stop, [&] { wait = kFirstWait; });
       } catch (...) {
         if (stop.stop_requested()) return;
         for (const RelationPtr& relation : relations_) board.report(*relation, describe_error(current_error()));
+        asked_for = wait_asked_for();
       }
-      if (!sleep_unless_stopped(std::exchange(wait, std::min(2 * wait, kLongestWait)), stop)) return;
+      if (!sleep_unless_stopped(std::max(wait, asked_for), stop)) return;
+      wait = std::min(2 * wait, kLongestWait);
     }
   });
 }
