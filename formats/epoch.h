@@ -1,6 +1,6 @@
 #pragma once
 
-// Numbers that stand for times. Their unit is declared and never guessed: 1972 in nanoseconds is 4000 in microseconds.
+// Numbers that stand for times. Their unit is declared and never guessed: 1972 in nanoseconds is 3968 in microseconds.
 
 #include <vector>
 

@@ -65,7 +65,36 @@ def value_seeds() -> Iterator[bytes]:
         yield from (bytes([index, 1]) + bytes(size) for size in (1, 2, 4, 8, 12, 16))
 
 
-SEEDS = {"sql": sql_seeds, "protocol": protocol_seeds, "value": value_seeds}
+def text_formats_seeds() -> Iterator[bytes]:
+    """Each way of reading, with a few values for every type."""
+    decimal = (
+        b'{"fields":[{"field":"after","fields":[{"field":"v","parameters":'
+        b'{"scale":"2"},'
+        b'"name":"org.apache.kafka.connect.data.Decimal"}]}]}'
+    )
+    scaled = b'{"scale":1,"value":"MDk="}'
+    for value in (b"1.5", b'"MDk="', b'["\\u00e9"]', b'"2024-01-31T10:00:00Z"', scaled):
+        row = b'{"id":1,"v":%s}' % value
+        event = b'{"op":"u","before":{"id":2},"after":%s}' % row
+        ways = [
+            b"1\0%s\0[%s]" % (row, row),
+            b'{"id":1}\0{"a":%s}' % row,
+            b'"1"\0%s\0{"schema":%s,"payload":%s}' % (event, decimal, event),
+            b"1\0" + b"1,%s\r\n2,\0" % value,
+            b"1\0V,id\n%s,1" % value,
+            b"%s\n[%s,\n%s]" % (row, row, row),
+            b"V,id\n%s,1\n" % value,
+        ]
+        for way, data in enumerate(ways):
+            yield from (bytes([way, index]) + data for index in range(MOST_TYPES))
+
+
+SEEDS = {
+    "text_formats": text_formats_seeds,
+    "sql": sql_seeds,
+    "protocol": protocol_seeds,
+    "value": value_seeds,
+}
 
 
 def main() -> NoReturn:
