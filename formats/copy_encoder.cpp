@@ -28,6 +28,11 @@ CopyEncoder::CopyEncoder(CopyFormat format, std::string time_zone)
   }
 }
 
+void CopyEncoder::begin(std::string& out, const Schema& fields) {
+  if (format_.kind == CopyFormat::Kind::Json) json_.emplace(fields);
+  if (format_.header != CopyFormat::Header::None) append_header(out, fields);
+}
+
 void CopyEncoder::append_header(std::string& out, const Schema& fields) {
   for (size_t i = 0; i < fields.size(); ++i) {
     if (i > 0) out += format_.delimiter;
@@ -44,6 +49,11 @@ void CopyEncoder::append_row(std::string& out, const Batch& batch, size_t row) {
   if (format_.kind == CopyFormat::Kind::Binary) {
     begin_binary_record(out, static_cast<int16_t>(batch.columns.size()));
     for (const Column& column : batch.columns) append_binary_field(out, column.type, column.at(row));
+    return;
+  }
+  if (json_) {
+    json_->append_row(out, batch, row);
+    out += '\n';
     return;
   }
   for (size_t i = 0; i < batch.columns.size(); ++i) {

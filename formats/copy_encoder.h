@@ -1,12 +1,14 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "common/batch.h"
 #include "common/copy_format.h"
+#include "formats/json/json_writer.h"
 
 namespace freshet {
 
@@ -14,6 +16,9 @@ namespace freshet {
 class CopyEncoder {
  public:
   explicit CopyEncoder(CopyFormat format, std::string time_zone = "UTC");
+
+  /// What precedes the rows, if anything. JSON needs this call, for the names.
+  void begin(std::string& out, const Schema& fields);
 
   void append_header(std::string& out, const Schema& fields);
   void append_row(std::string& out, const Batch& batch, size_t row);
@@ -30,6 +35,7 @@ class CopyEncoder {
   std::string time_zone_;
   std::array<bool, 256> special_{};  ///< The bytes that need a backslash in text, or quotes in CSV.
   std::vector<bool> force_quote_;    ///< By column, up to the last that is forced.
+  std::optional<JsonWriter> json_;
   std::string value_;
   bool begun_ = false;
 };

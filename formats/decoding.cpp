@@ -26,6 +26,11 @@ Schema all_nullable(Schema fields) {
   return fields;
 }
 
+Schema with_missing_flags(Schema fields, size_t count) {
+  fields.resize(fields.size() + count, {.type = TypeId::Bool});
+  return fields;
+}
+
 void copy_datum(const Column& from, size_t from_row, const Column& to, size_t to_row) {
   const size_t width = to.type.width();
   to.nulls[to_row] = from.nulls[from_row];

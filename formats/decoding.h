@@ -18,6 +18,9 @@ std::string reason_of(const Error& error, std::string_view place = "");
 /// The same with every field nullable: the engine checks constraints, not a decoder.
 Schema all_nullable(Schema fields);
 
+/// The fields, and after them the columns that CopyFormat::defaulted speaks of.
+Schema with_missing_flags(Schema fields, size_t count);
+
 /// Long text stays where it is.
 void copy_datum(const Column& from, size_t from_row, const Column& to, size_t to_row);
 

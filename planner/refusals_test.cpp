@@ -34,7 +34,7 @@ TEST_F(Refusals, NothingUnsupportedIsIgnored) {
            "SELECT 'a' COLLATE \"en_US\"",
            "SELECT 1::numeric(39)",
            "COPY t FROM STDIN WHERE id > 1",
-           "COPY t FROM STDIN (ON_ERROR ignore)",
+           "COPY t FROM STDIN (FORMAT binary, ON_ERROR ignore)",
            "CREATE TABLE e (a int, arrived AS PROCTIME())",
            "CREATE OR REPLACE VIEW old AS SELECT 1",
            "CREATE VIEW v AS SELECT now() FROM s",

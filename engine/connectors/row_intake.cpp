@@ -1,6 +1,7 @@
 #include "engine/connectors/row_intake.h"
 
 #include <algorithm>
+#include "engine/around_failures.h"
 
 #include "executor/rows.h"
 
@@ -74,24 +75,15 @@ RowIntake::RowIntake(codegen::Compiler& compiler, const SourceTarget& target)
 void RowIntake::complete(SourceChunk& chunk, size_t first, const Batch& fields, int64_t now, Arena& arena,
                          const std::function<void(const Batch&)>& accept,
                          const std::function<void(size_t row)>& refused) const {
-  // A try costs as much as its rows, so tries shrink at a failure and double from there.
-  for (size_t done = 0, wanted = fields.size; done < fields.size;) {
-    Batch rows = fields.slice(done, std::min(wanted, fields.size - done));
+  const auto complete = [&](Batch& rows) {
     std::optional<RowError> failure = defaults_.complete(rows, now, arena);
-    if (!failure) failure = generated_.complete(rows, now, arena);
-    if (!failure) {
-      accept(rows);
-      done += rows.size;
-      wanted = 2 * rows.size;
-    } else if (failure->row > 0) {
-      wanted = failure->row;
-    } else {
-      refuse_row(chunk, first + done, std::move(failure->error.message));
-      if (refused) refused(first + done);
-      ++done;
-      wanted = 1;
-    }
-  }
+    return failure ? failure : generated_.complete(rows, now, arena);
+  };
+  const auto refuse = [&](RowError failure) {
+    refuse_row(chunk, first + failure.row, std::move(failure.error.message));
+    if (refused) refused(first + failure.row);
+  };
+  complete_around_failures(fields, complete, [&](size_t /*first_row*/, const Batch& rows) { accept(rows); }, refuse);
 }
 
 void refuse_row(SourceChunk& chunk, size_t row, std::string reason) {

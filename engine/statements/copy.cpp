@@ -1,100 +1,68 @@
 #include "engine/statements/copy.h"
 
-#include <fmt/core.h>
-
-#include "engine/statements/row_writer.h"
+#include "engine/statements/copy_loader.h"
 #include "formats/binary_copy.h"
-#include "formats/copy_decoder.h"
+#include "formats/csv/named_decoder.h"
+#include "formats/json/json_copy.h"
 
 namespace freshet {
 namespace {
 
 /// Decodes blocks on the pool, a few at a time, and takes their results in the order of the data.
-template <class Decoder>
-class CopyLoader {
+template <class Decoder, class Block>
+class CopyPipeline {
  public:
-  CopyLoader(Execution& execution, const planned::CopyFrom& copy, Decoder decoder)
+  CopyPipeline(Execution& execution, const planned::CopyFrom& copy, Decoder decoder)
       : execution_(execution),
-        target_(*copy.target),
         decoder_(std::move(decoder)),
-        completer_(execution.engine.compiler, target_, copy.fields, copy.completion),
-        writer_(execution, copy.target),
+        loader_(execution, copy),
         slots_(2 * execution.engine.pool.size() + 2) {}
 
-  ~CopyLoader() {
+  ~CopyPipeline() {
     for (Slot& slot : slots_) {
       if (slot.done.valid()) slot.done.wait();
     }
   }
 
-  void add(CopyBlock block) {
+  void add(Block block) {
+    if constexpr (std::is_same_v<Decoder, NamedCopyDecoder>) {
+      if (block.first) decoder_.read_header(block.bytes);
+    }
     Slot& slot = slots_[next_slot_++ % slots_.size()];
     collect(slot);
     slot.block = std::move(block);
-    const auto task = std::make_shared<std::packaged_task<void()>>([this, &slot] { decode(slot); });
+    slot.line_of_row = [this, &slot](size_t row) { return decoder_.line_of_row(slot.block, row); };
+    const auto task = std::make_shared<std::packaged_task<void()>>([this, &slot] {
+      slot.arena.reset();
+      slot.decoded = decoder_.decode(slot.block, slot.arena);
+      loader_.prepare(slot);
+    });
     slot.done = task->get_future();
     execution_.engine.pool.post([task] { (*task)(); });
   }
 
   uint64_t finish() {
     for (size_t i = 0; i < slots_.size(); ++i) collect(slots_[next_slot_++ % slots_.size()]);
-    writer_.finish();
-    return rows_;
+    return loader_.finish();
   }
 
  private:
-  struct Slot {
-    CopyBlock block;
-    Arena arena;
-    DecodedBlock decoded;
-    Piece staged;
+  struct Slot : CopyLoader::Load {
+    Block block;
     std::future<void> done;
   };
-
-  void decode(Slot& slot) {
-    slot.arena.reset();
-    slot.decoded = decoder_.decode(slot.block, slot.arena);
-    Batch& rows = slot.decoded.rows;
-    if (slot.decoded.failure || rows.size == 0) return;
-    if (auto refused = completer_.complete(rows, execution_.query.now, slot.arena)) {
-      slot.decoded.failure = failure_of(slot, std::move(*refused));
-    } else if (target_.kind == RelationKind::Stream) {
-      slot.staged = writer_.stager().stage(rows);
-    }
-  }
 
   void collect(Slot& slot) {
     if (!slot.done.valid()) return;
     slot.done.get();
-    DecodedBlock& decoded = slot.decoded;
-    if (!decoded.failure && decoded.rows.size > 0) {
-      if (target_.kind == RelationKind::Stream) {
-        writer_.add(std::move(slot.staged));
-      } else if (auto refused = writer_.insert(decoded.rows)) {
-        decoded.failure = failure_of(slot, std::move(*refused));
-      }
-    }
-    if (auto& failure = decoded.failure) {
-      throw std::move(failure->error)
-          .with_context(fmt::format("COPY {}, line {}{}", target_.name, lines_ + failure->line, failure->detail));
-    }
-    lines_ += decoded.lines;
-    rows_ += decoded.rows.size;
-  }
-
-  CopyFailure failure_of(const Slot& slot, RowError refused) const {
-    return {std::move(refused.error), decoder_.line_of_row(slot.block, refused.row)};
+    loader_.write(slot);
   }
 
   Execution& execution_;
-  const Relation& target_;
   Decoder decoder_;
-  RowCompleter completer_;
-  RowWriter writer_;
+  CopyLoader loader_;
   std::vector<Slot> slots_;
   size_t next_slot_ = 0;
-  uint64_t lines_ = 0;
-  uint64_t rows_ = 0;
 };
 
 Format wire_format(const CopyFormat& format) {
@@ -102,14 +70,15 @@ Format wire_format(const CopyFormat& format) {
 }
 
 uint64_t load(Execution& execution, const planned::CopyFrom& copy, auto splitter, auto decoder) {
-  CopyLoader loader(execution, copy, std::move(decoder));
+  using Block = decltype(splitter.finish())::value_type;
+  CopyPipeline<decltype(decoder), Block> pipeline(execution, copy, std::move(decoder));
   execution.client.begin_copy_in(copy.fields.size(), wire_format(copy.format));
   while (const auto bytes = execution.client.read_copy_data()) {
     execution.check_cancelled();
-    if (auto block = splitter.feed(*bytes)) loader.add(std::move(*block));
+    if (auto block = splitter.feed(*bytes)) pipeline.add(std::move(*block));
   }
-  if (auto block = splitter.finish()) loader.add(std::move(*block));
-  return loader.finish();
+  if (auto block = splitter.finish()) pipeline.add(std::move(*block));
+  return pipeline.finish();
 }
 
 }  // namespace
@@ -119,14 +88,20 @@ uint64_t run_copy_from(Execution& execution, const planned::CopyFrom& copy) {
   if (copy.format.kind == CopyFormat::Kind::Binary) {
     return load(execution, copy, BinaryCopySplitter(copy.fields.size()), BinaryCopyDecoder(relation, copy.fields));
   }
-  return load(execution, copy, CopySplitter(copy.format),
-              CopyDecoder(relation, copy.fields, copy.format, execution.client.time_zone));
+  const std::string& zone = execution.client.time_zone;
+  if (copy.format.kind == CopyFormat::Kind::Json) {
+    return load(execution, copy, JsonCopySplitter(), JsonCopyDecoder(copy.fields, copy.format, zone));
+  }
+  if (copy.format.header == CopyFormat::Header::Names) {
+    return load(execution, copy, CopySplitter(copy.format), NamedCopyDecoder(relation, copy.fields, copy.format, zone));
+  }
+  return load(execution, copy, CopySplitter(copy.format), CopyDecoder(relation, copy.fields, copy.format, zone));
 }
 
 CopyOut::CopyOut(Client& client, const CopyFormat& format, const Schema& fields)
     : client_(client), encoder_(format, client.time_zone) {
   client_.begin_copy_out(fields.size(), wire_format(format));
-  if (format.header != CopyFormat::Header::None) encoder_.append_header(record_, fields);
+  encoder_.begin(record_, fields);
   send_record();
 }
 

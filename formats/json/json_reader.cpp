@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "formats/byte_masks.h"
+#include "formats/decoding.h"
 #include "formats/json/json_column.h"
 
 namespace freshet {
@@ -56,9 +57,9 @@ struct JsonReader::Reading : JsonRows {
 };
 
 JsonReader::JsonReader(JsonLayout layout)
-    : layout_(std::move(layout)), output_(layout_.fields), finder_(paths_of(layout_), layout_.needs_match) {
-  output_.resize(output_.size() + layout_.defaulted.size(), {.type = TypeId::Bool});
-}
+    : layout_(std::move(layout)),
+      output_(with_missing_flags(layout_.fields, layout_.defaulted.size())),
+      finder_(paths_of(layout_), layout_.needs_match) {}
 
 JsonRows JsonReader::read(std::span<const std::string_view> records, Arena& arena) {
   Reading reading{{Batch::allocate(output_, records.size(), arena)}, records, arena};

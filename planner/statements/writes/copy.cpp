@@ -1,3 +1,4 @@
+#include "planner/algebra/expressions.h"
 #include "planner/binder/query.h"
 #include "planner/expressions/expression_binder.h"
 #include "planner/optimizer/fold.h"
@@ -42,6 +43,17 @@ BoundQuery bind_copied_relation(Context& context, const ast::Copy& syntax) {
   return bind_query(context, {.body = std::move(select)});
 }
 
+/// Where the data names its columns, any may be missing. Returns the columns that the decoder then gives.
+Schema allow_missing_columns(planned::CopyFrom& copy, std::span<const uint32_t> given) {
+  for (uint32_t i = 0; i < given.size(); ++i) {
+    copy.fields[i].nullable = true;
+    if (copy.target->rules[given[i]].default_value) copy.format.defaulted.push_back(i);
+  }
+  Schema decoded = copy.fields;
+  decoded.resize(decoded.size() + copy.format.defaulted.size(), {.type = TypeId::Bool});
+  return decoded;
+}
+
 }  // namespace
 
 planned::CopyFrom plan_copy_from(Context& context, const ast::Copy& syntax) {
@@ -53,7 +65,7 @@ planned::CopyFrom plan_copy_from(Context& context, const ast::Copy& syntax) {
   copy.format = bind_copy_options(syntax, copy.fields);
 
   // Generated columns come second, so that they see the very value of a default such as random().
-  Schema input = copy.fields;
+  Schema input = copy.format.goes_by_names() ? allow_missing_columns(copy, given) : copy.fields;
   const auto add_stage = [&](std::vector<Expr> row) {
     if (row == columns_of(input)) return;
     Schema output;
@@ -66,8 +78,14 @@ planned::CopyFrom plan_copy_from(Context& context, const ast::Copy& syntax) {
     input = std::move(output);
     copy.completion.push_back({std::move(row)});
   };
-  add_stage(with_defaults(context, target, input, given));
-  std::vector<Expr> row = columns_of(input);
+  std::vector<Expr> row = with_defaults(context, target, input, given);
+  for (size_t i = 0; i < copy.format.defaulted.size(); ++i) {
+    const uint32_t column = given[copy.format.defaulted[i]];
+    row[column] = compound(Expr::Kind::Case, row[column].type,
+                           {column_of(input, given.size() + i), default_of(context, target, column), row[column]});
+  }
+  add_stage(std::move(row));
+  row = columns_of(input);
   compute_generated(target, row);
   add_stage(std::move(row));
   return copy;

@@ -15,8 +15,9 @@ Error misplaced(const ast::Option& option, std::string_view place) {
                   place);
 }
 
-Error refused_in_binary(const ast::Option& option, sqlstate::Code code) {
-  return error_at(option.name.position, code, "cannot specify {} in BINARY mode", option.name.text);
+Error refused_in(CopyFormat::Kind kind, const ast::Option& option, sqlstate::Code code) {
+  return error_at(option.name.position, code, "cannot specify {} in {} mode", option.name.text,
+                  kind == CopyFormat::Kind::Json ? "JSON" : "BINARY");
 }
 
 char character_of(const ast::Option& option) {
@@ -46,17 +47,26 @@ std::vector<uint32_t> columns_of(const ast::Option& option, const Schema& fields
 
 CopyFormat defaults_for(std::span<const ast::Option> options) {
   const auto option = std::ranges::find(options, "format", [](const ast::Option& o) { return o.name.text; });
-  const size_t format = option == options.end() ? 0 : choice_of(*option, {"text", "csv", "binary"});
-  if (format == 2) return {.kind = CopyFormat::Kind::Binary};
+  const size_t format = option == options.end() ? 0 : choice_of(*option, {"text", "csv", "binary", "json"});
+  if (format >= 2) return {.kind = format == 2 ? CopyFormat::Kind::Binary : CopyFormat::Kind::Json};
   return format == 0 ? CopyFormat{} : CopyFormat{.kind = CopyFormat::Kind::Csv, .delimiter = ',', .null = ""};
 }
 
 CopyFormat::Header header_of(const ast::Option& option, bool from) {
-  if (!option.value || lower_case(*option.value) != "match") {
+  const std::string word = lower_case(option.value.value_or(""));
+  if (word != "match" && word != "names") {
     return boolean_of(option) ? CopyFormat::Header::Present : CopyFormat::Header::None;
   }
-  if (from) return CopyFormat::Header::Match;
-  throw error_at(option.value_position, sqlstate::kFeatureNotSupported, "cannot use \"match\" with HEADER in COPY TO");
+  if (from) return word == "match" ? CopyFormat::Header::Match : CopyFormat::Header::Names;
+  throw error_at(option.value_position, sqlstate::kFeatureNotSupported, "cannot use \"{}\" with HEADER in COPY TO",
+                 word);
+}
+
+bool skips_bad_rows(const ast::Option& option, CopyFormat::Kind kind, bool from) {
+  if (choice_of(option, {"stop", "ignore"}) == 0) return false;
+  if (!from) throw misplaced(option, "in COPY FROM");
+  if (kind == CopyFormat::Kind::Binary) throw refused_in(kind, option, sqlstate::kFeatureNotSupported);
+  return true;
 }
 
 /// Options that are accepted only with the value that holds anyway. False for any other name.
@@ -65,8 +75,6 @@ bool accept_fixed(const ast::Option& option) {
   if (name == "encoding") {
     const std::string encoding = lower_case(text_of(option));
     if (encoding != "utf8" && encoding != "utf-8") throw unsupported_option(option, "Convert the data to UTF-8.");
-  } else if (name == "on_error") {
-    if (choice_of(option, {"stop", "ignore"}) == 1) throw unsupported_option(option, "A bad row fails the whole COPY.");
   } else if (name == "freeze") {
     if (boolean_of(option)) throw unsupported_option(option, "Leave it out.");
   } else {
@@ -89,13 +97,19 @@ CopyFormat bind_copy_options(const ast::Copy& syntax, const Schema& fields) {
     }
     if (forces && syntax.from == (name == "force_quote"))
       throw misplaced(option, syntax.from ? "in COPY TO" : "in COPY FROM");
-    const bool binary = format.kind == CopyFormat::Kind::Binary;
-    if (binary && (name == "delimiter" || name == "null")) throw refused_in_binary(option, sqlstate::kSyntaxError);
+    const bool delimited = format.kind == CopyFormat::Kind::Text || format.kind == CopyFormat::Kind::Csv;
+    if (!delimited && (name == "delimiter" || name == "null"))
+      throw refused_in(format.kind, option, sqlstate::kSyntaxError);
 
     if (name == "header") {
       format.header = header_of(option, syntax.from);
-      if (binary && format.header != CopyFormat::Header::None)
-        throw refused_in_binary(option, sqlstate::kFeatureNotSupported);
+      if (!delimited && format.header != CopyFormat::Header::None)
+        throw refused_in(format.kind, option, sqlstate::kFeatureNotSupported);
+    } else if (name == "on_error") {
+      format.skips_bad_rows = skips_bad_rows(option, format.kind, syntax.from);
+    } else if (name == "timestamp_unit") {
+      if (format.kind != CopyFormat::Kind::Json || !syntax.from) throw misplaced(option, "in COPY FROM in JSON mode");
+      format.timestamp_unit = parse_time_unit(name, lower_case(text_of(option)));
     } else if (name == "delimiter") {
       format.delimiter = character_of(option);
     } else if (name == "null") {
