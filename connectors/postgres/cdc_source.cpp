@@ -24,6 +24,7 @@ constexpr Lsn kNoLsn = std::numeric_limits<Lsn>::max();
 ///  2. The stream is closed, and the new tables are read.
 ///  3. The stream starts again from the snapshot's place, and each table skips what it has. No standings are given
 ///     from step 2 until it is back where it was, so all tables show one moment.
+/// Beside a table that is being reset, whose old rows stand still, the others do not go on in step 1.
 class CdcSource final : public Source {
  public:
   CdcSource(std::span<const SourceTarget> targets, std::span<const SourceTarget> resting, std::stop_token stop)
@@ -34,9 +35,11 @@ class CdcSource final : public Source {
       resting_at_ = std::min(resting_at_, Position::parse(target.position).lsn.value_or(kNoLsn));
     }
 
-    if (least_position() != kNoLsn) start_stream();
+    const bool is_under_way = least_position() != kNoLsn;
+    loading_ = std::ranges::count(targets, Position::kReset, &SourceTarget::position) > 0;
+    if (is_under_way) loading_ ? check_slot() : start_stream();
     if (std::ranges::all_of(replicas_, &Replica::loaded)) return;
-    if (stream_ || (resting_at_ != kNoLsn && upstream_.slot_position())) {
+    if (is_under_way || (resting_at_ != kNoLsn && upstream_.slot_position())) {
       snapshot_.emplace(link_.running(), link_.name + "_load", Snapshot::Slot::Temporary, stop_);
     } else {
       upstream_.drop_slot();
@@ -88,7 +91,7 @@ class CdcSource final : public Source {
 
   bool is_whole() const {
     if (loading_) return false;
-    return stream_ ? !stream_->transaction() && stream_->reached() >= whole_at_ : whole_at_ == 0;
+    return stream_ ? !stream_->transaction() && stream_->reached() >= whole_at_ : least_position() >= whole_at_;
   }
 
   void advance() {
@@ -98,8 +101,7 @@ class CdcSource final : public Source {
   }
 
   std::string place() {
-    if (loading_) return "reading the snapshot";
-    if (snapshot_) return "waiting for a snapshot";
+    if (snapshot_) return loading_ && snapshot_->has_place() ? "reading the snapshot" : "waiting for a snapshot";
     return "LSN " + lsn_text(least_position());
   }
 
@@ -140,6 +142,7 @@ class CdcSource final : public Source {
 
   void load(Instant deadline, Arena& arena) {
     const Lsn place = *snapshot_->place(deadline);
+    whole_at_ = std::max(whole_at_, place);
     if (stream_) {
       advance();
       whole_at_ = stream_->reached();
@@ -185,7 +188,7 @@ class CdcSource final : public Source {
   std::optional<ChangeStream> stream_;
   std::optional<Snapshot> snapshot_;
 
-  bool loading_ = false;    ///< In step 2.
+  bool loading_ = false;    ///< In step 2, or before it for a reset.
   Lsn whole_at_ = 0;        ///< Where step 3 ends.
   bool withheld_ = false;   ///< The last poll had no standings.
   bool must_move_ = false;  ///< The next standings take the stream's position.

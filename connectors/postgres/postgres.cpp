@@ -41,11 +41,12 @@ class CdcConnector final : public Connector {
   }
 
   std::string find_position(const SourceTarget& target, std::string_view point, std::stop_token stop) const override {
-    if (point != Position::kUnloaded) {
+    if (point != Position::kReset) {
       throw unsupported(fmt::format("RESET TO '{}' with connector \"postgres-cdc\"", point),
                         "PostgreSQL keeps no old changes. RESET TO 'snapshot' loads the table again.");
     }
-    return create_source(target, std::move(stop));
+    create_source(target, std::move(stop));
+    return std::string(Position::kReset);
   }
 
   void create_sink(const SinkSpec& /*spec*/, std::stop_token /*stop*/) const override {

@@ -7,19 +7,19 @@
 namespace freshet::postgres {
 
 Position Position::parse(std::string_view text) {
-  if (text == kUnloaded) return {};
+  if (text == kNew || text == kReset) return {};
   const size_t space = text.find(' ');
   return {parse_lsn(text.substr(0, space)), std::string(text.substr(space + 1))};
 }
 
-std::string Position::text() const { return lsn ? lsn_text(*lsn) + " " + lineage : std::string(kUnloaded); }
+std::string Position::text() const { return lsn ? lsn_text(*lsn) + " " + lineage : std::string(kNew); }
 
 Error gap(const SourceTarget& target, std::string_view cause) {
   const Relation& table = *target.relation;
   return Error(sqlstate::kObjectNotInPrerequisiteState,
                fmt::format("table \"{}\" can no longer follow PostgreSQL: {}", table.name, cause))
       .with_hint(fmt::format("Load it again with ALTER TABLE {}.{} RESET TO '{}'.", quoted_name(table.schema_name),
-                             quoted_name(table.name), Position::kUnloaded));
+                             quoted_name(table.name), Position::kReset));
 }
 
 Replica::Replica(uint32_t index, const SourceTarget& target, Upstream& upstream)

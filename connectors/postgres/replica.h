@@ -10,9 +10,10 @@
 
 namespace freshet::postgres {
 
-/// How far a target has come. Its text is "snapshot" until it is loaded, and then the LSN, a space and the lineage.
+/// How far a target has come. Once it is loaded, its text is the LSN, a space and the lineage.
 struct Position {
-  static constexpr std::string_view kUnloaded = "snapshot";
+  static constexpr std::string_view kNew = "new";
+  static constexpr std::string_view kReset = "snapshot";  ///< It has rows, which are to be replaced.
 
   std::optional<Lsn> lsn;
   std::string lineage;

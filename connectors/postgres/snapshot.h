@@ -19,6 +19,7 @@ class Snapshot {
 
   /// None until the transactions that were writing at its start have ended.
   std::optional<Lsn> place(Instant deadline);
+  bool has_place() const { return place_.has_value(); }
 
   /// Once it has a place: empties the replica and gives it the table's rows, a part at each call. True after the last.
   bool load(Replica& replica, Instant deadline, Arena& arena);

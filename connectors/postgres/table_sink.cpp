@@ -45,6 +45,8 @@ class Borrower final : public pqxx::connection_base {
 void with_our_errors(const auto& work) {
   try {
     work();
+  } catch (const pqxx::insufficient_privilege& error) {  // It lacks its SQLSTATE.
+    throw remote_error(sqlstate::kInsufficientPrivilege, error.what());
   } catch (const pqxx::sql_error& error) {
     throw remote_error(error.sqlstate(), error.what());
   } catch (const pqxx::pqxx_exception& error) {
