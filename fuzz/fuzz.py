@@ -89,7 +89,24 @@ def text_formats_seeds() -> Iterator[bytes]:
             yield from (bytes([way, index]) + data for index in range(MOST_TYPES))
 
 
+def pgoutput_seeds() -> Iterator[bytes]:
+    yield b"k" + bytes(17)
+    table = struct.pack("!i", 7)
+    row = struct.pack("!hci2scc", 3, b"t", 2, b"42", b"n", b"u")
+    for message in (
+        b"B" + bytes(20),
+        b"C" + bytes(25),
+        b"R" + table + b"public\0t\0d\0\1\1id\0" + bytes(8),
+        b"I" + table + b"N" + row,
+        b"U" + table + b"O" + row + b"N" + row,
+        b"D" + table + b"K" + row,
+        b"T" + struct.pack("!ib", 1, 0) + table,
+    ):
+        yield b"w" + bytes(24) + message
+
+
 SEEDS = {
+    "pgoutput": pgoutput_seeds,
     "text_formats": text_formats_seeds,
     "sql": sql_seeds,
     "protocol": protocol_seeds,
