@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+import os
 import subprocess
 import sys
 from collections import Counter
@@ -12,8 +13,6 @@ from . import servers
 from .servers import Environment
 from .suites import BUILT, HERE, ROOT, SUITES, Suite
 from .transcript import Transcript, parse
-
-PATIENCE_SECONDS = 120
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -50,7 +49,7 @@ def run(
         with server as environment:
             servers.psql(environment, fixture(environment["PGPASSWORD"], has_streams))
             done = subprocess.run(
-                ["timeout", str(PATIENCE_SECONDS), *suite.command],
+                ["timeout", str(suite.patience_seconds), *suite.command],
                 cwd=suite.folder,
                 env=environment | {"CERTIFICATE": f"{tls}/cert.pem"},
                 capture_output=True,
@@ -94,6 +93,8 @@ def judge(
 def main() -> int:
     given = parse_arguments()
     tally: Counter[str] = Counter()
+    # For suites that start and kill servers of their own.
+    os.environ["FRESHET_PROGRAM"] = str(given.program.resolve())
     BUILT.mkdir(parents=True, exist_ok=True)
     with servers.certificate() as tls, servers.postgres(tls) as administrator:
         for name in given.suites or SUITES:

@@ -19,6 +19,7 @@ class Suite:
     folder: Path = HERE.parent
     # Streams and subscriptions have no counterpart in PostgreSQL.
     freshet_only: bool = False
+    patience_seconds: int = 120
 
 
 def python(module: str, *arguments: str) -> list[str]:
@@ -70,4 +71,10 @@ SUITES = {
     ),
     "go-example": example("go", f"{BUILT}/example", build=go_build("example")),
     "node-example": example("node", "node", "example.js"),
+    "kafka": Suite(
+        [sys.executable, "-m", "interop.kafka"],
+        [sys.executable, "-m", "interop.kafka.broker"],
+        freshet_only=True,
+        patience_seconds=900,
+    ),
 }
