@@ -29,16 +29,25 @@ bool has_sound_bytes(const RecordIndex& index, size_t record) {
          text.size() <= CopySplitter::kMaxRecordBytes && !find_invalid_utf8(text);
 }
 
-RowList list_rows(const RecordIndex& index, size_t columns, bool has_header, bool skips) {
+/// What a spreadsheet saves for a row with nothing in it.
+bool is_blank(std::string_view record, char delimiter) {
+  return std::ranges::all_of(record, [&](char byte) { return byte == delimiter || byte == ' '; });
+}
+
+RowList list_rows(const RecordIndex& index, size_t columns, bool starts_data, const CopyFormat& format) {
+  const bool has_header = starts_data && format.header != CopyFormat::Header::None;
+  const bool drops_blanks =
+      format.header == CopyFormat::Header::Names && format.kind == CopyFormat::Kind::Csv && columns > 1;
   const bool may_be_unsound = (!index.is_ascii() && find_invalid_utf8(index.text())) || index.stray_line_end() ||
                               index.text().size() > CopySplitter::kMaxRecordBytes;
   RowList list{std::vector<uint32_t>(index.records())};
   size_t rows = 0;
   for (size_t record = has_header ? 1 : 0; record < index.records(); ++record) {
+    if (drops_blanks && is_blank(index.record(record), format.delimiter)) continue;
     if (index.field_count(record) != columns || (may_be_unsound && !has_sound_bytes(index, record))) [[unlikely]] {
       if (!index.record(record).empty()) {
         list.bad_records.push_back(record);
-        if (skips) continue;
+        if (format.skips_bad_rows) continue;
         break;
       }
       if (columns > 0) continue;
@@ -107,12 +116,11 @@ DecodedBlock CopyDecoder::decode(std::string_view bytes, bool first, Arena& aren
   }
   const RecordIndex index(first ? without_byte_order_mark(bytes) : bytes, format_);
   const Diagnosis diagnosis{relation_, fields_, format_, index, first, time_zone_};
-  const bool has_header = first && format_.header != CopyFormat::Header::None;
-  if (has_header) {
+  if (first && format_.header != CopyFormat::Header::None) {
     if (auto failure = diagnosis.of_header()) return {Batch::allocate(fields_, 0, arena), 0, std::move(failure)};
   }
 
-  RowList list = list_rows(index, fields_.size(), has_header, format_.skips_bad_rows);
+  RowList list = list_rows(index, fields_.size(), first, format_);
   DecodedBlock decoded{Batch::allocate(fields_, list.first_fields.size(), arena), index.lines()};
   std::vector<ColumnReader> readers;
   readers.reserve(fields_.size());
@@ -137,8 +145,7 @@ DecodedBlock CopyDecoder::decode(std::string_view bytes, bool first, Arena& aren
 
 uint64_t CopyDecoder::line_of_row(const CopyBlock& block, size_t row) const {
   const RecordIndex index(block.first ? without_byte_order_mark(block.bytes) : block.bytes, format_);
-  const bool has_header = block.first && format_.header != CopyFormat::Header::None;
-  const RowList list = list_rows(index, fields_.size(), has_header, false);
+  const RowList list = list_rows(index, fields_.size(), block.first, format_);
   return origin_of(index, record_of_field(index, list.first_fields.at(row))).line;
 }
 

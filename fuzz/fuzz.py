@@ -69,8 +69,7 @@ def text_formats_seeds() -> Iterator[bytes]:
     """Each way of reading, with a few values for every type."""
     decimal = (
         b'{"fields":[{"field":"after","fields":[{"field":"v","parameters":'
-        b'{"scale":"2"},'
-        b'"name":"org.apache.kafka.connect.data.Decimal"}]}]}'
+        b'{"scale":"2"},"name":"org.apache.kafka.connect.data.Decimal"}]}]}'
     )
     scaled = b'{"scale":1,"value":"MDk="}'
     for value in (b"1.5", b'"MDk="', b'["\\u00e9"]', b'"2024-01-31T10:00:00Z"', scaled):

@@ -77,6 +77,10 @@ Schema NamedCopyDecoder::match(const std::vector<std::string>& names, std::strin
     if (field && sources_[*field]) {
       throw bad_header(fmt::format("the header names column \"{}\" twice", fields_[*field].name));
     }
+    if (field && name.starts_with(' ') && name != fields_[*field].name && is_string(fields_[*field].type.id)) {
+      throw bad_header(fmt::format("the header has a space before \"{}\"", fields_[*field].name))
+          .with_hint("Spaces after a delimiter would be part of that column's text. Remove them.");
+    }
     if (field) sources_[*field] = present.size();
     if (!field && unknown.empty()) unknown = first_characters(name, kShownCharacters);
     present.push_back(field ? fields_[*field] : Field{name, TypeId::Text});

@@ -37,9 +37,11 @@ CopyFailure failure_of(JsonFault fault, std::string_view record, LineCounter& li
   const size_t offset = std::min(std::exchange(fault.error.position, std::nullopt).value_or(0), record.size() - 1);
   if (fault.error.hint.empty() && record.front() != '{')
     fault.error.hint = "Each row is an object, such as {\"id\": 1}.";
-  const std::string column = fault.column.empty() ? "" : ", column " + fault.column;
-  return {std::move(fault.error), lines.line_at(record.data() + offset),
-          fmt::format("{}: \"{}\"", column, shown_line(record, offset)), record};
+  std::string_view value = fault.value;
+  if (value.starts_with('"')) value = value.substr(1, value.size() - 2);
+  std::string detail = fault.column.empty() ? fmt::format(": \"{}\"", shown_line(record, offset))
+                                            : fmt::format(", column {}: \"{}\"", fault.column, shown_line(value, 0));
+  return {std::move(fault.error), lines.line_at(record.data() + offset), std::move(detail), record};
 }
 
 }  // namespace

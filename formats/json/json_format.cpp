@@ -50,7 +50,7 @@ JsonLayout take_json_layout(const RecordSpec& spec, ConnectorOptions& options) {
 
 DecodedRecords as_decoded_records(JsonRows read) {
   DecodedRecords decoded{std::move(read.rows), std::move(read.record_of)};
-  for (const auto& [record, error, column] : read.faults) {
+  for (const auto& [record, error, column, value] : read.faults) {
     const std::string place =
         column.empty() ? fmt::format("byte {}", error.position.value_or(0) + 1) : "column " + column;
     decoded.rejected.push_back({record, reason_of(error, place)});

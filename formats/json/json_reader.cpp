@@ -39,10 +39,10 @@ struct JsonReader::Reading : JsonRows {
   Arena& arena;
   std::vector<bool> refused = std::vector<bool>(records.size());
 
-  void refuse(size_t record, Error error, std::string column = "") {
+  void refuse(size_t record, Error error, std::string column = "", std::string_view value = "") {
     if (refused[record]) return;
     refused[record] = true;
-    faults.push_back({static_cast<uint32_t>(record), std::move(error), std::move(column)});
+    faults.push_back({static_cast<uint32_t>(record), std::move(error), std::move(column), value});
   }
 
   void drop_refused_rows() {
@@ -162,8 +162,9 @@ void JsonReader::convert(Reading& reading, size_t first_record, size_t first_row
         reader.read(row, count);
       } catch (Error& error) {
         const uint32_t record = reading.record_of[first_row + row];
-        error.position = tokens_.offset(reader.slots[row * stride]) - placed_[record - first_record].begin;
-        reading.refuse(record, std::move(error), layout_.fields[i].name);
+        const Token value = reader.slots[row * stride];
+        error.position = tokens_.offset(value) - placed_[record - first_record].begin;
+        reading.refuse(record, std::move(error), layout_.fields[i].name, tokens_.text(value));
         while (row < count && reading.record_of[first_row + row] == record) ++row;
       }
     }

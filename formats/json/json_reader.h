@@ -13,8 +13,9 @@ namespace freshet {
 /// Why a record gave no row.
 struct JsonFault {
   uint32_t record = 0;
-  Error error;         ///< Its position is an offset into the record.
-  std::string column;  ///< Empty unless a value does not suit its column.
+  Error error;             ///< Its position is an offset into the record.
+  std::string column;      ///< Empty unless a value does not suit its column.
+  std::string_view value;  ///< The first token of that value, in the arena.
 };
 
 struct JsonRows {
