@@ -27,8 +27,25 @@ Relation dead_letters() {
   return stream;
 }
 
+/// See engine/ingest/keys.h.
+Relation ingest_keys() {
+  Relation table = builtin(kIngestKeysId, RelationKind::Table, "ingest_keys",
+                           {{"relation", TypeId::Oid, false},
+                            {"role", TypeId::Oid, false},
+                            {"key", TypeId::Text, false},
+                            {"committed_at", TypeId::TimestampTz, false},
+                            {"digest", TypeId::Bytea, false},
+                            {"rows", TypeId::Int64, false},
+                            {"notices", TypeId::Bytea, false}});
+  table.key = {0, 1, 2};
+  table.key_name = "ingest_keys_pkey";
+  table.key_id = kIngestKeysId + 1;
+  table.indexes = {{.name = "ingest_keys_committed_at_idx", .columns = {3}, .id = kIngestKeysId + 2}};
+  return table;
+}
+
 }  // namespace
 
-std::vector<Relation> builtin_relations() { return {dead_letters()}; }
+std::vector<Relation> builtin_relations() { return {dead_letters(), ingest_keys()}; }
 
 }  // namespace freshet

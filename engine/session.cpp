@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/ingest/ingest.h"
 #include "engine/portals/portals.h"
 #include "engine/portals/prepared_statements.h"
 #include "engine/statements/arguments.h"
@@ -178,6 +179,17 @@ void Session::sync() {
   serve(*state_, [&] {
     commit_if_implicit(*state_);
     state_->send_notices();
+  });
+}
+
+IngestAnswer Session::ingest(const IngestRequest& request) {
+  SessionState& session = *state_;
+  return serve(session, [&] {
+    session.activity.show_active(request.copy);
+    begin_statement(session);
+    const IngestAnswer answer = run_ingest(session, request);
+    session.send_notices();
+    return answer;
   });
 }
 

@@ -105,6 +105,7 @@ Coordinator::Receipt Coordinator::commit(CommitRecord proposal, bool until_synce
 
 void Coordinator::run_epoch(std::span<Waiter> waiters) {
   std::vector<std::pair<Waiter*, Receipt>> accepted;
+  std::vector<std::pair<Waiter*, std::exception_ptr>> refused;
   std::vector<RelationId> heard;
   std::vector<Write> writes;
   const int64_t time = now();
@@ -123,17 +124,18 @@ void Coordinator::run_epoch(std::span<Waiter> waiters) {
       }
       accepted.emplace_back(&waiter, std::move(receipt));
     } catch (...) {
-      waiter.outcome.set_exception(std::current_exception());
+      refused.emplace_back(&waiter, std::current_exception());
     }
   }
-  if (accepted.empty()) return;
   try {
-    publish(writes);
+    if (!accepted.empty()) publish(writes);
     for (const RelationId id : heard) silences_->note_write(id, now());
   } catch (...) {
     for (auto& [waiter, receipt] : accepted) waiter->outcome.set_exception(std::make_exception_ptr(in_doubt()));
-    return;
+    accepted.clear();
   }
+  // Only now, so that one that has lost a conflict can see what won.
+  for (auto& [waiter, refusal] : refused) waiter->outcome.set_exception(refusal);
   for (auto& [waiter, receipt] : accepted) {
     const auto outcome = std::make_shared<std::promise<Receipt>>(std::move(waiter->outcome));
     const LogPosition awaited = waiter->until_synced ? receipt.position : 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/commit/lateness.h"
+#include "engine/ingest/keys.h"
 
 namespace freshet {
 namespace {
@@ -62,6 +63,7 @@ CommitRecord decide_commit(const LiveState& state, RowFiles& files, CommitRecord
     if (!advance.recipe) continue;
     advance.recipe->rows = count_rows(std::ranges::find(record.writes, advance.relation, &Write::relation)->pieces);
   }
+  settle_ingest_key(state, files, record, notices);
   return record;
 }
 

@@ -97,7 +97,7 @@ void list_stream(Listing& out, const Relation& stream) {
 
 void list_indexes(Listing& out) {
   for (const Class& index : out.viewer().classes()) {
-    if (!index.is_index()) continue;
+    if (!index.is_index() || index.relation->schema_name == kSystemSchema) continue;
     std::string names;
     for (size_t i = 0; i < index.width(); ++i) names += (i == 0 ? "" : ", ") + index.column(i).name;
     out.add({{"name", index.name},
