@@ -1,6 +1,8 @@
 find_package(CLI11 REQUIRED)
 
 add_subdirectory(wire)
+add_subdirectory(gate)
+add_subdirectory(http)
 add_subdirectory(slt)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -11,7 +13,7 @@ if(NOT FRESHET_SANITIZE)
   target_link_libraries(freshet PRIVATE mimalloc)
   target_sources(freshet PRIVATE allocator.cpp)
 endif()
-target_link_libraries(freshet PRIVATE freshet_engine freshet_wire freshet_slt freshet_watch CLI11::CLI11 spdlog::spdlog)
+target_link_libraries(freshet PRIVATE freshet_gate freshet_http freshet_slt freshet_watch CLI11::CLI11 spdlog::spdlog)
 freshet_warnings(freshet)
 
 # Parsing flags takes no time, and optimising CLI11 takes a lot.

@@ -56,9 +56,7 @@ void Connection::interrupt(bool abruptly) {
 void Connection::open_session(Admission& admission) {
   admission.identity.pid = static_cast<int32_t>(key_.id);
   admission.identity.disconnect = [this] { interrupt(true); };
-  auto session = std::make_unique<Session>(server_.database(), client_, std::move(admission.identity));
-  session->set_fixed("max_connections", std::to_string(server_.options().max_connections));
-  for (const auto& [name, value] : admission.settings) session->set_default(name, value);
+  auto session = server_.gate().open_session(client_, admission);
   {
     const std::scoped_lock lock(session_mutex_);
     session_ = std::move(session);

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "engine/session.h"
+#include "server/gate/conversation.h"
 #include "server/wire/wire_client.h"
 
 namespace freshet {
@@ -12,25 +13,16 @@ namespace freshet {
 class Server;
 struct Admission;
 
-/// One client's connection, from its first byte to its last. run() has a thread to itself; other threads may call the
-/// other methods.
-class Connection {
+/// A conversation in PostgreSQL's protocol.
+class Connection final : public Conversation {
  public:
   Connection(Server& server, wire::Socket socket, wire::CancelKey key)
       : server_(server), socket_(std::move(socket)), key_(key) {}
 
-  /// Returns when the client has left or has been told why it must. Nothing of it is then left in the database.
-  void run();
-
-  /// Tells the client why it will not be served, in place of run().
-  void refuse(const Error& reason);
-
-  void cancel_statement();
-
-  /// Makes run() return soon. With `abruptly`, even if the client does not read what it is sent.
-  void interrupt(bool abruptly);
-
-  wire::CancelKey key() const { return key_; }
+  void run() override;
+  void refuse(const Error& reason) override;
+  void cancel_statement() override;
+  void interrupt(bool abruptly) override;
 
  private:
   void open_session(Admission& admission);

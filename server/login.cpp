@@ -1,12 +1,7 @@
 #include "server/login.h"
 
-#include <fmt/core.h>
-#include <spdlog/spdlog.h>
-
 #include "auth/crypto.h"
-#include "auth/policy.h"
 #include "auth/scram.h"
-#include "catalog/rights.h"
 #include "server/server.h"
 
 namespace freshet {
@@ -43,36 +38,17 @@ class Doorkeeper {
   }
 
   Admission admit(wire::Login login) {
-    if (server_.options().tls_required && !socket_.is_encrypted()) {
-      throw Error(sqlstate::kInvalidAuthorizationSpecification, "the server takes only encrypted connections")
-          .with_hint("Connect with sslmode=require or stricter.");
-    }
+    gate_.check_encryption(socket_, "Connect with sslmode=require or stricter.");
     if (login.newer_version || !login.extensions.empty()) writer_.negotiate_version(login.extensions);
-    const RolePtr role = authenticate(login.user);
-    if (!role->login) {
-      throw Error(sqlstate::kInvalidAuthorizationSpecification,
-                  fmt::format("role \"{}\" is not permitted to log in", role->name));
-    }
-    if (const auto catalog = server_.database().catalog();
-        !Rights(*catalog, role->id).has(Privilege::Connect, catalog->database())) {
-      throw Error(sqlstate::kInsufficientPrivilege,
-                  fmt::format("permission denied for database \"{}\"", login.database))
-          .with_detail("User does not have CONNECT privilege.");
-    }
-    Admission admission{.settings = std::move(login.settings), .seat = server_.seats().take(*role)};
-    Identity& identity = admission.identity;
-    identity.role = role->id;
-    identity.database = std::move(login.database);
-    identity.client_address = peer_.address;
-    identity.client_port = peer_.port;
-    identity.encrypted = socket_.is_encrypted();
+    Admission admission = gate_.admit(socket_, *authenticate(login.user), std::move(login.database));
+    admission.settings = std::move(login.settings);
     writer_.authentication(kOk);
     return admission;
   }
 
  private:
   void answer(wire::EncryptionRequest request) {
-    const auto& tls = server_.options().tls;
+    const auto& tls = gate_.options().tls;
     if (!request.tls || tls == nullptr) return writer_.answer_encryption('N');
     // Anyone on the way could have added those bytes, and they would pass for encrypted ones.
     if (reader_.has_unread_bytes()) throw wire::protocol_violation("received unencrypted data after SSL request");
@@ -81,29 +57,22 @@ class Doorkeeper {
   }
 
   RolePtr authenticate(const std::string& user) {
-    const auth::Reach reach = wire::is_loopback(peer_.address) ? auth::Reach::Loopback : auth::Reach::Remote;
-    const auth::Demand demand = auth::demand_for(*server_.database().catalog(), user, reach);
+    const auth::Demand demand = gate_.demand_for(peer_, user);
     if (!demand.verifier) return demand.role;
     if (const std::optional<std::string> proof = exchange(*demand.verifier); proof && demand.role) {
       // The role may have changed while the client was thinking.
-      RolePtr role = server_.database().catalog()->find_role(demand.role->id);
+      RolePtr role = gate_.database().catalog()->find_role(demand.role->id);
       if (role && role->password && role->password->stored_key == demand.verifier->stored_key) {
         writer_.authentication(kSaslFinal, *proof);
         return role;
       }
     }
-    // The name is logged only if it is a role's, since people type passwords in its place.
-    const RolePtr named = server_.database().catalog()->find_role(user);
-    spdlog::warn("a login from {} failed: {}", peer_.text(),
-                 named == nullptr ? "there is no such role"
-                 : demand.role    ? fmt::format("wrong password for role {:?}", user)
-                                  : fmt::format("role {:?} has no password", user));
-    throw Error(sqlstate::kInvalidPassword, fmt::format("password authentication failed for user \"{}\"", user));
+    throw gate_.failed_login(peer_, user, demand);
   }
 
   /// Gives the server's proof if the client has given its own.
   std::optional<std::string> exchange(const ScramVerifier& verifier) {
-    auth::ScramExchange scram(verifier, socket_.is_encrypted() ? server_.options().tls->end_point() : "",
+    auth::ScramExchange scram(verifier, socket_.is_encrypted() ? gate_.options().tls->end_point() : "",
                               auth::to_base64(auth::random_bytes(kNonceBytes)));
     std::string offer;
     for (const std::string_view mechanism : scram.mechanisms()) offer.append(mechanism).push_back('\0');
@@ -122,11 +91,12 @@ class Doorkeeper {
   }
 
   Server& server_;
+  Gate& gate_ = server_.gate();
   wire::Socket& socket_;
   wire::Reader& reader_;
   wire::Writer& writer_;
   const wire::Endpoint peer_ = socket_.peer();
-  const wire::Deadline deadline_ = std::chrono::steady_clock::now() + server_.options().startup_timeout;
+  const wire::Deadline deadline_ = std::chrono::steady_clock::now() + gate_.options().startup_timeout;
 };
 
 }  // namespace

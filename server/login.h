@@ -1,24 +1,14 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <utility>
-#include <vector>
 
-#include "engine/sessions/identity.h"
-#include "server/seats.h"
+#include "server/gate/gate.h"
 #include "server/wire/reader.h"
 #include "server/wire/writer.h"
 
 namespace freshet {
 
 class Server;
-
-struct Admission {
-  Identity identity;
-  std::vector<std::pair<std::string, std::string>> settings;  ///< In the order in which they apply.
-  Seats::Seat seat;
-};
 
 /// The conversation from the client's first byte to AuthenticationOk, which must end within the startup timeout. Gives
 /// nothing after a cancel request. Throws what the client is to be told, and no Error holds a secret.

@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <charconv>
 #include <cstdio>
 
 #include "clients/cpp/watch/command.h"
@@ -51,6 +52,25 @@ void add_access_options(CLI::App& command, ServeOptions& options) {
   command.add_flag("--tls-required", options.server.tls_required, "Refuse logins without TLS")->needs(certificate);
 }
 
+void add_http_options(CLI::App& command, ServeOptions& options) {
+  const auto set_port = [&](const std::string& text) {
+    options.serves_http = text != "off";
+    if (!options.serves_http) return;
+    const char* end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.data(), end, options.http_port.emplace());
+    if (error != std::errc() || stop != end) throw CLI::ValidationError("--http-port", "give 0 to 65535, or off");
+  };
+  const auto set_timeout = [&](int seconds) { options.server.http_timeout = std::chrono::seconds(seconds); };
+  command
+      .add_option_function<std::string>("--http-port", set_port,
+                                        "The port for HTTP; 0 picks a free one, as does any --port but the default")
+      ->type_name("N|off")
+      ->default_str(std::to_string(ServeOptions::kDefaultHttpPort));
+  command.add_option_function<int>("--http-timeout", set_timeout, "Seconds that an HTTP client may stay silent")
+      ->check(between(1, 86'400))
+      ->default_str(std::to_string(options.server.http_timeout.count()));
+}
+
 void add_serve_options(CLI::App& command, ServeOptions& options) {
   DatabaseOptions& database = options.database;
   database.folder = "freshet-data";
@@ -99,7 +119,7 @@ void add_serve_options(CLI::App& command, ServeOptions& options) {
       .add_option_function<std::string>("--clock", set_clock, "For tests: a clock that only SET freshet.clock moves")
       ->type_name("manual[=TIMESTAMP]");
   add_access_options(command, options);
-  refuse_option(command, "--http-port", "Freshet has no HTTP interface. Send events with INSERT or COPY.");
+  add_http_options(command, options);
   refuse_option(command, "--memory", "Freshet has no memory budget: the state of all views must fit in memory.");
 }
 

@@ -73,6 +73,23 @@ void set_password(Database& database, const ScramVerifier& verifier, bool reset)
   spdlog::info("set the password of role {:?}", catalog->find_role(kFirstRole)->name);
 }
 
+Listeners listen(const ServeOptions& options) {
+  Listeners listeners{wire::Socket::listen(options.address, options.port)};
+  if (options.serves_http) {
+    const uint16_t implied = options.port == ServeOptions::kDefaultPort ? ServeOptions::kDefaultHttpPort : 0;
+    listeners.http.emplace(wire::Socket::listen(options.address, options.http_port.value_or(implied), "--http-port"));
+  }
+  return listeners;
+}
+
+// In one write, so that whoever sees the first line finds the second.
+void announce(const Listeners& listeners) {
+  std::string lines = fmt::format("listening on {}\n", listeners.postgres.local().text());
+  if (listeners.http) lines += fmt::format("HTTP on {}\n", listeners.http->local().text());
+  std::fputs(lines.c_str(), stdout);
+  std::fflush(stdout);
+}
+
 }  // namespace
 
 void serve(ServeOptions options) {
@@ -90,22 +107,23 @@ void serve(ServeOptions options) {
     options.server.tls = std::make_shared<const auth::TlsContext>(options.tls_certificate, options.tls_key);
   }
   const auth::Reach reach = wire::is_loopback(options.address) ? auth::Reach::Loopback : auth::Reach::Remote;
-  std::optional<wire::Socket> listener;
-  if (reach == auth::Reach::Loopback) listener.emplace(wire::Socket::listen(options.address, options.port));
+  std::optional<Listeners> listeners;
+  if (reach == auth::Reach::Loopback) listeners.emplace(listen(options));
   {
     Database database(options.database);
     if (password) set_password(database, *password, options.reset_password);
     auth::check_listening(*database.catalog(), reach);
-    if (!listener) listener.emplace(wire::Socket::listen(options.address, options.port));
+    if (!listeners) listeners.emplace(listen(options));
     if (reach == auth::Reach::Remote && !options.server.tls_required) {
-      spdlog::warn("without --tls-required, queries and rows may cross the network in plain text");
+      spdlog::warn(
+          "without --tls-required, queries, rows and the passwords of HTTP clients may cross the network in plain "
+          "text");
     }
     Server server(database, options.server);
     spdlog::info("serving {:?} with {} workers", options.database.folder.string(), options.database.workers);
-    std::printf("listening on %s\n", listener->local().text().c_str());
-    std::fflush(stdout);
-    server.run(*listener, stop);
-    listener.reset();
+    announce(*listeners);
+    server.run(*listeners, stop);
+    listeners.reset();
     spdlog::info("stopping");
   }
   spdlog::info("stopped");

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "engine/database.h"
@@ -10,8 +11,17 @@
 namespace freshet {
 
 struct ServeOptions {
+  static constexpr uint16_t kDefaultPort = 5480;
+  static constexpr uint16_t kDefaultHttpPort = 5481;
+
   std::string address = "127.0.0.1";
-  uint16_t port = 5480;
+  uint16_t port = kDefaultPort;
+  bool serves_http = true;
+
+  /// If none is given: the default beside the default `port`, and else a free one. So servers that differ in `port`
+  /// never collide.
+  std::optional<uint16_t> http_port;
+
   std::filesystem::path tls_certificate;  ///< Empty for no TLS.
   std::filesystem::path tls_key;
 

@@ -1,24 +1,20 @@
 #pragma once
 
-#include <chrono>
 #include <condition_variable>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <random>
 
-#include "engine/database.h"
-#include "server/seats.h"
-#include "server/wire/socket.h"
+#include "server/gate/gate.h"
+#include "server/http/service.h"
 #include "server/wire/startup.h"
 
 namespace freshet {
 
-struct ServerOptions {
-  size_t max_connections = 1000;
-  std::chrono::seconds startup_timeout{10};
-  std::shared_ptr<const auth::TlsContext> tls;  ///< Null if the server has no certificate.
-  bool tls_required = false;
+struct Listeners {
+  wire::Socket postgres;
+  std::optional<wire::Socket> http;
 };
 
 /// Gives each connection a thread, and knows them all, so that it can cancel their statements and end them.
@@ -30,29 +26,29 @@ class Server {
   ~Server();
 
   /// Accepts connections until the descriptor `stop` is readable.
-  void run(const wire::Socket& listener, int stop);
+  void run(const Listeners& listeners, int stop);
 
   void cancel(wire::CancelKey key);
-  Database& database() const { return database_; }
-  Seats& seats() { return seats_; }
-  const ServerOptions& options() const { return options_; }
+  Gate& gate() { return gate_; }
 
  private:
+  enum class Protocol : uint8_t { Postgres, Http };
   struct Thread;
 
-  void admit(wire::Socket socket);
+  void accept(const wire::Socket& listener, Protocol protocol);
+  void admit(wire::Socket socket, Protocol protocol);
   void retire(uint32_t id);
 
-  Database& database_;
-  const ServerOptions options_;
-  Seats seats_{options_.max_connections};
+  Gate gate_;
+  http::Service http_{gate_};
   std::random_device secrets_;
   uint32_t last_id_ = 0;
 
   std::mutex mutex_;
   std::condition_variable retired_;
   std::map<uint32_t, std::unique_ptr<Thread>> running_;
-  std::unique_ptr<Thread> last_retired_;  ///< A thread cannot join itself, so each joins the one that ended before it.
+  std::map<Protocol, size_t> threads_of_;  ///< Counted apart, so that idle HTTP clients never keep psql out.
+  std::unique_ptr<Thread> last_retired_;   ///< A thread cannot join itself, so each joins the one that ended before it.
 };
 
 }  // namespace freshet

@@ -14,7 +14,7 @@ target_compile_definitions(program_test PRIVATE FRESHET_PROGRAM="$<TARGET_FILE:f
                                                 FRESHET_CLIENT_EXAMPLE="$<TARGET_FILE:client_example>"
                                                 FRESHET_FAULT_LAYER="$<TARGET_FILE:fault_layer>"
                                                 FRESHET_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
-add_dependencies(program_test client_example)
+add_dependencies(program_test client_example fault_layer)
 freshet_warnings(program_test)
 
 include(GoogleTest)

@@ -187,6 +187,11 @@ size_t Socket::send_unless(std::string_view bytes, short interruption, Deadline 
   return sent;
 }
 
+void Socket::end_output() const {
+  if (tls_) tls_->close();
+  stop_writing();
+}
+
 void Socket::stop_reading() const { shutdown(descriptor_, SHUT_RD); }
 
 void Socket::stop_writing() const { shutdown(descriptor_, SHUT_WR); }

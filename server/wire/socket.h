@@ -67,6 +67,9 @@ class Socket {
   /// must start with the rest.
   size_t write_until_input(std::string_view bytes) const;
 
+  /// Tells the peer that no more will come. Reading goes on.
+  void end_output() const;
+
   /// These wake a thread that is blocked on the socket. Any thread may call them.
   void stop_reading() const;
   void stop_writing() const;

@@ -1,4 +1,4 @@
-#include "server/seats.h"
+#include "server/gate/seats.h"
 
 #include <fmt/core.h>
 
