@@ -1,15 +1,17 @@
 #!/usr/bin/env python3
 """Runs a fuzz target that `cmake --build --preset fuzz` has built.
 
-Seeds are made from sql-tests. What a run learns stays in build-fuzz for the next.
+Seeds are made from the tests. What a run learns stays in build-fuzz for the next.
 """
 
 import argparse
+import json
 import os
 import re
 import resource
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -104,12 +106,25 @@ def pgoutput_seeds() -> Iterator[bytes]:
         yield b"w" + bytes(24) + message
 
 
-SEEDS = {
+def schema_seeds(format_name: str) -> Iterator[bytes]:
+    """Each recorded schema with its first record, for columns of every type."""
+    cases = json.loads((ROOT / "formats/typed/testdata/cases.json").read_text())
+    indexes = b"\0" if format_name == "protobuf" else b""
+    for case in cases:
+        if case["format"] == format_name:
+            body = indexes + bytes.fromhex(case["records"][0]["bytes"])
+            for index in range(MOST_TYPES):
+                yield bytes([index]) + case["schema"].encode() + b"\0" + body
+
+
+SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
     "pgoutput": pgoutput_seeds,
     "text_formats": text_formats_seeds,
     "sql": sql_seeds,
     "protocol": protocol_seeds,
     "value": value_seeds,
+    "avro": partial(schema_seeds, "avro"),
+    "protobuf": partial(schema_seeds, "protobuf"),
 }
 
 

@@ -1,0 +1,3 @@
+#include "fuzz/schema_target.h"
+
+void freshet::fuzz::run(std::string_view input) { run_format("protobuf", "PROTOBUF", input); }
