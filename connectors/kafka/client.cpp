@@ -15,7 +15,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // No call of librdkafka's can be interrupted, so each is kept short, unless the broker seems to need longer.
-constexpr auto kFirstAttempt = 250ms;
+constexpr auto kFirstAttempt = 500ms;
 constexpr auto kLongestAttempt = 2000ms;
 constexpr auto kAttemptGap = 50ms;
 
@@ -118,11 +118,20 @@ Client::~Client() {
     const std::scoped_lock lock(notes_->mutex);
     notes_->closed = true;
   }
-  std::packaged_task close(
-      [handle = handle_, notes = notes_] { rd_kafka_destroy_flags(handle, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE); });
-  const std::future<void> closed = close.get_future();
-  std::thread closer(std::move(close));
-  if (closed.wait_for(kCloseWait) == std::future_status::ready) {
+  const auto closed = std::make_shared<std::promise<void>>();
+  const std::future<void> done = closed->get_future();
+  const auto close = [handle = handle_, notes = notes_, closed] {
+    rd_kafka_destroy_flags(handle, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
+    closed->set_value();
+  };
+  std::thread closer;
+  try {
+    closer = std::thread(close);
+  } catch (const std::system_error&) {
+    close();
+    return;
+  }
+  if (done.wait_for(kCloseWait) == std::future_status::ready) {
     closer.join();
   } else {
     closer.detach();
@@ -139,14 +148,14 @@ OffsetList Client::list_of(std::span<const int64_t> offsets) const {
 
 void Client::persist(std::string_view task, const std::stop_token& stop, const std::function<Code(int)>& attempt,
                      std::chrono::seconds patience) const {
-  const Instant deadline = steady_now() + patience;
+  const Instant start = steady_now();
   for (auto wait = kFirstAttempt;; wait = std::min(wait * 2, kLongestAttempt)) {
     const Instant began = steady_now();
     const Code code = attempt(static_cast<int>(wait.count()));
     rd_kafka_poll(handle_, 0);
     if (code == kSuccess) break;
     if (stop.stop_requested()) throw Error(sqlstate::kQueryCanceled, "canceled while waiting for Kafka");
-    if (steady_now() >= deadline || has_no_broker()) throw failure(task, code);
+    if (steady_now() - start >= (has_no_broker() ? kDownGrace : patience)) throw failure(task, code);
     std::this_thread::sleep_until(began + kAttemptGap);
   }
   const std::scoped_lock lock(notes_->mutex);

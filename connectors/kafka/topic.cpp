@@ -22,10 +22,9 @@ bool asks_for_compaction(const rd_kafka_event_t* answer) {
   return false;
 }
 
-}  // namespace
-
-size_t count_partitions(const Client& client, const std::stop_token& stop) {
-  size_t count = 0;
+/// The broker that leads each partition. Empty if there is no such topic.
+std::vector<int32_t> find_leaders(const Client& client, const std::stop_token& stop) {
+  std::vector<int32_t> leaders;
   std::optional<Instant> missing_since;
   client.persist("reach", stop, [&](int wait) {
     const rd_kafka_metadata_t* answer = nullptr;
@@ -38,11 +37,16 @@ size_t count_partitions(const Client& client, const std::stop_token& stop) {
       return steady_now() - *missing_since < kTopicGrace ? verdict : kSuccess;
     }
     if (verdict == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED) throw client.failure("use", verdict);
-    if (verdict == kSuccess) count = answer->topics->partition_cnt;
-    return verdict;
+    if (verdict != kSuccess) return verdict;
+    for (int i = 0; i < answer->topics->partition_cnt; ++i) leaders.push_back(answer->topics->partitions[i].leader);
+    return kSuccess;
   });
-  return count;
+  return leaders;
 }
+
+}  // namespace
+
+size_t count_partitions(const Client& client, const std::stop_token& stop) { return find_leaders(client, stop).size(); }
 
 Error no_such_topic(const Client& client) {
   return Error(sqlstate::kUndefinedObject, fmt::format("topic \"{}\" does not exist", client.topic_name()))
@@ -72,11 +76,18 @@ Bounds find_bounds(const Client& client, const std::stop_token& stop) {
 }
 
 bool is_compacted(const Client& client, const std::stop_token& stop) {
+  // Any broker can tell. Left to itself librdkafka waits for the controller, which not every cluster names.
+  const std::vector<int32_t> leaders = find_leaders(client, stop);
+  if (leaders.empty()) throw no_such_topic(client);
+  const Owned<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy> options(
+      rd_kafka_AdminOptions_new(client.handle(), RD_KAFKA_ADMIN_OP_DESCRIBECONFIGS));
+  rd_kafka_AdminOptions_set_broker(options.get(), leaders.front(), nullptr, 0);
+
   const Owned<rd_kafka_queue_t, rd_kafka_queue_destroy> answers(rd_kafka_queue_new(client.handle()));
   const Owned<rd_kafka_ConfigResource_t, rd_kafka_ConfigResource_destroy> resource(
       rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, client.topic_name().c_str()));
   rd_kafka_ConfigResource_t* resources[] = {resource.get()};
-  rd_kafka_DescribeConfigs(client.handle(), resources, 1, nullptr, answers.get());
+  rd_kafka_DescribeConfigs(client.handle(), resources, 1, options.get(), answers.get());
 
   Owned<rd_kafka_event_t, rd_kafka_event_destroy> answer;
   client.persist("describe", stop, [&](int wait) {
