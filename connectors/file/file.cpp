@@ -42,6 +42,9 @@ void check_partition_names(const Schema& routing) {
 
 struct FileOptions {
   FileOptions(const SinkSpec& spec, ConnectorOptions options) : root(take_root(options)), lines(spec, options) {
+    if (spec.append_only && !spec.key.empty()) {
+      throw unsupported("a key for files whose rows never change", "Leave it out: each row is appended.");
+    }
     check_partition_names(spec.routing);
     cuts.most_rows = static_cast<uint64_t>(options.take_integer("roll_rows", 1, 1'000'000'000).value_or(1'000'000));
     cuts.wanted_rows = cuts.most_rows;

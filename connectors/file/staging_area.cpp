@@ -53,10 +53,10 @@ void create_shared_file(const fs::path& path) {
 
 void StagingArea::create(const fs::path& root, std::string_view identity) {
   std::vector<fs::path> missing;
-  for (fs::path folder = root; !is_there(folder); folder = folder.parent_path()) missing.push_back(folder);
-  create_shared_folders(root);
+  for (fs::path folder = area_in(root, identity); !is_there(folder); folder = folder.parent_path())
+    missing.push_back(folder);
+  create_shared_folders(area_in(root, identity));
   for (const fs::path& folder : missing) sync_folder(folder.parent_path());
-  create_folder(area_in(root, identity));
   StagingArea(root, identity).commit(0, {});
 }
 
@@ -140,7 +140,8 @@ StagingArea::Manifest StagingArea::read_manifest() const {
 
 void StagingArea::write_manifest(const Manifest& manifest) const {
   const std::string body = to_bytes(manifest);
-  const File next(folder_ / kNextManifestName, O_WRONLY | O_CREAT | O_TRUNC);
+  create_shared_file(folder_ / kNextManifestName);
+  const File next(folder_ / kNextManifestName, O_WRONLY);
   next.write(0, auth::sha256(body) + body);
   next.sync();
   rename_file(folder_ / kNextManifestName, folder_ / kManifestName);

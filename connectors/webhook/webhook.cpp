@@ -27,6 +27,9 @@ struct WebhookOptions {
       throw unsupported("partition_by with connector \"webhook\"",
                         "A webhook has one address. Create a view and a sink for each address.");
     }
+    if (spec.append_only && !spec.key.empty()) {
+      throw unsupported("a key for a webhook whose rows never change", "Leave it out: each row is sent as an insert.");
+    }
     ConnectorOptions options = options_of(*spec.relation);
     url = options.require("url");
     check_url("url", url);

@@ -98,6 +98,7 @@ TEST_F(FileSink, MistakesFailAtCreate) {
       {"t" + file(", partition_by = 'id AS diff'"), "42701"},
       {"t" + file(", partition_by = 'name'"), "42P10"},
       {"s" + file(", partition_by = 'id + 1, id + 2'"), "has two expressions named"},
+      {"s" + file(", key = 'id'"), "0A000 a key for files"},
       {"s" + file(", format = 'parquet'"), "22023 option \"format\" cannot be \"parquet\""},
       {"s" + file(", header = true"), "22023 option \"header\" is not known"},
       {"s WITH (connector = 'file')", "22023 option \"path\" is missing"},

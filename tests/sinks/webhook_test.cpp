@@ -147,6 +147,8 @@ TEST_F(Webhook, MistakesFailAtCreate) {
   EXPECT_EQ(refusal(create + ")"), "22023 option \"url\" is missing");
   EXPECT_EQ(refusal(create + fmt::format(", url = 'file://{}')", out_.string())),
             "22023 option \"url\" must be an http or https URL");
+  query("CREATE STREAM s (id INT)");
+  EXPECT_TRUE(contains(refusal("CREATE SINK k FROM s" + webhook(", key = 'id'")), "0A000 a key for a webhook"));
   const std::string closed = WebhookReceiver().url();
   EXPECT_TRUE(contains(refusal(create + fmt::format(", url = '{}')", closed)), "08006 no answer from 127.0.0.1:"));
   EXPECT_EQ(query("SHOW SINKS"), Lines{});
