@@ -91,6 +91,31 @@ TEST_F(FileSink, WaitsWhileItsFolderIsAway) {
   EXPECT_SOON(published_lines(out_), {"1,a", "2,b"});
 }
 
+// An older copy of the data folder stands for a crash that loses the server's note of what it has delivered.
+TEST_F(FileSink, GoesByItsOwnRecordOfWhatWasWritten) {
+  const fs::path older = folder_.path() / "older";
+  const auto restart_with_copy = [&](const fs::path& from, const fs::path& to) {
+    server_.stop();
+    fs::remove_all(to);
+    fs::copy(from, to, fs::copy_options::recursive);
+    start();
+    query("ALTER SINK k RESUME");
+  };
+  query("CREATE SINK k FROM s" + file(", format = 'csv', header = false"));
+  query("ALTER SINK k PAUSE");
+  query("INSERT INTO s VALUES (1, 'a')");
+  restart_with_copy(server_.data(), older);
+  EXPECT_SOON(published_lines(out_), {"1,a"});
+  fs::remove(published_files(out_).at(0));
+
+  restart_with_copy(older, server_.data());
+  query("INSERT INTO s VALUES (2, 'b')");
+  EXPECT_SOON(published_lines(out_), {"2,b"});
+
+  restart_with_copy(older, server_.data());
+  EXPECT_SOON(status("state, last_error LIKE 'the target has 2 changes of this sink%'"), {"retrying t"});
+}
+
 TEST_F(FileSink, MistakesFailAtCreate) {
   query("CREATE TABLE clash (\"Diff\" INT PRIMARY KEY)");
   const std::pair<std::string, std::string> cases[] = {
