@@ -151,7 +151,8 @@ void Client::persist(std::string_view task, const std::stop_token& stop, const s
   const Instant start = steady_now();
   for (auto wait = kFirstAttempt;; wait = std::min(wait * 2, kLongestAttempt)) {
     const Instant began = steady_now();
-    const Code code = attempt(static_cast<int>(wait.count()));
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(start + patience - began);
+    const Code code = attempt(static_cast<int>(std::clamp(left, kAttemptGap, wait).count()));
     rd_kafka_poll(handle_, 0);
     if (code == kSuccess) break;
     if (stop.stop_requested()) throw Error(sqlstate::kQueryCanceled, "canceled while waiting for Kafka");

@@ -7,10 +7,10 @@
 namespace freshet::kafka {
 namespace {
 
-std::vector<Option> consumer_defaults(const std::string& group, size_t partitions) {
+std::vector<Option> consumer_defaults(const std::string& group, size_t sharers) {
   // librdkafka applies these bounds to each partition.
   const auto share = [&](size_t total, size_t least, size_t most) {
-    return std::to_string(std::clamp(total / std::max<size_t>(partitions, 1), least, most));
+    return std::to_string(std::clamp(total / std::max<size_t>(sharers, 1), least, most));
   };
   return {
       {"group.id", group},
@@ -78,8 +78,8 @@ struct Consumer::Taking {
   }
 };
 
-Consumer::Consumer(const Settings& settings, const std::string& group, size_t partitions, const std::stop_token& stop)
-    : client_(RD_KAFKA_CONSUMER, settings, consumer_defaults(group, partitions)),
+Consumer::Consumer(const Settings& settings, const std::string& group, size_t sharers, const std::stop_token& stop)
+    : client_(RD_KAFKA_CONSUMER, settings, consumer_defaults(group, sharers)),
       bounds_(find_bounds(client_, stop)),
       watcher_(client_, bounds_.ends) {}
 

@@ -18,8 +18,8 @@ class Consumer {
     int64_t end = std::numeric_limits<int64_t>::max();
   };
 
-  /// Connects, and throws if that fails. `partitions` is how many are expected to share the memory for prefetch.
-  Consumer(const Settings& settings, const std::string& group, size_t partitions, const std::stop_token& stop);
+  /// Connects, and throws if that fails. The memory for prefetch is shared out among `sharers` partitions.
+  Consumer(const Settings& settings, const std::string& group, size_t sharers, const std::stop_token& stop);
   ~Consumer();
 
   const Client& client() const { return client_; }

@@ -12,13 +12,17 @@ constexpr size_t kPollRecords = 100'000;
 constexpr size_t kPollBytes = size_t{32} << 20;
 constexpr std::chrono::milliseconds kPollTime{100};
 
+constexpr size_t kLeastSharers = 8;
+constexpr std::chrono::seconds kSettlingTime{1};
+
 }  // namespace
 
-Follower::Follower(SourceSetup& setup, Position position, std::stop_token stop)
+Follower::Follower(SourceSetup& setup, Position position, size_t sharers, std::stop_token stop)
     : setup_(setup),
       position_(std::move(position)),
       stop_(std::move(stop)),
-      consumer_(setup.settings, setup.group, position_.partitions.size(), stop_),
+      sharers_(sharers),
+      consumer_(setup.settings, setup.group, sharers, stop_),
       pool_(setup.decoder.wants_headers()) {
   position_.check_within(consumer_.client(), consumer_.bounds());
   // Compaction takes records from the midst of a partition, so they could not be read again.
@@ -38,6 +42,22 @@ SourcePoll Follower::poll(Arena& arena) {
 }
 
 void Follower::confirm() { consumer_.watcher().report(position_.offsets()); }
+
+std::optional<size_t> Follower::better_sharers() const {
+  if (!sighting_.is_fresh()) return std::nullopt;
+  size_t busy = 0;
+  int64_t backlog = 0;
+  for (int32_t id = 0; id < started_; ++id) {
+    if (!has_backlog(id)) continue;
+    ++busy;
+    backlog += sighting_.ends[id] - position_.partitions[id].next;
+  }
+  const size_t wanted = std::min(std::max(busy, kLeastSharers), position_.partitions.size());
+  const bool is_unsafe = wanted > 2 * sharers_;
+  const bool is_slow =
+      3 * wanted <= sharers_ && backlog > int64_t{kPollRecords} && steady_now() - opened_at_ > kSettlingTime;
+  return is_unsafe || is_slow ? std::optional(wanted) : std::nullopt;
+}
 
 void Follower::start_new_partitions() {
   position_.partitions.resize(sighting_.ends.size());

@@ -9,11 +9,17 @@ namespace freshet::kafka {
 /// Reads a topic from a position on. Its methods are those of Source.
 class Follower {
  public:
-  /// Throws if the topic cannot be reached, or no longer has the position.
-  Follower(SourceSetup& setup, Position position, std::stop_token stop);
+  /// Throws if the topic cannot be reached, or no longer has the position. `sharers` is as for Consumer.
+  Follower(SourceSetup& setup, Position position, size_t sharers, std::stop_token stop);
 
   SourcePoll poll(Arena& arena);
   void confirm();
+
+  const Position& position() const { return position_; }
+
+  /// A number of sharers that suits much better, if there is one. librdkafka bounds each partition's prefetch alike and
+  /// for good, so a few busy partitions among many are starved by bounds that are safe when all are busy.
+  std::optional<size_t> better_sharers() const;
 
  private:
   void start_new_partitions();
@@ -26,6 +32,8 @@ class Follower {
   SourceSetup& setup_;
   Position position_;
   std::stop_token stop_;
+  size_t sharers_;
+  Instant opened_at_ = steady_now();
   Consumer consumer_;
   bool gives_recipes_ = false;
   int32_t started_ = 0;

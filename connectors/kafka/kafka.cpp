@@ -18,7 +18,12 @@ class KafkaSource final : public Source {
         stop_(std::move(stop)) {}
 
   SourcePoll poll(int64_t /*now*/, Arena& arena) override {
-    if (!follower_) follower_.emplace(setup_, position_, stop_);
+    if (!follower_) {
+      follower_.emplace(setup_, position_, position_.partitions.size(), stop_);
+    } else if (const std::optional<size_t> sharers = follower_->better_sharers()) {
+      position_ = follower_->position();
+      follower_.emplace(setup_, position_, *sharers, stop_);
+    }
     return follower_->poll(arena);
   }
 

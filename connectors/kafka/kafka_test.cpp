@@ -137,6 +137,22 @@ TEST_F(KafkaConnector, KeepsPartitionsInStepAndRereadsTheSameChunks) {
   EXPECT_TRUE(again == seen);
 }
 
+// After a second of this the source connects again, with more room for the busy partition.
+TEST_F(KafkaConnector, OneBusyPartitionAmongManyIsReadOnceAndInOrder) {
+  constexpr int64_t kRecords = 180'000;
+  kafka_.create_topic("t", 40);
+  std::vector<KafkaRecord> records;
+  for (int64_t n = 1; n <= kRecords; ++n) records.push_back(record(7, n));
+  kafka_.produce("t", records);
+  open("t");
+  kafka_.set_delay(std::chrono::milliseconds(80));
+  int64_t count = 0;
+  for (const auto& [partition, numbers] : catch_up()) {
+    for (const int64_t n : numbers) ASSERT_EQ(n, ++count);
+  }
+  EXPECT_EQ(count, kRecords);
+}
+
 TEST_F(KafkaConnector, ASinkRecoversThePositionOfItsGroup) {
   kafka_.create_topic("t");
   const SinkSpec spec{.relation = relation("t"), .input = "s", .columns = kFields, .append_only = true};
