@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "connectors/kafka/testing/mock_kafka.h"
 #include "tests/support/harness.h"
 
 namespace freshet::testing {
@@ -35,30 +36,50 @@ class CopyFiles : public ServerTest {
   }
 };
 
-TEST_F(CopyFiles, GiveTheSameRows) {
+TEST_F(CopyFiles, GiveTheSameRowsAsKafkaMessagesDo) {
   const std::string one = R"({"id":1,"name":"Zoë, Jr","day":"2024-01-31","price":9.50})";
   const std::string two = R"({"id":2,"name":null,"day":"2024-02-01"})";
-  for (const File& file : std::vector<File>{
-           {kCsv, "id,name,day,price\n1,\"Zoë, Jr\",2024-01-31,9.5\n2,,2024-02-01,9.50\n"},
-           {kCsv, "\xef\xbb\xbf\"ID\",Name,DAY\r\n1,\"Zoë, Jr\",2024-01-31\r\n\r\n2,,2024-02-01"},
-           {kCsv, "day,name , id\r2024/01/31,\"Zoë, Jr\",1\r\"Feb 1, 2024\",,2\r"},
-           {kCsv, ",id,name,day,remark\n0,1,\"Zoë, Jr\",31-Jan-2024,x\n1,2,,20240201,y\n\n,,,,\n  \n"},
-           {kCsv + ", DELIMITER ';', NULL 'NA'"s, "name;id;day\nZoë, Jr;1;2024-01-31T00:00:00\nNA;2;2/1/2024\n"},
-           {"HEADER names", "name\tid\tday\nZoë, Jr\t1\t2024-01-31\n\\N\t2\t2024-02-01\n"},
-           {kJson, one + "\n" + two + "\n"},
-           {kJson, "\xef\xbb\xbf" + one + "\r\n\r\n" + two},
-           {kJson, "[" + one + "," + two + "]"},
-           {kJson,
+  const Lines rows = {"1 Zoë, Jr 2024-01-31 9.50", "2 NULL 2024-02-01 9.50"};
+  const std::string csv = "format = 'csv', header = true";
+  const std::string json = "format = 'json'";
+  MockKafka kafka;
+  int topics = 0;
+  for (const auto& [options, kafka_options, bytes] : std::vector<std::array<std::string, 3>>{
+           {kCsv, csv, "id,name,day,price\n1,\"Zoë, Jr\",2024-01-31,9.5\n2,,2024-02-01,9.50\n"},
+           {kCsv, csv, "\xef\xbb\xbf\"ID\",Name,DAY\r\n1,\"Zoë, Jr\",2024-01-31\r\n\r\n2,,2024-02-01"},
+           {kCsv, csv, "day,name , id\r2024/01/31,\"Zoë, Jr\",1\r\"Feb 1, 2024\",,2\r"},
+           {kCsv, csv, ",id,name,day,remark\n0,1,\"Zoë, Jr\",31-Jan-2024,x\n1,2,,20240201,y\n\n,,,,\n  \n"},
+           {kCsv + ", DELIMITER ';', NULL 'NA'"s, csv + ", delimiter = ';', null = 'NA'",
+            "name;id;day\nZoë, Jr;1;2024-01-31T00:00:00\nNA;2;2/1/2024\n"},
+           {"HEADER names", csv + ", delimiter = '\t', null = '\\N'",
+            "name\tid\tday\nZoë, Jr\t1\t2024-01-31\n\\N\t2\t2024-02-01\n"},
+           {kJson, json, one + "\n" + two + "\n"},
+           {kJson, json, "\xef\xbb\xbf" + one + "\r\n\r\n" + two},
+           {kJson, json, "[" + one + "," + two + "]"},
+           {kJson, json,
             "[\r\n  {\r\n    \"Day\": \"January 31, 2024\",\r\n    \"NAME\": \"Zo\\u00eb, Jr\",\r\n    \"ID\": "
             "\"1\"\r\n"
             "  },\r\n  {\"id\": 2.0, \"day\": \"2024\\/02\\/01\", \"remark\": [{}]}\r\n]\r\n"},
-           {kJson + ", TIMESTAMP_UNIT 'ms'"s, one + R"({"id":2,"day":1706745600000})"},
+           {kJson + ", TIMESTAMP_UNIT 'ms'"s, "timestamp_unit = 'ms'", one + R"({"id":2,"day":1706745600000})"},
        }) {
-    const slt::Reply reply = copy(file.options, file.bytes);
-    EXPECT_EQ(reply.error ? reply.error->report : reply.tag, "COPY 2") << file.bytes;
-    EXPECT_EQ(query("SELECT * FROM t ORDER BY id"), (Lines{"1 Zoë, Jr 2024-01-31 9.50", "2 NULL 2024-02-01 9.50"}))
-        << file.bytes;
+    const slt::Reply reply = copy(options, bytes);
+    EXPECT_EQ(reply.error ? reply.error->report : reply.tag, "COPY 2") << bytes;
+    EXPECT_EQ(query("SELECT * FROM t ORDER BY id"), rows) << bytes;
     query("DELETE FROM t");
+
+    const std::string topic = fmt::format("s{}", ++topics);
+    kafka.create_topic(topic);
+    kafka.produce_values(topic, {bytes});
+    query(
+        fmt::format("CREATE STREAM {0} (id INT, name TEXT, day DATE, price NUMERIC(6,2) DEFAULT 9.5) "
+                    "WITH (connector = 'kafka', brokers = '{1}', topic = '{0}', {2})",
+                    topic, kafka.brokers(), kafka_options));
+  }
+  for (int topic = 1; topic <= topics; ++topic) {
+    const std::string select = fmt::format("SELECT * FROM s{} ORDER BY id", topic);
+    eventually([&] { return !query(select).empty(); });
+    EXPECT_EQ(query(select), rows) << select;
+    query(fmt::format("DROP STREAM s{}", topic));
   }
 }
 
