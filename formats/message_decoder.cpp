@@ -119,8 +119,12 @@ class UpsertDecoder final : public MessageDecoder {
 
 std::unique_ptr<MessageDecoder> open_message_decoder(const MessageSpec& spec, ConnectorOptions& options) {
   const std::string name = options.take("format").value_or("json");
-  RecordSpec value{all_nullable(spec.fields), take_paths(spec.fields, options), spec.name, spec.topic + "-value",
-                   spec.registry};
+  RecordSpec value{all_nullable(spec.fields),
+                   take_paths(spec.fields, options),
+                   spec.name,
+                   spec.topic + "-value",
+                   spec.registry,
+                   spec.defaulted};
   if (const std::optional<EnvelopeFormat> envelope = envelope_format(name)) {
     if (spec.append_only) {
       throw unsupported(fmt::format("the format {} in a stream", name),

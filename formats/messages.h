@@ -26,6 +26,7 @@ struct MessageSpec {
   std::vector<uint32_t> key;  ///< Among the fields. A stream that is fed has none.
   bool append_only = true;    ///< A stream is fed, or a sink gets nothing but Insert.
   std::shared_ptr<SchemaRegistry> registry;
+  std::vector<uint32_t> defaulted;  ///< As in RecordSpec.
 };
 
 struct DecodedMessages {

@@ -1,7 +1,7 @@
 #pragma once
 
-// What a format is: a way from the bytes of records to rows, and back. Keys, tombstones and Debezium's envelope are built
-// on top of this in messages.h.
+// What a format is: a way from the bytes of records to rows, and back. Keys, tombstones and Debezium's envelope are
+// built on top of this in messages.h.
 
 #include <memory>
 #include <span>
@@ -49,13 +49,16 @@ class RecordEncoder {
 struct RecordSpec {
   Schema fields;
 
-  /// For decoding: for each field, the names that lead to it through nested records. Empty if each field is found at the
-  /// top by its own name. A field that a record lacks is NULL.
+  /// For decoding: for each field, the names that lead to it through nested records. Empty if each field is found at
+  /// the top by its own name. A field that a record lacks is NULL.
   std::vector<std::vector<std::string>> paths;
 
-  std::string name;     ///< Of the relation, for a schema that is made from the fields.
-  std::string subject;  ///< In the registry, such as "orders-value".
+  std::string name;                          ///< Of the relation, for a schema that is made from the fields.
+  std::string subject;                       ///< In the registry, such as "orders-value".
   std::shared_ptr<SchemaRegistry> registry;  ///< Null unless the option `registry` was given.
+
+  /// For decoding: the fields whose NULLs will be replaced by a default, so that it is no mistake to leave them out.
+  std::vector<uint32_t> defaulted;
 };
 
 /// Each function takes the options that it knows, and throws if one is wrong or a field's type does not suit.

@@ -15,6 +15,11 @@ DeadLetter letter_of(const Records& records, size_t index, std::string reason = 
           .reason = std::move(reason)};
 }
 
+bool has_default(const Relation& relation, const Field& field) {
+  const auto column = std::ranges::find(relation.columns, field.name, &Field::name) - relation.columns.begin();
+  return relation.rules.at(column).default_value.has_value();
+}
+
 }  // namespace
 
 ChunkDecoder::ChunkDecoder(const SourceTarget& target, const std::string& topic,
@@ -26,6 +31,7 @@ ChunkDecoder::ChunkDecoder(const SourceTarget& target, const std::string& topic,
                    .registry = std::move(registry)};
   for (uint32_t i = 0; i < fields_.size(); ++i) {
     if (target.metadata[i].empty()) {
+      if (spec.append_only && has_default(*target.relation, fields_[i])) spec.defaulted.push_back(spec.fields.size());
       payload_.push_back(i);
       spec.fields.push_back(fields_[i]);
     } else {

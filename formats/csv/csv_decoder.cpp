@@ -101,6 +101,7 @@ class HeadedCsvDecoder final : public RecordDecoder {
         decoded.rejected.push_back({i, fmt::format("line {}: {}", block.failure->line, block.failure->reason())});
       } else if (block.rows.size > 0) {
         decoded.record_of.insert(decoded.record_of.end(), block.rows.size, i);
+        block.rows.columns.resize(fields_.size());  // The engine goes by the NULLs, not the flags.
         parts.push_back(std::move(block.rows));
       }
     }
@@ -130,6 +131,7 @@ std::unique_ptr<RecordDecoder> open_csv_decoder(const RecordSpec& spec, Connecto
   CopyFormat format = take_csv_options(options);
   if (options.take_boolean("header").value_or(false)) {
     format.header = CopyFormat::Header::Names;
+    format.defaulted = spec.defaulted;
     return std::make_unique<HeadedCsvDecoder>(spec, format);
   }
   format.skips_bad_rows = true;
