@@ -55,15 +55,19 @@ class Errors final : public pb::io::ErrorCollector, public pb::DescriptorPool::E
   std::string first_;
 };
 
-/// The parser recurses with no limit of its own: into braces, and into angle brackets in the values of options.
+/// libprotobuf has no limits of its own. It recurses into braces, and into angle brackets in the values of options, and
+/// takes quadratic time over the parts of a name.
 void check_depth(std::string_view text, Errors& errors) {
   pb::io::ArrayInputStream stream(text.data(), static_cast<int>(text.size()));
   pb::io::Tokenizer tokens(&stream, &errors);
-  for (int braces = 0, angles = 0; tokens.Next();) {
+  for (int braces = 0, angles = 0, dots = 0; tokens.Next();) {
     const pb::io::Tokenizer::Token& token = tokens.current();
     braces = std::max(0, braces + int{token.text == "{"} - int{token.text == "}"});
     angles = std::max(0, angles + int{token.text == "<"} - int{token.text == ">"});
-    if (braces + angles <= kMaxDepth) continue;
+    dots = token.text == ";" || token.text == "=" || token.text == "{" || token.text == "}"
+               ? 0
+               : dots + int{token.text == "."};
+    if (braces + angles <= kMaxDepth && dots <= 2 * kMaxDepth) continue;
     errors.AddError(token.line, token.column, fmt::format("nested over {} levels deep", kMaxDepth));
     break;
   }

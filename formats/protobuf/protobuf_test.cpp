@@ -61,6 +61,9 @@ TEST(Protobuf, LimitsNesting) {
   for (int i = 0; i < 100'000; ++i) declarations += "message M {";
   EXPECT_EQ(read(declarations, "m jsonb", ""),
             "option \"schema\": invalid schema: line 2, column 341: nested over 30 levels deep");
+  std::string name;
+  for (int i = 0; i < 100'000; ++i) name += "a.";
+  EXPECT_TRUE(read("message M { " + name + "b m = 1; }", "m jsonb", "").ends_with("nested over 30 levels deep"));
 }
 
 TEST(Protobuf, ReadsTheTypesOfKafkaConnect) {
