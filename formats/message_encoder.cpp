@@ -7,6 +7,8 @@
 namespace freshet {
 namespace {
 
+bool has_schemas(std::string_view format) { return format == "avro" || format == "protobuf"; }
+
 /// Has a writer for plain values or one for envelopes, and one for keys if there is a key.
 class ChangeEncoder final : public MessageEncoder {
  public:
@@ -17,6 +19,11 @@ class ChangeEncoder final : public MessageEncoder {
     if (!envelope && !spec.append_only && spec.key.empty()) {
       throw Error(sqlstate::kInvalidParameterValue, "rows of \"" + spec.name + "\" can change, so the sink needs a key")
           .with_hint("Name the columns that identify a row with the option key, or use the format 'debezium-json'.");
+    }
+    if (spec.registry && !has_schemas(format.name) &&
+        !has_schemas(ConnectorOptions(options).take("key_format").value_or(""))) {
+      throw unsupported("writing the format " + name + " with a schema registry",
+                        "Leave out the option registry, or use the format 'avro' or 'protobuf'.");
     }
     KeyOpener keys(spec, format, options);
     const RecordSpec value{spec.fields, {}, spec.name, spec.topic + "-value", spec.registry};
