@@ -51,6 +51,7 @@ TEST_F(HttpIngest, TakesOptionsFromTheQueryString) {
   const HttpAnswer skipping = post("/v1/streams/s?on_error=ignore", "id\nfive\n6\n");
   EXPECT_TRUE(contains(skipping.body, R"({"rows":1,"notices":[{"severity":"NOTICE")"));
   EXPECT_TRUE(contains(post("/v1/streams/s?delimeter=x", "id\n7\n").body, R"(\"delimeter\" not recognized)"));
+  EXPECT_TRUE(contains(post("/v1/streams/s", "id;name\n7;a\n").body, "as in ?delimiter=%3B"));
   EXPECT_EQ(post("/v1/streams/s?null=a&null=b", "id\n7\n").outcome(), "400 08P01");
   EXPECT_EQ(post("/v1/streams/s?null=%zz", "id\n7\n").outcome(), "400 08P01");
   EXPECT_EQ(
@@ -135,6 +136,7 @@ TEST_F(HttpIngest, CurlSendsPlainChunkedAndPackedFiles) {
   EXPECT_TRUE(contains(curl({"-d", "@" + file, target}).output, "use --data-binary"));
 
   const std::string packed = bytes_of(file + ".gz");
+  EXPECT_TRUE(contains(post("/v1/streams/s", packed).body, "with Content-Encoding: gzip"));
   const Lines gzip = {"Content-Encoding: gzip"};
   EXPECT_EQ(post("/v1/streams/s", packed.substr(0, packed.size() - 1), gzip).outcome(), "400 08P01");
   EXPECT_EQ(post("/v1/streams/s", packed + "junk", gzip).outcome(), "400 08P01");

@@ -149,8 +149,10 @@ Refusal in_terms_of_http(Refusal refusal) {
   if (refusal.code == sqlstate::kUndefinedTable || refusal.code == sqlstate::kInvalidSchemaName) {
     refusal.status = Status::NotFound;
   }
-  if (refusal.hint.find("WITH (") != std::string::npos) {
-    refusal.hint += " Over HTTP, an option goes in the query string, as ?name=value.";
+  if (const size_t advice = refusal.hint.find("In psql"); advice != std::string::npos) {
+    refusal.hint.replace(advice, std::string::npos, "Send it unpacked, or in gzip with Content-Encoding: gzip.");
+  } else if (refusal.hint.find("WITH (") != std::string::npos) {
+    refusal.hint += " Over HTTP, options go in the query string, as in ?delimiter=%3B&null=NA. A tab is %09.";
   }
   return refusal;
 }
