@@ -118,6 +118,8 @@ void add_serve_options(CLI::App& command, ServeOptions& options) {
   command
       .add_option_function<std::string>("--clock", set_clock, "For tests: a clock that only SET freshet.clock moves")
       ->type_name("manual[=TIMESTAMP]");
+  command.add_flag("--accept-lost-records", database.accept_lost_records,
+                   "Recover without the records that a source can no longer give");
   add_access_options(command, options);
   add_http_options(command, options);
   refuse_option(command, "--memory", "Freshet has no memory budget: the state of all views must fit in memory.");

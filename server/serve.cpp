@@ -1,5 +1,6 @@
 #include "server/serve.h"
 
+#include <poll.h>
 #include <sched.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
@@ -100,6 +101,10 @@ void serve(ServeOptions options) {
   std::signal(SIGXFSZ, SIG_IGN);
   allow_all_descriptors();
   const int stop = stop_signals_descriptor();
+  options.database.stop_is_wanted = [stop] {
+    pollfd signals{.fd = stop, .events = POLLIN};
+    return poll(&signals, 1, 0) > 0;
+  };
 
   // All that can be checked comes before a long recovery. Only a port beyond loopback waits for the passwords.
   const std::optional<ScramVerifier> password = given_password(options);
