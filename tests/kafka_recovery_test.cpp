@@ -7,6 +7,8 @@ namespace {
 
 constexpr std::string_view kPayload = "a payload that no view keeps";
 
+Lines more_than_the_mock_keeps() { return Lines(12, R"({"n": 2})" + std::string(600'000, ' ')); }
+
 class KafkaRecovery : public KafkaTest {
  protected:
   /// Kills the server while it reads, round after round. Every hundredth record is broken.
@@ -63,6 +65,28 @@ TEST_F(KafkaRecovery, AStreamThatKeepsNoneReadsThemAgain) {
   EXPECT_FALSE(folder_holds_payloads());
 }
 
+TEST_F(KafkaRecovery, WaitsForTheBrokerAndRefusesToLoseRecordsUnasked) {
+  kafka_.create_topic("t");
+  query("CREATE STREAM s (n INT)" + with("t", "retention = '0'"));
+  query("CREATE VIEW total AS SELECT sum(n) FROM s");
+  kafka_.produce_values("t", numbered(1, 3));
+  EXPECT_TRUE(becomes("SELECT * FROM total", {"6"}));
+  EXPECT_TRUE(eventually([&] { return kafka_.committed("freshet-public.s", "t", 0) == 3; }));  // So it is durable.
+  client_.reset();
+  server_.kill();
+  kafka_.set_down();
+  server_.launch();
+  EXPECT_TRUE(eventually([&] { return server_.log().find("recovery needs the latest records") != std::string::npos; }));
+  server_.kill();
+  kafka_.set_up();
+
+  kafka_.produce_values("t", more_than_the_mock_keeps());
+  EXPECT_ANY_THROW(start());
+  EXPECT_TRUE(contains(server_.log(), "has only 0 of the"));
+  start({"--accept-lost-records"});
+  EXPECT_EQ(query("SELECT * FROM total"), Lines{"NULL"});
+}
+
 TEST_F(KafkaRecovery, SaysWhichOffsetsAreGoneAndSkipsNone) {
   kafka_.create_topic("t", 2);
   kafka_.produce_values("t", numbered(0, 1), 0);
@@ -70,8 +94,7 @@ TEST_F(KafkaRecovery, SaysWhichOffsetsAreGoneAndSkipsNone) {
   query("CREATE STREAM s (n INT)" + with("t"));
   EXPECT_TRUE(becomes("SELECT count(*) FROM s", {"4"}));
   query("ALTER STREAM s PAUSE");
-  // More than the mock keeps.
-  kafka_.produce_values("t", Lines(12, R"({"n": 2})" + std::string(600'000, ' ')), 1);
+  kafka_.produce_values("t", more_than_the_mock_keeps(), 1);
   const std::vector<KafkaRecord> kept = kafka_.read("t");
   const int64_t first = kept.at(2).offset;
   ASSERT_GT(first, 2);
