@@ -58,6 +58,23 @@ bool store_micros(Type type, int64_t micros, void* datum) {
   return true;
 }
 
+/// False unless Debezium writes one of PostgreSQL's infinities as this count.
+bool store_infinity(Type type, Int128 count, TimeUnit unit, void* datum) {
+  if (type.id == TypeId::Date && unit == TimeUnit::Days) {
+    // Days overflow 32 bits, in one way in the log and in others in a snapshot. All land before 4713 BC.
+    const bool is_future = count == -2'147'472'692 || count == -622'191'234 || count == -622'191'233;
+    if (!is_future && count != -2'147'472'691 && count != -625'821'272) return false;
+    *static_cast<int32_t*>(datum) = parse_value(type, is_future ? "infinity" : "-infinity").as<int32_t>();
+    return true;
+  }
+  if (type.id != TypeId::Timestamp && type.id != TypeId::TimestampTz) return false;
+  using Limits = std::numeric_limits<int64_t>;
+  const bool is_infinite = unit == TimeUnit::Nanoseconds ? count == Limits::max() || count == Limits::min()
+                                                         : count == kJdbcInfinity || count == kJdbcMinusInfinity;
+  if (is_infinite) *static_cast<int64_t*>(datum) = count > 0 ? kTimeInfinity : kTimeMinusInfinity;
+  return is_infinite;
+}
+
 }  // namespace
 
 std::vector<TimeUnit> take_time_units(const Schema& fields, ConnectorOptions& options) {
@@ -85,11 +102,7 @@ void store_epoch(Type type, const Decimal& count, TimeUnit unit, void* datum) {
         fmt::format("the number {} has no declared unit, so it is no value of type {}", text_of(count), type.name()))
         .with_hint("Set the option timestamp_unit to 'seconds', 'milliseconds', 'microseconds' or 'nanoseconds'.");
   }
-  if ((type.id == TypeId::Timestamp || type.id == TypeId::TimestampTz) && unit != TimeUnit::Nanoseconds &&
-      count.scale() == 0 && (count.digits() == kJdbcInfinity || count.digits() == kJdbcMinusInfinity)) {
-    *static_cast<int64_t*>(datum) = count.digits() > 0 ? kTimeInfinity : kTimeMinusInfinity;
-    return;
-  }
+  if (count.scale() == 0 && store_infinity(type, count.digits(), unit, datum)) return;
   const auto [name, nanos] = kUnits[static_cast<size_t>(unit)];
   if (const std::optional<int64_t> micros = micros_of(count, nanos); micros && store_micros(type, *micros, datum))
     return;

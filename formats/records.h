@@ -57,7 +57,7 @@ struct RecordSpec {
   std::string subject;                       ///< In the registry, such as "orders-value".
   std::shared_ptr<SchemaRegistry> registry;  ///< Null unless the option `registry` was given.
 
-  /// For decoding: the fields whose NULLs will be replaced by a default, so that it is no mistake to leave them out.
+  /// For decoding: fields with a default. Where records can lack fields, rows end in a Bool for each: true if lacking.
   std::vector<uint32_t> defaulted;
 };
 

@@ -48,6 +48,25 @@ TEST_F(KafkaSource, GivesMetadata) {
             Lines({"partition 1, offset 1 t", "partition 1, offset 2 f"}));
 }
 
+TEST_F(KafkaSource, OnlyWhatARecordLacksTakesTheDefault) {
+  const auto feed = [&](const std::string& name, const Lines& values, std::string_view options) {
+    kafka_.create_topic(name);
+    kafka_.produce_values(name, values, 0);
+    query("CREATE STREAM " + name +
+          " (n INT, a INT DEFAULT 7, twice INT GENERATED ALWAYS AS (a * 2) STORED,"
+          " p INT METADATA FROM 'partition', b TEXT NOT NULL DEFAULT 'none')" +
+          with(name, options));
+  };
+  feed("j", {R"({"n": 1})", R"({"n": 2, "b": null})", R"({"n": 3, "a": null})", R"({"n": 4, "a": 1, "b": "x"})"}, "");
+  feed("named", {"n\n1", "n,b\n2,", "n,a\n3,", "b,a,n\nx,1,4"}, "format = 'csv', header = true");
+  feed("plain", {"1,7,none", "2,7,", "3,,none", "4,1,x"}, "format = 'csv'");
+  for (const std::string name : {"j", "named", "plain"}) {
+    EXPECT_TRUE(becomes("SELECT * FROM " + name, {"1 7 14 0 none", "3 NULL NULL 0 none", "4 1 2 0 x"}));
+    EXPECT_EQ(query("SELECT position FROM freshet.dead_letters WHERE source = '" + name + "'"),
+              Lines({"partition 0, offset 1"}));
+  }
+}
+
 TEST_F(KafkaSource, KeepsWhatItCannotTakeAndGoesOn) {
   kafka_.create_topic("t");
   kafka_.produce("t", {{.value = R"({"n": 1})"},

@@ -1,34 +1,36 @@
 #include "engine/connectors/row_intake.h"
 
 #include <algorithm>
-#include "engine/around_failures.h"
 
+#include "engine/around_failures.h"
 #include "executor/rows.h"
+#include "formats/decoding.h"
 
 namespace freshet {
 namespace {
 
-Schema nullable(Schema fields) {
-  for (Field& field : fields) field.nullable = true;
-  return fields;
+/// A table takes no defaults, since it mirrors the other system.
+size_t count_defaults(const Relation& target) {
+  if (target.kind != RelationKind::Stream) return 0;
+  return std::ranges::count_if(target.rules, [](const ColumnRule& rule) { return rule.default_value.has_value(); });
 }
 
-/// A stream's event takes the default where it has no value. A table mirrors the other system, NULLs too.
-std::vector<plan::Project> default_stages(const Relation& target) {
+/// A column takes its default where its flag says that the record lacks it. The flags follow the fields.
+std::vector<plan::Project> default_stages(const Relation& target, size_t first_flag) {
+  if (count_defaults(target) == 0) return {};
   std::vector<plan::Expr> columns;
-  bool has_default = false;
+  size_t flag = first_flag;
   for (uint32_t i = 0; i < target.visible_columns; ++i) {
     const ColumnRule& rule = target.rules[i];
     if (rule.generated) continue;
     const Type type = target.columns[i].type;
     plan::Expr column = plan::Expr::column(columns.size(), {.type = type});
-    if (rule.default_value && target.kind == RelationKind::Stream) {
-      has_default = true;
-      column = {.kind = plan::Expr::Kind::Coalesce, .type = type, .arguments = {column, *rule.default_value}};
+    if (rule.default_value) {
+      const plan::Expr lacks = plan::Expr::column(flag++, {.type = TypeId::Bool});
+      column = {.kind = plan::Expr::Kind::Case, .type = type, .arguments = {lacks, *rule.default_value, column}};
     }
     columns.push_back(std::move(column));
   }
-  if (!has_default) return {};
   return {plan::Project{std::move(columns)}};
 }
 
@@ -69,7 +71,9 @@ RowIntake::RowIntake(codegen::Compiler& compiler, const SourceTarget& target)
              .name = target.relation->name,
              .columns = target.fields,
              .visible_columns = static_cast<uint32_t>(target.fields.size())},
-      defaults_(compiler, given_, nullable(target.fields), default_stages(*target.relation)),
+      flags_(count_defaults(*target.relation)),
+      defaults_(compiler, given_, with_missing_flags(all_nullable(target.fields), flags_),
+                default_stages(*target.relation, target.fields.size())),
       generated_(compiler, *target.relation, target.fields, generation_stages(*target.relation)) {}
 
 void RowIntake::complete(SourceChunk& chunk, size_t first, const Batch& fields, int64_t now, Arena& arena,
@@ -83,7 +87,13 @@ void RowIntake::complete(SourceChunk& chunk, size_t first, const Batch& fields, 
     refuse_row(chunk, first + failure.row, std::move(failure.error.message));
     if (refused) refused(first + failure.row);
   };
-  complete_around_failures(fields, complete, [&](size_t /*first_row*/, const Batch& rows) { accept(rows); }, refuse);
+  Batch flagged = fields;
+  if (flags_ > 0 && fields.columns.size() == given_.columns.size()) {
+    const Column never = Batch::allocate({{.type = TypeId::Bool}}, fields.size, arena).columns.front();
+    std::fill_n(never.as<bool>(), fields.size, false);
+    flagged.columns.insert(flagged.columns.end(), flags_, never);
+  }
+  complete_around_failures(flagged, complete, [&](size_t /*first_row*/, const Batch& rows) { accept(rows); }, refuse);
 }
 
 void refuse_row(SourceChunk& chunk, size_t row, std::string reason) {

@@ -21,6 +21,7 @@ class RowIntake {
 
  private:
   const Relation given_;  // Has the fields alone, so that no expression meets a NULL that it was promised not to.
+  const size_t flags_;    // A stream's fields may be followed by these, as RecordSpec::defaulted says.
   const RowCompleter defaults_;
   const RowCompleter generated_;
 };

@@ -101,11 +101,10 @@ class HeadedCsvDecoder final : public RecordDecoder {
         decoded.rejected.push_back({i, fmt::format("line {}: {}", block.failure->line, block.failure->reason())});
       } else if (block.rows.size > 0) {
         decoded.record_of.insert(decoded.record_of.end(), block.rows.size, i);
-        block.rows.columns.resize(fields_.size());  // The engine goes by the NULLs, not the flags.
         parts.push_back(std::move(block.rows));
       }
     }
-    decoded.rows = concatenate(fields_, parts, arena);
+    decoded.rows = concatenate(with_missing_flags(fields_, format_.defaulted.size()), parts, arena);
     return decoded;
   }
 

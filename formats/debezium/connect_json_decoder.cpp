@@ -51,6 +51,7 @@ void apply_schema(JsonSpelling& spelling, std::optional<json::Node> schema, std:
   for (const std::string& name : path) schema = schema ? field_schema(*schema, name) : std::nullopt;
   if (!schema) return;
   if (const std::optional<json::Node> items = schema->member("items")) schema = items;
+  if (string_at(schema, "type") == "bytes") spelling.bytes = ByteSpelling::Base64;
   const std::string_view name = string_at(schema, "name");
   for (const auto& [time_name, unit] : kTimeSchemas) {
     if (name == time_name) spelling.unit = unit;
@@ -136,9 +137,11 @@ std::unique_ptr<RecordDecoder> open_connect_json_decoder(const RecordSpec& spec,
   JsonLayout layout = take_json_layout(spec, options);
   layout.needs_match = false;
   const std::optional<std::string> encoding = options.take_choice("decimal_encoding", {"base64", "string"});
+  const ByteSpelling bytes = take_byte_spelling(options);
   for (size_t i = 0; i < spec.fields.size(); ++i) {
     const Field& field = spec.fields[i];
     JsonSpelling& spelling = layout.spellings[i];
+    spelling.bytes = bytes;
     // Debezium counts dates in days whatever its settings are.
     if (element_of(field.type.id) == TypeId::Date && !ConnectorOptions(given).take(field.name + ".timestamp_unit")) {
       spelling.unit = TimeUnit::Days;

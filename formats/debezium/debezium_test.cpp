@@ -134,6 +134,8 @@ TEST(Debezium, ThePlaceholderIsAnUnchangedValue) {
   const std::string_view codes =
       "[95,95,100,101,98,101,122,105,117,109,95,117,110,97,118,97,105,108,97,98,108,101,95,118,97,108,117,101]";
   for (const Type type : std::vector<Type>{Text, {Varchar, 5}, Jsonb}) {
+    EXPECT_EQ(read(type, update_to(R"("{\"__debezium_unavailable_value\":\"__debezium_unavailable_value\"}")")),
+              "unchanged");
     EXPECT_EQ(read(type, update_to(R"("__debezium_unavailable_value")")), "unchanged");
   }
   EXPECT_EQ(read(Bytea, update_to(R"("X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==")")), "unchanged");
@@ -147,6 +149,55 @@ TEST(Debezium, ThePlaceholderIsAnUnchangedValue) {
        event("u", "null", R"({"id":4,"note":"d"})")},
       kDebezium);
   EXPECT_EQ(Lines(lines.begin() + 1, lines.end()), (Lines{"2|b", "3|unchanged", "4|d"}));
+}
+
+TEST(Debezium, BytesInAStringAreHexadecimalOrBase64) {
+  const Options hex = {{"binary_encoding", "hex"}};
+  const Options base64 = {{"binary_encoding", "base64"}};
+  const std::string_view string = R"("type":"string")";
+  for (const std::string& message : {update_to(R"("deadbeef")"), with_schema(string, R"("deadbeef")")}) {
+    EXPECT_TRUE(rejected_with(read(Bytea, message), "binary_encoding"));
+    EXPECT_EQ(read(Bytea, message, hex), "\\xdeadbeef");
+    EXPECT_EQ(read(Bytea, message, base64), "\\x75e69d6de79f");
+  }
+  EXPECT_EQ(read(Bytea, with_schema(R"("type":"bytes")", R"("deadbeef")")), "\\x75e69d6de79f");
+  EXPECT_EQ(read(Bytea, with_schema(string, R"("3q2-7w==")")), "\\xdeadbeef");
+  EXPECT_EQ(read(Bytea, update_to(R"("")"), hex), "\\x");
+  EXPECT_EQ(read(array_of(Bytea), update_to(R"(["00ff",null])"), hex), R"({"\\x00ff",NULL})");
+  for (const char* wrong : {R"("3q2+7w==")", R"("abc")", R"("-1")"}) {
+    EXPECT_TRUE(rejected_with(read(Bytea, update_to(wrong), hex), "not in hexadecimal"));
+  }
+  for (const Options& options : {hex, base64, Options()}) {
+    EXPECT_EQ(read(Bytea, update_to(R"("__debezium_unavailable_value")"), options), "unchanged");
+  }
+  EXPECT_EQ(decode(table({{"id", Bytea}}), {{R"({"id":"beef"})", std::nullopt}}, {kDebezium[0], hex[0]}),
+            Lines{"remove \\xbeef"});
+}
+
+TEST(Debezium, BytesInAnAvroStringAreHexadecimalOrBase64) {
+  Options options = {{"format", "debezium-avro"},
+                     {"schema", R"({"type":"record","name":"E","fields":[{"name":"op","type":"string"},{"name":"after",
+                        "type":{"type":"record","name":"V","fields":[{"name":"id","type":"string"}]}}]})"}};
+  const MessageSpec spec = table({{"id", Bytea}});
+  const std::string insert = "\2c\10beef";
+  EXPECT_TRUE(rejected_with(decode_value(spec, insert, options), "binary_encoding"));
+  EXPECT_EQ(decode_value(spec, "\2c\10vu8=", options), "\\xbeef");
+  options.push_back({"binary_encoding", "hex"});
+  EXPECT_EQ(decode_value(spec, insert, options), "\\xbeef");
+}
+
+// The numbers are those of Debezium's PostgresValueConverter.
+TEST(Debezium, InfinitiesAreRead) {
+  const std::string nanos = named("io.debezium.time.NanoTimestamp");
+  EXPECT_EQ(read(Timestamp, with_schema(nanos, "9223372036854775807")), "infinity");
+  EXPECT_EQ(read(Timestamp, with_schema(nanos, "-9223372036854775808")), "-infinity");
+  EXPECT_EQ(read(Date, update_to("-2147472692")), "infinity");
+  EXPECT_EQ(read(Date, update_to("-2147472691")), "-infinity");
+}
+
+TEST(Debezium, ACountInQuotesKeepsItsUnit) {
+  EXPECT_EQ(read(TypeId::Interval, update_to(R"("5000")"), {{"timestamp_unit", "ms"}}), "00:00:05");
+  EXPECT_EQ(read(Time, update_to(R"("101500")"), {{"timestamp_unit", "ms"}}), "00:01:41.5");
 }
 
 TEST(Debezium, ChangesAreWrittenAsEventsThatReadBack) {

@@ -43,7 +43,7 @@ class JsonEncoder final : public RecordEncoder {
 }  // namespace
 
 JsonLayout take_json_layout(const RecordSpec& spec, ConnectorOptions& options) {
-  JsonLayout layout{spec.fields, spec.paths};
+  JsonLayout layout{.fields = spec.fields, .paths = spec.paths, .defaulted = spec.defaulted};
   for (const TimeUnit unit : take_time_units(spec.fields, options)) layout.spellings.push_back({unit});
   return layout;
 }

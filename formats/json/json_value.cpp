@@ -82,7 +82,10 @@ void read_number(const JsonValueReader& reader, std::string_view number, Type ty
 
 void read_bytes(const JsonValueReader& reader, std::string_view text, void* datum) {
   if (text.starts_with("\\x")) return parse(reader, TypeId::Bytea, text, datum);
-  const std::optional<std::string_view> bytes = decode_base64(text, reader.arena);
+  const ByteSpelling spelling = reader.spelling.bytes;
+  const std::optional<std::string_view> bytes = spelling == ByteSpelling::Native
+                                                    ? decode_base64(text, reader.arena)
+                                                    : decode_spelled_bytes(text, spelling, reader.arena);
   if (!bytes) throw bad_value(R"(a bytea must be in base64, or in hexadecimal after "\x")");
   *static_cast<String*>(datum) = String(*bytes);
 }
@@ -103,9 +106,10 @@ void read_string(const JsonValueReader& reader, std::string_view text, Type type
   }
   // Some writers quote all 64-bit numbers. With no unit, up to eight digits are a date such as 20240131.
   const bool is_instant = type.id == TypeId::Timestamp || type.id == TypeId::TimestampTz;
-  if (is_instant && (spelling.unit != TimeUnit::Undeclared || text.size() > 8) && is_json_number(text)) {
-    return read_number(reader, text, type, datum);
-  }
+  const bool may_count = spelling.unit == TimeUnit::Undeclared
+                             ? is_instant && text.size() > 8
+                             : is_instant || type.id == TypeId::Interval || type.id == TypeId::Time;
+  if (may_count && is_json_number(text)) return read_number(reader, text, type, datum);
   parse(reader, type, text, datum);
 }
 

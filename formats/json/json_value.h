@@ -5,6 +5,7 @@
 
 #include "common/copy_format.h"
 #include "common/type.h"
+#include "formats/debezium/spelled_bytes.h"
 #include "formats/json/json_tokens.h"
 
 namespace freshet {
@@ -17,6 +18,7 @@ struct JsonSpelling {
   TimeUnit unit = TimeUnit::Undeclared;
   Decimals decimals = Decimals::Digits;
   std::optional<int32_t> scale;  ///< Of base64.
+  ByteSpelling bytes = ByteSpelling::Native;
 };
 
 /// Turns any JSON value into a datum of any type, by the table in docs/formats.md.

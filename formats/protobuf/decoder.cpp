@@ -88,17 +88,18 @@ class ProtobufPlan final : public Plan {
       : schema_(schema), target_(target) {
     if (!message) return;
     named_ = &named_message(schema_, *message);
-    steps_for(*named_);
+    last_steps_ = &steps_for(*named_);
   }
 
   void read(Input body, Reading& reading) override {
     const MessageType& type = named_ != nullptr ? *named_ : indexed_message(schema_, body);
     const WireValue whole{.bytes = body.rest()};
     ValueReader reader{reading, room_};
-    run(steps_for(type), type, {&whole, 1}, reader);
+    last_steps_ = &steps_for(type);
+    run(*last_steps_, type, {&whole, 1}, reader);
   }
 
-  bool reads_anything() const override { return !steps_.at(named_).empty(); }
+  bool reads_anything() const override { return !last_steps_->empty(); }
 
  private:
   const std::vector<Step>& steps_for(const MessageType& type) {
@@ -113,7 +114,8 @@ class ProtobufPlan final : public Plan {
         const Occurrences values = message[step.field];
         in_field(type.names[step.field][0], [&] {
           for (const uint32_t column : step.columns) {
-            reader.reading.set(column, reader.read(field, values, target_.columns[column]));
+            const Element value = reader.read(field, values, target_.columns[column]);
+            if (!values.empty() || value.data() != nullptr) reader.reading.set(column, value);  // Else it is lacking.
           }
           if (!step.inner.empty() && !values.empty()) run(step.inner, *field.message, values, reader);
         });
@@ -125,6 +127,7 @@ class ProtobufPlan final : public Plan {
   const Target& target_;
   const MessageType* named_ = nullptr;
   std::map<const MessageType*, std::vector<Step>> steps_;
+  const std::vector<Step>* last_steps_ = nullptr;
   SplitMessages room_;
 };
 

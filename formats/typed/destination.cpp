@@ -57,6 +57,9 @@ Element Destination::convert(CallContext& context, const Scalar& scalar) const {
   const Type to = type;
   const void* datum = scalar.datum.data();
   if (datum == nullptr) return {};
+  if (bytes != ByteSpelling::Native && scalar.type == Text && to.id == Bytea) {
+    return string_scalar(Bytea, decode_spelled_bytes(load<std::string_view>(datum), bytes, *context.arena)).datum;
+  }
   if (to.precision == Type::kUnconstrained) {
     if (const std::optional<Element> converted = convert_directly(scalar, to.id)) return *converted;
   }

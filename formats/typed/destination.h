@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/debezium/spelled_bytes.h"
 #include "formats/typed/scalar.h"
 #include "functions/function.h"
 
@@ -12,7 +13,7 @@ constexpr bool is_text(TypeId id) { return is_string(id) || id == TypeId::Bpchar
 
 /// What a value is to become: a column's, or an element of one.
 struct Destination {
-  Destination element() const { return {{element_of(type.id), type.precision, type.scale}, unit}; }
+  Destination element() const { return {{element_of(type.id), type.precision, type.scale}, unit, bytes}; }
 
   /// Whether it can be made of any nested value, as JSON.
   bool takes_json() const { return is_json(type.id) || is_text(type.id); }
@@ -28,6 +29,7 @@ struct Destination {
 
   Type type;
   TimeUnit unit = TimeUnit::Undeclared;  ///< Of plain numbers, if the type is one of time.
+  ByteSpelling bytes = ByteSpelling::Native;
 };
 
 }  // namespace freshet::typed

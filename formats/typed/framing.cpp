@@ -41,18 +41,19 @@ std::optional<std::string> fault_of_frame(std::string_view record) {
 
 class Decoder final : public RecordDecoder {
  public:
-  Decoder(const Dialect& dialect, const RecordSpec& spec, std::span<const TimeUnit> units)
-      : dialect_(dialect), registry_(spec.registry), fields_(spec.fields), target_{Wanted::of(spec)} {
-    for (size_t i = 0; i < fields_.size(); ++i) target_.columns.push_back({fields_[i].type, units[i]});
+  Decoder(const Dialect& dialect, const RecordSpec& spec, std::span<const TimeUnit> units, ByteSpelling bytes)
+      : dialect_(dialect),
+        registry_(spec.registry),
+        fields_(spec.fields),
+        defaulted_(spec.defaulted),
+        target_{Wanted::of(spec)} {
+    for (size_t i = 0; i < fields_.size(); ++i) target_.columns.push_back({fields_[i].type, units[i], bytes});
   }
 
   /// Makes it read records that have no frame.
   void use_schema(std::string text, const std::string& message) {
     bare_ = dialect_.make_plan({.text = std::move(text)}, message, target_);
-    // From a registry such a schema may be an old version, but here it could give nothing but NULLs for good.
-    if (!fields_.empty() && !bare_->reads_anything()) {
-      throw Error(sqlstate::kUndefinedColumn, "no field has the name of a column");
-    }
+    require_match(*bare_);
   }
 
   DecodedRecords decode(std::span<const std::string_view> records, Arena& arena) override {
@@ -63,6 +64,7 @@ class Decoder final : public RecordDecoder {
       fault ? result.rejected.push_back({i, std::move(*fault)}) : result.record_of.push_back(i);
     }
     result.rows.size = result.record_of.size();
+    flag_lacking(result.rows, arena);
     return result;
   }
 
@@ -74,6 +76,24 @@ class Decoder final : public RecordDecoder {
     std::unique_ptr<Plan> plan;
     std::optional<std::string> fault;
   };
+
+  /// A wrong topic, or an envelope around the rows, must not become rows of NULLs.
+  void require_match(const Plan& plan) const {
+    if (fields_.empty() || plan.reads_anything()) return;
+    throw Error(sqlstate::kUndefinedColumn, "no field has the name of a column");
+  }
+
+  void flag_lacking(Batch& rows, Arena& arena) const {
+    for (const uint32_t field : defaulted_) {
+      const Column flags = Batch::allocate({{.type = TypeId::Bool}}, rows.size, arena).columns.front();
+      const uint8_t* const nulls = rows.columns[field].nulls;
+      for (size_t row = 0; row < rows.size; ++row) flags.as<bool>()[row] = nulls[row] == Reading::kLacking;
+      rows.columns.push_back(flags);
+    }
+    for (const Column& column : std::span(rows.columns).first(fields_.size())) {
+      std::replace(column.nulls, column.nulls + rows.size, Reading::kLacking, uint8_t{1});
+    }
+  }
 
   std::optional<std::string> read_bare(std::string_view record, Reading& reading) {
     std::optional<std::string> fault = fault_of([&] { bare_->read(Input(record), reading); });
@@ -89,7 +109,12 @@ class Decoder final : public RecordDecoder {
     const Writer* writer = find_writer(id);
     if (writer == nullptr) return fmt::format("the registry has no schema {}", id);
     std::optional<std::string> fault = writer->fault;
-    if (!fault) fault = fault_of([&] { writer->plan->read(Input(record.substr(kFrameSize)), reading); });
+    if (!fault) {
+      fault = fault_of([&] {
+        writer->plan->read(Input(record.substr(kFrameSize)), reading);
+        require_match(*writer->plan);
+      });
+    }
     if (fault) fault = fmt::format("{} schema {}: {}", dialect_.name, id, *fault);
     return fault;
   }
@@ -111,6 +136,7 @@ class Decoder final : public RecordDecoder {
   const Dialect& dialect_;
   std::shared_ptr<SchemaRegistry> registry_;
   Schema fields_;
+  std::vector<uint32_t> defaulted_;
   Target target_;
   std::unique_ptr<Plan> bare_;
   std::map<uint32_t, Writer> writers_;
@@ -126,12 +152,13 @@ bool starts_well(const std::string& name) {
 
 }  // namespace
 
-std::unique_ptr<RecordDecoder> open_decoder(const Dialect& dialect, const RecordSpec& spec, ConnectorOptions& options) {
+std::unique_ptr<RecordDecoder> open_decoder(const Dialect& dialect, const RecordSpec& spec, ConnectorOptions& options,
+                                            ByteSpelling bytes) {
   const std::string prefix = is_for_keys(spec) ? "key_" : "";  // The caller has taken it off the options' names.
   const std::string schema_option = prefix + "schema";
   std::optional<std::string> schema = options.take("schema");
   const std::optional<std::string> message = dialect.has_messages ? options.take("message") : std::nullopt;
-  auto decoder = std::make_unique<Decoder>(dialect, spec, take_time_units(spec.fields, options));
+  auto decoder = std::make_unique<Decoder>(dialect, spec, take_time_units(spec.fields, options), bytes);
   if (schema.has_value() == (spec.registry != nullptr)) {
     throw Error(sqlstate::kInvalidParameterValue,
                 fmt::format(R"({} needs either option "registry" or option "{}")", dialect.name, schema_option))

@@ -35,7 +35,7 @@ class Plan {
   /// Throws what is wrong with the record.
   virtual void read(Input body, Reading& reading) = 0;
 
-  /// Whether any column comes from the record. Only for records with no frame.
+  /// Whether the schema gives any column. If each record names its message, that of the last one counts.
   virtual bool reads_anything() const = 0;
 };
 
@@ -51,7 +51,8 @@ struct Dialect {
 };
 
 /// Takes `schema`, `message` and the units of times.
-std::unique_ptr<RecordDecoder> open_decoder(const Dialect& dialect, const RecordSpec& spec, ConnectorOptions& options);
+std::unique_ptr<RecordDecoder> open_decoder(const Dialect& dialect, const RecordSpec& spec, ConnectorOptions& options,
+                                            ByteSpelling bytes = ByteSpelling::Native);
 
 /// Registers the schema, and returns what goes before the body of each record. Throws if there is no registry.
 std::string register_schema(const Dialect& dialect, const RecordSpec& spec, std::string text);

@@ -81,6 +81,23 @@ TEST_F(Framing, ASchemaThatHasNoneOfTheColumnsIsAMistake) {
             "option \"schema\": no field has the name of a column");
   EXPECT_EQ(failure_of([&] { decoder_for("protobuf", spec_of("b int4"), {{"schema", "message M {}"}}); }),
             "option \"schema\": no field has the name of a column");
+  registry_->add("", {.text = schema});
+  registry_->add("", {"PROTOBUF", "syntax = 'proto3'; message M { int32 a = 1; } message N { int32 b = 1; }"});
+  EXPECT_EQ(decode(*decoder_for("avro", spec_of("b int4", registry_)), {framed(1, "\2")}),
+            Lines{"Avro schema 1: no field has the name of a column"});
+  EXPECT_EQ(decode(*decoder_for("protobuf", spec_of("b int4", registry_)),
+                   {framed(2, from_hex("00 0807")), framed(2, from_hex("0202 0807"))}),
+            (Lines{"Protobuf schema 2: no field has the name of a column", "7"}));
+}
+
+TEST_F(Framing, WhatARecordLacksIsFlaggedAndANullIsNot) {
+  add(R"({"name":"a","type":["null","int"]})");
+  registry_->add("", {"PROTOBUF", "syntax = 'proto3'; message M { optional int32 a = 1; int32 b = 2; }"});
+  RecordSpec spec = spec_of("a int4; b int4", registry_);
+  spec.defaulted = {0, 1};
+  EXPECT_EQ(decode(*decoder_for("avro", spec), {framed(1, from_hex("00"))}), Lines{"NULL|NULL|f|t"});
+  EXPECT_EQ(decode(*decoder_for("protobuf", spec), {framed(2, from_hex("00")), framed(2, from_hex("00 0800"))}),
+            (Lines{"NULL|0|t|f", "0|0|f|f"}));
 }
 
 TEST_F(Framing, ExtremeValuesComeBackUnchanged) {

@@ -9,7 +9,7 @@ namespace freshet::typed {
 
 Reading::Reading(const Batch& rows, size_t row, size_t record_size, Arena& arena)
     : rows_(rows), row_(row), context_{.arena = &arena}, budget_(kBaseBudget + kBudgetPerByte * record_size) {
-  for (const Column& column : rows.columns) column.nulls[row] = 1;
+  for (const Column& column : rows.columns) column.nulls[row] = kLacking;
 }
 
 Element Reading::convert_json(std::string_view text, const Destination& to) {

@@ -21,6 +21,9 @@ class Reading {
   static constexpr size_t kBudgetPerByte = 512;
   static constexpr size_t kCostOfValue = 8;
 
+  /// In a column's `nulls`, where nothing was set. The decoder makes that an ordinary NULL in the end.
+  static constexpr uint8_t kLacking = 2;
+
   /// One level of nesting, while it lives.
   class Level {
    public:
@@ -34,7 +37,7 @@ class Reading {
     int& depth_;
   };
 
-  /// Makes the row all NULL.
+  /// Makes the row all lacking.
   Reading(const Batch& rows, size_t row, size_t record_size, Arena& arena);
 
   CallContext& context() { return context_; }
