@@ -11,7 +11,6 @@ namespace {
 
 /// A table takes no defaults, since it mirrors the other system.
 size_t count_defaults(const Relation& target) {
-  if (target.kind != RelationKind::Stream) return 0;
   return std::ranges::count_if(target.rules, [](const ColumnRule& rule) { return rule.default_value.has_value(); });
 }
 

@@ -28,6 +28,10 @@ void check_table_feedable(const Relation& table, size_t position) {
     throw unsupported("UNIQUE on a table with a connector", "The other system decides what the table holds.")
         .at(position);
   }
+  if (std::ranges::any_of(table.rules, [](const ColumnRule& rule) { return rule.default_value.has_value(); })) {
+    throw unsupported("DEFAULT in a table with a connector", "Leave it out: every value comes from the other system.")
+        .at(position);
+  }
   if (std::ranges::any_of(table.key, [&](uint32_t column) { return table.rules[column].generated.has_value(); })) {
     throw unsupported("a generated column in the key of a table with a connector", "Compute it in a view.")
         .at(position);
