@@ -48,7 +48,10 @@ std::optional<CopyFailure> check_bytes(const Diagnosis& block, size_t record) {
   const size_t stray = index.stray_line_end(start).value_or(index.text().size()) - start;
   if (const std::optional<size_t> invalid = find_invalid_utf8(text.substr(0, stray))) {
     const std::string_view opening = block.starts_data ? index.text() : text;
-    return CopyFailure{invalid_utf8(index.text(), start + *invalid).with_hint(encoding_hint(opening, text, *invalid)),
+    // The bytes that it names may include the line's end, but none of the next record.
+    const std::string_view line =
+        index.text().substr(start, ended ? index.record_start(record + 1) - start : text.size());
+    return CopyFailure{invalid_utf8(line, *invalid).with_hint(encoding_hint(opening, text, *invalid)),
                        index.line_at(start + *invalid)};
   }
   if (stray < text.size()) return CopyFailure{stray_line_end(text[stray], block.format), index.line_at(start + stray)};

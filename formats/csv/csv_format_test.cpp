@@ -43,6 +43,11 @@ TEST(CsvRecords, ABadOneSpoilsNoOther) {
   }
 }
 
+TEST(CsvRecords, AReasonQuotesNoOtherRecord) {
+  EXPECT_TRUE(rejected_with(decode_values(kPeople, {"1,\xf0P", "2,b"}, kCsv).at(0), "0xf0 0x50 0x0a"));
+  EXPECT_FALSE(rejected_with(decode_values(kPeople, {"1,\xf0P", "2,b"}, kCsv).at(0), "0x32"));
+}
+
 TEST(CsvRecords, AHeaderNamesTheColumns) {
   EXPECT_EQ(
       decode_values(kPeople, {"NAME, Id \r\na,1\r\nb,2", "id\n3", "\xef\xbb\xbfx,name,id\r0,d,4", "id,name"}, kHeaded),
