@@ -223,6 +223,6 @@ def run_trial(broker: Broker, program: Path, seed: int) -> None:
     print("seed", seed)
     with throwaway_postgres({"fsync": "off"}) as dsn:
         with throwaway_freshet(program) as server:
-            trial = Trial(broker, server, dsn, seed)
+            trial = Trial(broker, server, f"{dsn} dbname=postgres", seed)
             trial.play()
         trial.check()

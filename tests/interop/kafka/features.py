@@ -119,8 +119,10 @@ class Features:
         self.follow("remade")
         self.await_ids("remade", 1, 2)
         delete_topic(self.broker, "remade")
-        self.topic("remade").send_ids([3, 4, 5])  # So the old offset is in range.
-        self.await_complaint("remade", "was made anew")
+        writer = self.topic("remade")
+        self.await_complaint("remade", "ends at offset 0, but was read up to 2")
+        writer.send_ids([3, 4, 5])  # Now the old offset is in range again.
+        self.await_complaint("remade", "is not the record that was read")
         self.await_ids("remade", 1, 2)
         self.server.run("ALTER STREAM remade RESET TO 'earliest'")
         self.await_ids("remade", 1, 2, 3, 4, 5)
@@ -143,6 +145,22 @@ class Features:
         eventually(lambda: self.ids_in("compact"), [4, 5])
         self.server.start()
         self.await_ids("seen", *range(6))
+
+    def recovery_gives_a_backlog_the_times_that_it_had(self) -> None:
+        self.topic("backlog").send_ids(range(50_000))
+        link = self.link("backlog", retention="0", start="latest")
+        self.server.run(
+            f"CREATE STREAM backlog (id INT, seen AS PROCTIME()) {link}",
+            "CREATE VIEW arrivals AS SELECT seen, count(*) FROM backlog GROUP BY seen",
+            "ALTER STREAM backlog RESET TO 'earliest'",
+        )
+        eventually(
+            lambda: self.server.column("SELECT sum(count) FROM arrivals"), [50_000]
+        )
+        before = self.server.run("SELECT * FROM arrivals ORDER BY seen")
+        self.server.kill()
+        self.server.start()
+        expect(self.server.run("SELECT * FROM arrivals ORDER BY seen"), before)
 
     def a_source_starts_at_a_time_and_is_reset_to_one(self) -> None:
         writer = self.topic("timed", partitions=2)
@@ -253,6 +271,7 @@ CHECKS = [
     Features.deleted_records_stop_the_source_until_it_is_reset,
     Features.a_topic_that_is_made_anew_stops_the_source_until_it_is_reset,
     Features.recovery_does_not_depend_on_what_compaction_removes,
+    Features.recovery_gives_a_backlog_the_times_that_it_had,
     Features.a_source_starts_at_a_time_and_is_reset_to_one,
     Features.compressed_records_are_read_and_written,
     Features.keys_go_where_the_java_client_puts_them,
