@@ -64,15 +64,15 @@ struct SourcePoll {
   /// All partitions, of every target. Each has a watermark of its own.
   std::vector<Partition> partitions;
 
-  /// If not empty, reread() can give these very chunks again, so the log of a stream that keeps no rows holds just
-  /// this.
+  /// If not empty, reread() can give the commit's very chunks again, so the log of a stream that keeps no rows holds
+  /// just this.
   std::string recipe;
 
   int64_t wait_micros = 0;  ///< How long the engine may sleep before it polls again.
   bool finished = false;    ///< No more rows will ever come.
 
   // For freshet.sources.
-  std::string place;           ///< The position, for people.
+  std::string place;           ///< The position, for people. If empty, it and the lag stay as they were.
   std::optional<int64_t> lag;  ///< What is still to be read: records, or bytes of a database's log.
   std::string trouble;         ///< What the source is riding out by itself, if anything.
 };

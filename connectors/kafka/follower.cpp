@@ -7,10 +7,10 @@
 namespace freshet::kafka {
 namespace {
 
-// Every poll is a commit. So in a backlog one gathers this much, and otherwise it ends with what is at hand.
-constexpr size_t kPollRecords = 100'000;
-constexpr size_t kPollBytes = size_t{32} << 20;
-constexpr std::chrono::milliseconds kPollTime{100};
+// In a backlog a commit gathers this much, and otherwise it ends with what is at hand.
+constexpr size_t kCommitRecords = 100'000;
+constexpr size_t kCommitBytes = size_t{32} << 20;
+constexpr std::chrono::milliseconds kCommitTime{100};
 
 constexpr size_t kLeastSharers = 8;
 constexpr std::chrono::seconds kSettlingTime{1};
@@ -35,16 +35,16 @@ SourcePoll Follower::poll(Arena& arena) {
     position_.check_within(consumer_.client(), {.ends = sighting_.ends});
   }
   start_new_partitions();
-  SourcePoll poll;
-  gather(poll, arena);
-  describe(poll);
+  if (!gathered_) gathered_ = Gathered{.deadline = steady_now() + kCommitTime};
+  SourcePoll poll{.trouble = sighting_.trouble};
+  if (gather(poll, arena)) conclude(poll);
   return poll;
 }
 
 void Follower::confirm() { consumer_.watcher().report(position_.offsets()); }
 
 std::optional<size_t> Follower::better_sharers() const {
-  if (!sighting_.is_fresh()) return std::nullopt;
+  if (gathered_ || !sighting_.is_fresh()) return std::nullopt;
   size_t busy = 0;
   int64_t backlog = 0;
   for (int32_t id = 0; id < started_; ++id) {
@@ -55,7 +55,7 @@ std::optional<size_t> Follower::better_sharers() const {
   const size_t wanted = std::min(std::max(busy, kLeastSharers), position_.partitions.size());
   const bool is_unsafe = wanted > 2 * sharers_;
   const bool is_slow =
-      3 * wanted <= sharers_ && backlog > int64_t{kPollRecords} && steady_now() - opened_at_ > kSettlingTime;
+      3 * wanted <= sharers_ && backlog > int64_t{kCommitRecords} && steady_now() - opened_at_ > kSettlingTime;
   return is_unsafe || is_slow ? std::optional(wanted) : std::nullopt;
 }
 
@@ -70,13 +70,15 @@ void Follower::start_new_partitions() {
   }
 }
 
-void Follower::gather(SourcePoll& poll, Arena& arena) {
+/// Returns whether the commit is complete. A poll gives only a batch of it, which the engine gets while it is in the
+/// cache.
+bool Follower::gather(SourcePoll& poll, Arena& arena) {
   pool_.reset();
-  Recipe recipe;
-  size_t count = 0;
-  size_t bytes = 0;
-  const Instant deadline = steady_now() + kPollTime;
-  for (Instant now = steady_now(); count < kPollRecords && bytes < kPollBytes && now < deadline; now = steady_now()) {
+  auto& [deadline, recipe, count, bytes] = *gathered_;
+  const size_t poll_end = count + Batch::kTargetRows;
+  for (Instant now = steady_now(); count < kCommitRecords && bytes < kCommitBytes && now < deadline;
+       now = steady_now()) {
+    if (count >= poll_end) return false;
     bool more_is_coming = false;
     const std::optional<int32_t> partition = pacer_.choose(now, [&](int32_t id) {
       if (consumer_.has_news(id)) return Pacer::Supply::AtHand;
@@ -99,7 +101,7 @@ void Follower::gather(SourcePoll& poll, Arena& arena) {
     count += records.size();
     bytes += records.bytes;
   }
-  if (gives_recipes_ && !recipe.empty()) poll.recipe = to_bytes(recipe);
+  return true;
 }
 
 const Records& Follower::take(int32_t partition, Arena& arena) {
@@ -133,7 +135,9 @@ std::optional<int64_t> Follower::time_reached(const Records& records, const Batc
   return least == kTimeInfinity ? std::nullopt : std::optional(least);
 }
 
-void Follower::describe(SourcePoll& poll) const {
+void Follower::conclude(SourcePoll& poll) {
+  if (gives_recipes_ && !gathered_->recipe.empty()) poll.recipe = to_bytes(gathered_->recipe);
+  gathered_.reset();
   const bool is_in_touch = sighting_.is_fresh();
   poll.lag = 0;
   for (int32_t id = 0; id < started_; ++id) {
@@ -144,7 +148,6 @@ void Follower::describe(SourcePoll& poll) const {
   }
   poll.standings = {{.position = to_bytes(position_), .loaded = position_.is_loaded()}};
   poll.place = offsets_text(position_.offsets());
-  poll.trouble = sighting_.trouble;
 }
 
 }  // namespace freshet::kafka

@@ -19,15 +19,24 @@ class Follower {
 
   /// A number of sharers that suits much better, if there is one. librdkafka bounds each partition's prefetch alike and
   /// for good, so a few busy partitions among many are starved by bounds that are safe when all are busy.
+  /// None in the midst of a commit, whose recipe another Follower would not know.
   std::optional<size_t> better_sharers() const;
 
  private:
+  /// What the polls since the last commit have given.
+  struct Gathered {
+    Instant deadline;
+    Recipe recipe;
+    size_t count = 0;
+    size_t bytes = 0;
+  };
+
   void start_new_partitions();
-  void gather(SourcePoll& poll, Arena& arena);
+  bool gather(SourcePoll& poll, Arena& arena);
   const Records& take(int32_t partition, Arena& arena);
   bool has_backlog(int32_t partition) const;
   std::optional<int64_t> time_reached(const Records& records, const Batch& rows) const;
-  void describe(SourcePoll& poll) const;
+  void conclude(SourcePoll& poll);
 
   SourceSetup& setup_;
   Position position_;
@@ -40,6 +49,7 @@ class Follower {
   Watcher::Sighting sighting_;
   Pacer pacer_;
   RecordsPool pool_;
+  std::optional<Gathered> gathered_;
 };
 
 }  // namespace freshet::kafka

@@ -7,9 +7,8 @@
 namespace freshet::kafka {
 namespace {
 
-std::optional<std::string_view> copy_of(const void* bytes, size_t size, Arena& arena) {
-  if (bytes == nullptr) return std::nullopt;
-  return std::string_view(static_cast<char*>(std::memcpy(arena.allocate(size), bytes, size)), size);
+std::string_view copy_of(const void* bytes, size_t size, Arena& arena) {
+  return {static_cast<char*>(std::memcpy(arena.allocate(size), bytes, size)), size};
 }
 
 /// Bytes that are not text are spelled as a bytea is.
@@ -18,7 +17,7 @@ std::string_view as_text(std::string_view bytes, Arena& arena) {
   const String datum(bytes);
   std::string text;
   append_text(text, TypeId::Bytea, &datum);
-  return *copy_of(text.data(), text.size(), arena);
+  return copy_of(text.data(), text.size(), arena);
 }
 
 std::optional<Composite> headers_of(const rd_kafka_message_t& message, Arena& arena) {
@@ -48,8 +47,11 @@ std::optional<Composite> headers_of(const rd_kafka_message_t& message, Arena& ar
 }  // namespace
 
 void Records::add(const rd_kafka_message_t& message, Arena& arena) {
-  messages.push_back({copy_of(message.key, message.key_len, arena), copy_of(message.payload, message.len, arena)});
-  stamps.push_back(stamp_of(message));
+  // Filled in place: to copy a struct whose members were just written stalls the processor.
+  Message& copy = messages.emplace_back();
+  if (message.key != nullptr) copy.key = copy_of(message.key, message.key_len, arena);
+  if (message.payload != nullptr) copy.value = copy_of(message.payload, message.len, arena);
+  stamps.emplace_back() = stamp_of(message);
   if (with_headers) headers.push_back(headers_of(message, arena));
   bytes += message.key_len + message.len;
 }

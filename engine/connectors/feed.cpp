@@ -63,8 +63,10 @@ class Feed {
   void show(const SourcePoll& poll) const {
     for (const SourceTarget& target : targets_) {
       board_.update(target.relation->id, [&](LinkStatus& status) {
-        status.place = poll.place;
-        status.lag = poll.lag;
+        if (!poll.place.empty()) {
+          status.place = poll.place;
+          status.lag = poll.lag;
+        }
         if (poll.trouble.empty())
           status.state = poll.finished ? LinkStatus::State::Finished : LinkStatus::State::Running;
       });

@@ -62,6 +62,7 @@ Intake::Intake(codegen::Compiler& compiler, RowFiles& files, RelationPtr relatio
 }
 
 void Intake::take(SourceChunk& chunk, int64_t now, Arena& arena) {
+  if (may_log_recipes_) now = *(recipe_time_ = recipe_time_.value_or(now));
   const Relation& relation = *target_.relation;
   const Batch& fields = chunk.incoming.rows;
   has_news_ |= fields.size > 0 || !chunk.dead_letters.empty();
@@ -170,6 +171,7 @@ Write Intake::take_write() {
 }
 
 void Intake::finish(const SourcePoll& poll, const SourcePoll::Standing& standing, int64_t now, CommitRecord& commit) {
+  const int64_t recipe_time = std::exchange(recipe_time_, std::nullopt).value_or(now);
   const int64_t watermark = times_ ? times_->watermark(poll.partitions, now) : kTimeMinusInfinity;
   const bool has_moved = standing.position != progress_.position || (standing.loaded && !progress_.loaded);
   if (!std::exchange(has_news_, false) && !has_moved && watermark <= watermark_) return;
@@ -180,7 +182,7 @@ void Intake::finish(const SourcePoll& poll, const SourcePoll::Standing& standing
   SourceAdvance& advance = commit.advances.emplace_back(SourceAdvance{target_.relation->id, progress_});
 
   Write write = take_write();
-  if (may_log_recipes_ && !poll.recipe.empty() && !write.pieces.empty()) advance.recipe = {poll.recipe, now};
+  if (may_log_recipes_ && !poll.recipe.empty() && !write.pieces.empty()) advance.recipe = {poll.recipe, recipe_time};
   for (auto& [id, others] : std::exchange(staged_, {})) commit.writes.push_back({id, std::move(others.pieces)});
   if (write.pieces.empty() && write.late_rows == 0 && watermark <= watermark_) return;
   write.watermark = watermark_ = std::max(watermark, watermark_);

@@ -26,7 +26,7 @@ class Intake {
 
   void take(SourceChunk& chunk, int64_t now, Arena& arena);
 
-  /// Adds what has gathered to a commit, unless that would change nothing. `now` is as for the chunks.
+  /// Adds what has gathered to a commit, unless that would change nothing.
   void finish(const SourcePoll& poll, const SourcePoll::Standing& standing, int64_t now, CommitRecord& commit);
 
   /// The rows that have gathered for the relation itself.
@@ -63,6 +63,7 @@ class Intake {
   std::optional<TableMirror> mirror_;
   std::optional<std::vector<Value>> removed_;  // By the last action.
   uint64_t late_rows_ = 0;
+  std::optional<int64_t> recipe_time_;  // A recipe has one time for all its chunks, which is that of the first.
 };
 
 }  // namespace freshet

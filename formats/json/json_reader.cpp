@@ -119,7 +119,7 @@ std::string_view JsonReader::place(std::span<const std::string_view> records, Ar
   }
   char* const text = arena.allocate(size + JsonTokens::kPadding);
   for (size_t i = 0; i < records.size(); ++i) {
-    std::ranges::copy(records[i], text + placed_[i].begin);
+    records[i].copy(text + placed_[i].begin, records[i].size());
     if (records[i].starts_with(kByteOrderMark)) std::memset(text + placed_[i].begin, ' ', kByteOrderMark.size());
     std::ranges::copy(kSeparator, text + placed_[i].end);
   }
