@@ -86,6 +86,11 @@ class Server:
         seconds, _, value = output_of([*command, *statements]).partition(" ")
         return float(seconds), value.strip()
 
+    def cpu_seconds(self) -> float:
+        """In user and system mode, of all threads that the server has had."""
+        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
     def megabytes(self, measure: str) -> int:
         """`measure` is VmRSS for the resident memory, or VmHWM for its peak."""
         status = Path(f"/proc/{self.pid}/status").read_text()

@@ -11,7 +11,7 @@ from datetime import datetime
 from functools import cache
 from pathlib import Path
 
-from harness import CACHE, ROOT, BenchError, lines_of, output_of, scratch
+from harness import CACHE, ROOT, BenchError, Server, lines_of, output_of, scratch
 
 FOLDER = ROOT.parent / "shared" / "peers"
 FLINK_VERSION = "2.1.0"
@@ -40,6 +40,18 @@ class Digest:
         values = [parse_time(v) if ":" in v else v.strip() for v in row.split(",")]
         self.rows += weight
         self.total += weight * hash(tuple(values))
+
+    def require_equal(self, server: Server, workload: str) -> None:
+        """Compares Flink's result, which this is, with the server's view."""
+        ours = Digest()
+        copy = "COPY (SELECT * FROM result) TO STDOUT (FORMAT csv)"
+        for line in lines_of([*server.psql(), "-c", copy]):
+            ours.add(line)
+        if ours != self:
+            raise BenchError(
+                f"{workload}: the results differ; "
+                f"Freshet has {ours.rows:,} rows and Flink {self.rows:,}"
+            )
 
 
 def read_through(path: Path) -> None:
@@ -96,8 +108,10 @@ class Flink:
         self.folder = folder
         os.environ["FLINK_HOME"] = os.environ.get("FLINK_HOME") or str(install_flink())
         self.jars = os.path.join(os.environ["FLINK_HOME"], "lib", "*")
-        source = ROOT / "bench" / "FlinkChanges.java"
-        output_of(["javac", "-proc:none", "-cp", self.jars, "-d", folder, source])
+        self.jvm: list[str] = list(self.peer.JVM)
+        self.settings: dict[str, str] = dict(self.peer.SETTINGS)
+        sources = (ROOT / "bench").glob("Flink*.java")
+        output_of(["javac", "-proc:none", "-cp", self.jars, "-d", folder, *sources])
 
     def input(self, workload: str) -> Path:
         return halves_of(self.workloads.input(workload), workload in ORDERED)
@@ -115,16 +129,20 @@ class Flink:
     def result(self, workload: str) -> Digest:
         """Runs the query again with the same settings, and adds up its changes."""
         path = str(self.input(workload)).replace("'", "''")
-        table = (
-            f"CREATE TABLE bids ({self.workloads.columns}) WITH "
-            f"('connector' = 'filesystem', 'format' = 'csv', 'path' = '{path}')"
-        )
-        command = ["java", *self.peer.JVM, f"-Djava.io.tmpdir={self.folder}"]
-        command += ["-cp", f"{self.jars}:{self.folder}", "FlinkChanges", table]
+        options = f"'connector' = 'filesystem', 'format' = 'csv', 'path' = '{path}'"
+        return self.result_from(workload, options)
+
+    def command(self, main: str, workload: str, options: str) -> list[str]:
+        """`options` are those of the table of bids."""
+        command = ["java", *self.jvm, f"-Djava.io.tmpdir={self.folder}"]
+        command += ["-cp", f"{self.jars}:{self.folder}", main]
+        command += [f"CREATE TABLE bids ({self.workloads.columns}) WITH ({options})"]
         command += [self.workloads.queries[workload]]
-        command += [f"{key}={value}" for key, value in self.peer.SETTINGS.items()]
+        return command + [f"{key}={value}" for key, value in self.settings.items()]
+
+    def result_from(self, workload: str, options: str) -> Digest:
         digest = Digest()
-        for line in lines_of(command):
+        for line in lines_of(self.command("FlinkChanges", workload, options)):
             if change := CHANGE.match(line):
                 digest.add(change[2], 1 if change[1] == "+" else -1)
         return digest

@@ -2,10 +2,12 @@
 
 import argparse
 import sys
+from collections.abc import Iterable
 
 from commit_cost import commit_cost
 from harness import BenchError
 from incremental import incremental
+from kafka import kafka
 from patterns import patterns
 from pgbench import pgbench
 from state import KINDS, state
@@ -13,7 +15,7 @@ from throughput import WORKLOADS, throughput
 from windows import windows
 
 CONTESTANTS = {
-    "light": "Freshet with retention = '0' and synchronous_commit = off",
+    "light": "Freshet with retention = '0', and for COPY synchronous_commit = off",
     "default": "Freshet with its defaults",
     "flink": "Flink, and with it the comparison of results",
     "ceiling": "the ceiling",
@@ -33,6 +35,7 @@ def parse_arguments() -> argparse.Namespace:
         nargs="?",
         choices=[
             "throughput",
+            "kafka",
             "commit",
             "incremental",
             "windows",
@@ -42,12 +45,13 @@ def parse_arguments() -> argparse.Namespace:
         ],
         default="throughput",
     )
-    option = parser.add_argument_group("throughput and windows").add_argument
+    option = parser.add_argument_group("throughput, kafka and windows").add_argument
     option("--rows", type=positive, default=20_000_000, help="20,000,000 unless given")
-    option = parser.add_argument_group("throughput, windows and pgbench").add_argument
+    option = parser.add_argument_group("those and pgbench").add_argument
     option("--repeat", type=positive, default=3, help="timed runs; 3 unless given")
     option = parser.add_argument_group("throughput").add_argument
     option("--workloads", nargs="+", choices=WORKLOADS, default=WORKLOADS)
+    option = parser.add_argument_group("throughput and kafka").add_argument
     for name, what in CONTESTANTS.items():
         option(f"--no-{name}", dest=name, action="store_false", help=f"skip {what}")
     option("--no-check", dest="check", action="store_false", help="compare no results")
@@ -90,10 +94,15 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def run_throughput(given: argparse.Namespace) -> None:
-    contestants = [name for name in CONTESTANTS if getattr(given, name)]
+def chosen(given: argparse.Namespace, among: Iterable[str]) -> list[str]:
+    contestants = [name for name in among if getattr(given, name)]
     if not contestants:
         raise BenchError("nothing is left to run")
+    return contestants
+
+
+def run_throughput(given: argparse.Namespace) -> None:
+    contestants = chosen(given, CONTESTANTS)
     workloads = list(dict.fromkeys(given.workloads))
     throughput(given.rows, workloads, contestants, given.repeat, given.check)
 
@@ -103,6 +112,9 @@ def main() -> None:
     match given.benchmark:
         case "throughput":
             run_throughput(given)
+        case "kafka":
+            contestants = chosen(given, ["light", "default", "flink"])
+            kafka(given.rows, contestants, given.repeat, given.check)
         case "commit":
             commit_cost(given.groups)
         case "incremental":

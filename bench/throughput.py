@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from harness import BenchError, describe_machine, fresh_server, lines_of
+from harness import BenchError, describe_machine, fresh_server
 from harness import print_table, scratch
 from peers import Ceiling, Digest, Flink, Workloads, read_through
 
@@ -58,15 +58,7 @@ def run_freshet(
         run = Run(seconds, server.megabytes("VmHWM"))
         server.require_no_view_errors()
         if expected is not None:
-            ours = Digest()
-            copy = "COPY (SELECT * FROM result) TO STDOUT (FORMAT csv)"
-            for line in lines_of([*server.psql(), "-c", copy]):
-                ours.add(line)
-            if ours != expected:
-                raise BenchError(
-                    f"{workload}: the results differ; "
-                    f"Freshet has {ours.rows:,} rows and Flink {expected.rows:,}"
-                )
+            expected.require_equal(server, workload)
             if int(count) != expected.rows:
                 raise BenchError(f"{workload}: the clock stopped at {count} rows")
     return run

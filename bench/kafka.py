@@ -1,0 +1,160 @@
+"""JSON from a Kafka topic into a window: events for each CPU second, beside Flink."""
+
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import median
+
+from harness import ROOT, BenchError, Server, describe_machine, fresh_server
+from harness import output_of, print_table, scratch
+from peers import Digest, Flink, Workloads
+
+sys.path.append(str(ROOT / "tests"))
+from interop.kafka.broker import Broker, fetch_jars, throwaway_broker  # noqa: E402
+
+WORKLOAD = "tumble"
+TOPIC = "bids"
+PARTITIONS = 2
+STALL_SECONDS = 60
+
+# The contestant, its name, and its stream's further options.
+MODES = {
+    "light": ("Freshet, retention = '0'", ", retention = '0'"),
+    "default": ("Freshet, defaults", ""),
+}
+
+# Of those tried, these cost Flink the least CPU. docs/benchmarks.md names the others.
+FLINK_JVM = ["-Xms4g", "-Xmx4g", "-XX:+UseParallelGC", "-XX:+UseTransparentHugePages"]
+FLINK_SETTINGS = {"parallelism.default": "1"}
+FLINK_CONSUMER = {
+    "isolation.level": "read_committed",
+    "check.crcs": "false",
+    "max.poll.records": "10000",
+    "max.partition.fetch.bytes": str(8 << 20),
+    "receive.buffer.bytes": "-1",
+}
+
+
+def as_json(bids: Path) -> Iterator[str]:
+    with open(bids) as lines:
+        for line in lines:
+            auction, bidder, price, channel, url, ts = line.rstrip().split(",")
+            yield (
+                f'{{"auction":{auction},"bidder":{bidder},"price":{price},'
+                f'"channel":"{channel}","url":"{url}","ts":"{ts}"}}\n'
+            )
+
+
+def fill_topic(broker: Broker, bids: Path) -> None:
+    print(f"writing the topic {TOPIC}", file=sys.stderr)
+    topic = ["--topic", TOPIC]
+    broker.tool("TopicCommand", *topic, "--create", f"--partitions={PARTITIONS}")
+    batches = ["--batch-size", str(256 << 10)]
+    broker.tool("ConsoleProducer", *topic, *batches, lines=as_json(bids))
+
+
+def await_rows(server: Server, rows: int) -> None:
+    """It asks seldom, since the answers are on the server's account too."""
+    read, moved = 0, time.monotonic()
+    while read < rows:
+        time.sleep(0.5)
+        if (now := server.number("SELECT rows_read FROM freshet.sources")) > read:
+            read, moved = now, time.monotonic()
+        elif time.monotonic() > moved + STALL_SECONDS:
+            state = server.run("SELECT * FROM freshet.sources;")
+            raise BenchError(f"Freshet stopped reading: {state}")
+
+
+def run_freshet(
+    workloads: Workloads, broker: Broker, options: str, expected: Digest | None
+) -> float:
+    rows = workloads.rows(WORKLOAD)
+    with fresh_server() as server:
+        # The stream starts at the end, so that no row passes before the view is there.
+        server.run(
+            f"""
+            CREATE STREAM bids ({workloads.columns})
+            WITH (connector = 'kafka', brokers = '{broker.address}', topic = '{TOPIC}',
+                  format = 'json', start = 'latest'{options});
+            CREATE VIEW result AS {workloads.queries[WORKLOAD]} EMIT FINAL;"""
+        )
+        before = server.cpu_seconds()
+        server.run("ALTER STREAM bids RESET TO OFFSET 0;")
+        await_rows(server, rows)
+        server.run("ALTER STREAM bids ADVANCE WATERMARK TO 'infinity';")
+        seconds = server.cpu_seconds() - before
+
+        server.require_no_view_errors()
+        if (counted := server.number("SELECT sum(n) FROM result")) != rows:
+            raise BenchError(f"the windows hold {counted:,} events of {rows:,}")
+        if expected is not None:
+            expected.require_equal(server, WORKLOAD)
+    return seconds
+
+
+class FlinkOnKafka:
+    def __init__(self, workloads: Workloads, broker: Broker, folder: Path) -> None:
+        self.flink = Flink(workloads, folder)
+        self.flink.jars += f":{fetch_jars(ROOT / 'bench' / 'pom.xml')}/*"
+        self.flink.jvm += FLINK_JVM
+        self.flink.settings |= FLINK_SETTINGS
+        options = {
+            "connector": "kafka",
+            "topic": TOPIC,
+            "format": "json",
+            "scan.startup.mode": "earliest-offset",
+            "scan.bounded.mode": "latest-offset",
+            "properties.bootstrap.servers": broker.address,
+            **{f"properties.{name}": value for name, value in FLINK_CONSUMER.items()},
+        }
+        self.options = ", ".join(f"'{k}' = '{v}'" for k, v in options.items())
+
+    def result(self) -> Digest:
+        return self.flink.result_from(WORKLOAD, self.options)
+
+    def cpu_seconds(self) -> float:
+        """The better of a cold and a warm run."""
+        output = output_of(self.flink.command("FlinkCpu", WORKLOAD, self.options))
+        return min(map(float, output.split()[-2:]))
+
+
+def report(rows: int, runs: dict[str, list[float]]) -> None:
+    table = [["", "CPU seconds", "million events for each", "times Flink"]]
+    for name, each in runs.items():
+        seconds = median(each)
+        spread = f"{seconds:.2f} ({min(each):.2f} to {max(each):.2f})"
+        ratio = f"{median(runs['Flink']) / seconds:.1f}" if "Flink" in runs else ""
+        table.append([name, spread, f"{rows / seconds / 1e6:.2f}", ratio])
+    print_table(table)
+
+
+def kafka(rows: int, contestants: Sequence[str], repeat: int, check: bool) -> None:
+    workloads = Workloads(rows)
+    bids = workloads.input(WORKLOAD)
+    modes = [mode for key, mode in MODES.items() if key in contestants]
+    runs: dict[str, list[float]] = defaultdict(list)
+
+    def record(name: str, seconds: float) -> None:
+        print(f"{name} took {seconds:.2f} CPU seconds", file=sys.stderr)
+        runs[name].append(seconds)
+
+    with scratch() as folder, throwaway_broker(parent=folder) as broker:
+        wanted = "flink" in contestants
+        flink = FlinkOnKafka(workloads, broker, folder) if wanted else None
+        fill_topic(broker, bids)
+        expected = flink.result() if flink and modes and check else None
+        for turn in range(repeat):
+            for name, options in modes:
+                compared = expected if turn == 0 else None
+                record(name, run_freshet(workloads, broker, options, compared))
+            if flink:
+                record("Flink", flink.cpu_seconds())
+
+    print(f"{rows:,} events on {describe_machine()}; the median of {repeat} run(s).")
+    report(rows, runs)
+    if expected is not None:
+        print(f"The results equal Flink's: {expected.rows:,} rows.")
+    else:
+        print("The results were not compared with Flink's.")
