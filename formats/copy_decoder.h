@@ -35,6 +35,8 @@ class CopySplitter {
   /// At the end of the data: what is left, if anything.
   std::optional<CopyBlock> finish();
 
+  bool met_end_marker() const { return met_end_marker_; }
+
  private:
   std::optional<CopyBlock> cut(bool at_end);
 
@@ -44,6 +46,7 @@ class CopySplitter {
   std::optional<char> line_end_;  ///< Known once the first line has ended.
   bool first_ = true;
   bool ended_ = false;
+  bool met_end_marker_ = false;
 };
 
 /// What was wrong, and where in the block. The caller knows how many lines came before.

@@ -79,6 +79,7 @@ std::optional<CopyBlock> CopySplitter::cut(bool at_end) {
   // The 1 is the CR of a CRLF that has been cut in two.
   const bool oversized = rest.size() > kMaxRecordBytes + 1;
   ended_ = at_end || at_marker || oversized;
+  met_end_marker_ = at_marker;
 
   std::string next;
   if (ended_ && !at_marker && !rest.empty()) {

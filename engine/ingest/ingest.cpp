@@ -41,7 +41,7 @@ class Ingestion {
   uint64_t add_rows() {
     Transaction& transaction = session_.block.current();
     Execution execution(session_, transaction, session_.crew, start_, {});
-    const uint64_t rows = run_copy_from(execution, copy());
+    const uint64_t rows = run_copy_from(execution, copy(), EndMarker::Refused);
     if (key_) {
       KeyedAnswer answer{.key = *key_, .digest = request_.digest(), .rows = rows};
       answer.add(session_.notices);

@@ -69,7 +69,7 @@ Format wire_format(const CopyFormat& format) {
   return format.kind == CopyFormat::Kind::Binary ? Format::Binary : Format::Text;
 }
 
-uint64_t load(Execution& execution, const planned::CopyFrom& copy, auto splitter, auto decoder) {
+uint64_t load(Execution& execution, const planned::CopyFrom& copy, EndMarker marker, auto splitter, auto decoder) {
   using Block = decltype(splitter.finish())::value_type;
   CopyPipeline<decltype(decoder), Block> pipeline(execution, copy, std::move(decoder));
   execution.client.begin_copy_in(copy.fields.size(), wire_format(copy.format));
@@ -78,24 +78,33 @@ uint64_t load(Execution& execution, const planned::CopyFrom& copy, auto splitter
     if (auto block = splitter.feed(*bytes)) pipeline.add(std::move(*block));
   }
   if (auto block = splitter.finish()) pipeline.add(std::move(*block));
+  if constexpr (!std::is_same_v<decltype(splitter), BinaryCopySplitter>) {
+    if (marker == EndMarker::Refused && splitter.met_end_marker()) {
+      throw Error(sqlstate::kBadCopyFileFormat, R"(a line is just "\.", which would end the data)")
+          .with_hint("Remove it, or in CSV put it in quotes.");
+    }
+  }
   return pipeline.finish();
 }
 
 }  // namespace
 
-uint64_t run_copy_from(Execution& execution, const planned::CopyFrom& copy) {
+uint64_t run_copy_from(Execution& execution, const planned::CopyFrom& copy, EndMarker marker) {
   const std::string& relation = copy.target->name;
   if (copy.format.kind == CopyFormat::Kind::Binary) {
-    return load(execution, copy, BinaryCopySplitter(copy.fields.size()), BinaryCopyDecoder(relation, copy.fields));
+    return load(execution, copy, marker, BinaryCopySplitter(copy.fields.size()),
+                BinaryCopyDecoder(relation, copy.fields));
   }
   const std::string& zone = execution.client.time_zone;
   if (copy.format.kind == CopyFormat::Kind::Json) {
-    return load(execution, copy, JsonCopySplitter(), JsonCopyDecoder(copy.fields, copy.format, zone));
+    return load(execution, copy, marker, JsonCopySplitter(), JsonCopyDecoder(copy.fields, copy.format, zone));
   }
   if (copy.format.header == CopyFormat::Header::Names) {
-    return load(execution, copy, CopySplitter(copy.format), NamedCopyDecoder(relation, copy.fields, copy.format, zone));
+    return load(execution, copy, marker, CopySplitter(copy.format),
+                NamedCopyDecoder(relation, copy.fields, copy.format, zone));
   }
-  return load(execution, copy, CopySplitter(copy.format), CopyDecoder(relation, copy.fields, copy.format, zone));
+  return load(execution, copy, marker, CopySplitter(copy.format),
+              CopyDecoder(relation, copy.fields, copy.format, zone));
 }
 
 CopyOut::CopyOut(Client& client, const CopyFormat& format, const Schema& fields)

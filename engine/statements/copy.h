@@ -7,8 +7,11 @@
 
 namespace freshet {
 
+/// What the line `\.` does. Only PostgreSQL's clients mean it as the end of the data.
+enum class EndMarker : uint8_t { EndsData, Refused };
+
 /// Returns the number of rows.
-uint64_t run_copy_from(Execution& execution, const planned::CopyFrom& copy);
+uint64_t run_copy_from(Execution& execution, const planned::CopyFrom& copy, EndMarker marker = EndMarker::EndsData);
 
 /// Sends rows to a client as COPY TO STDOUT does, which begins as soon as this is made.
 class CopyOut {

@@ -30,6 +30,7 @@ class JsonCopySplitter {
   /// As in CopySplitter.
   std::optional<JsonBlock> feed(std::string_view bytes);
   std::optional<JsonBlock> finish();
+  bool met_end_marker() const { return met_end_marker_; }
 
  private:
   enum class Place : uint8_t { Outside, ArrayStart, AfterElement, AfterComma };
@@ -44,6 +45,7 @@ class JsonCopySplitter {
   Place place_ = Place::Outside;
   bool first_ = true;
   bool ended_ = false;
+  bool met_end_marker_ = false;
 };
 
 /// As CopyDecoder.

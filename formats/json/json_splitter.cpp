@@ -145,7 +145,7 @@ std::optional<size_t> JsonCopySplitter::take(size_t at, bool at_end, JsonBlock& 
   }
   if (!size && !at_end) return std::nullopt;
   if (record == "\\." || record == "\\.\r") {  // psql sends the line that ends the data in a script.
-    ended_ = true;
+    ended_ = met_end_marker_ = true;
     return at;
   }
   if (place_ == Place::AfterElement) throw bad_layout(R"(expected "," or "]" after an element of the array)", at);

@@ -38,6 +38,16 @@ TEST_F(HttpIngest, TakesEachFormatByItsTypeOrByItsLook) {
   EXPECT_EQ(post("/v1/streams/s", csv, {"Content-Type: text/csv; charset=latin1"}).outcome(), "415 0A000");
 }
 
+TEST_F(HttpIngest, DropsNoRowsAfterTheLineThatEndsACopy) {
+  query("CREATE STREAM words (word TEXT)");
+  EXPECT_EQ(post("/v1/streams/words", "word\na\n\\.\nb\n").outcome(), "400 22P04");
+  EXPECT_EQ(post("/v1/streams/words", "word\na\n\\.").outcome(), "400 22P04");
+  EXPECT_EQ(post("/v1/streams/words?format=text", "a\n\\.\nb\n").outcome(), "400 22P04");
+  EXPECT_EQ(post("/v1/streams/words", "{\"word\": \"a\"}\n\\.\n{\"word\": \"b\"}\n").outcome(), "400 22P04");
+  EXPECT_EQ(post("/v1/streams/words", "word\n\"\\.\"\n\"a\n\\.\nb\"\n").outcome(), "200");
+  EXPECT_EQ(query("SELECT length(word) FROM words ORDER BY 1"), (Lines{"2", "6"}));
+}
+
 TEST_F(HttpIngest, TakesOptionsFromTheQueryString) {
   EXPECT_EQ(post("/v1/streams/s?delimiter=%3B&null=N+A", "id;name\n1;N A\n").outcome(), "200");
   EXPECT_EQ(post("/v1/streams/s?timestamp_unit=milliseconds", R"({"id": 2, "at": 86400000})").outcome(), "200");
