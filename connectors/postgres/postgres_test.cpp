@@ -91,6 +91,11 @@ TEST(PostgresTypes, AKeyMayNotBeRoundedOrRespelled) {
   EXPECT_EQ(outcomes(Timestamp, {Timestamp, 3}), "ok 42804");
   EXPECT_EQ(outcomes(Int64, Float64), "ok 42804");
   EXPECT_EQ(outcomes(Text, Int32), "ok 42804");
+  EXPECT_EQ(outcomes(Text, {Bpchar, 3}), "ok 42804");  // 'a' and 'a ' would be one.
+  EXPECT_EQ(outcomes({Bpchar, 2}, {Bpchar, 3}), "ok ok");
+  EXPECT_EQ(outcomes(Numeric, Int64), "ok ok");
+  EXPECT_EQ(outcomes({Numeric, 8, 0}, Int64), "ok ok");
+  EXPECT_EQ(outcomes({Numeric, 8, 2}, Int64), "42804 42804");  // PostgreSQL refuses '3.00'::bigint.
   EXPECT_EQ(outcomes(Timestamp, Date), "42804 42804");
   EXPECT_EQ(outcomes(array_of(Int32), Int32), "42804 42804");
 }

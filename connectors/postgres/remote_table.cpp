@@ -56,10 +56,16 @@ int32_t decimals(Type type) {
   return 0;
 }
 
+/// Such as 3.00, which no integer type reads.
+bool always_has_decimals(Type type) {
+  return element_of(type.id) == Numeric && type.precision != Type::kUnconstrained && type.scale > 0;
+}
+
 /// Of types that convert. A value that does not fit is an error, so only rounding and spelling can make two into one.
 bool keeps_distinct(Type from, Type to) {
   const TypeId source = element_of(from.id);
   const TypeId target = element_of(to.id);
+  if (target == Bpchar && is_any(source, {Text, Varchar})) return false;  // It ignores trailing spaces.
   if (is_text(target) || target == Unknown) return true;
   if (is_text(source) || (source == Json && target == Jsonb)) return false;
   if (is_any(target, {Float32, Float64})) return source == target || source == Float32;
@@ -107,7 +113,7 @@ const RemoteColumn& RemoteTable::column(const std::string& column_name) const {
 }
 
 void require_conversion(Type from, Type to, bool is_key, const RemoteColumn& column, const Field& field) {
-  const bool possible = converts(from.id, to.id);
+  const bool possible = converts(from.id, to.id) && !(always_has_decimals(from) && is_integer(element_of(to.id)));
   if (possible && (!is_key || keeps_distinct(from, to))) return;
   throw Error(sqlstate::kDatatypeMismatch, fmt::format("column \"{}\" is {} here, but {} in PostgreSQL", field.name,
                                                        field.type.name(), column.type_name))
