@@ -72,15 +72,16 @@ std::string shown_value(Secrecy secrecy, const Scanner::Piece& piece) {
   return literal + "'";
 }
 
-/// Follows the pieces of statements, to find the values of secret options in those that may have a connector.
+/// Follows the pieces of statements, to find the values of secret options. It watches every CREATE and ALTER, since a
+/// statement that is refused, such as another system's CREATE SOURCE, shows in pg_stat_activity too.
 class OptionWatcher {
  public:
   /// How secret this piece is.
   Secrecy next(const Scanner::Piece& previous, const Scanner::Piece& piece) {
     if (piece.is(';')) *this = {};
-    creates_ |= is_word(previous.text, "create") &&
-                (is_word(piece.text, "stream") || is_word(piece.text, "table") || is_word(piece.text, "sink"));
-    in_options_ |= creates_ && is_word(previous.text, "with") && piece.is('(');
+    defines_ |= is_word(piece.text, "create") || is_word(piece.text, "alter");
+    in_options_ |= defines_ && (is_word(previous.text, "with") || is_word(previous.text, "set")) && piece.is('(');
+    in_options_ &= !(previous.is(')') && is_word(piece.text, "as"));
     if (!in_options_) return Secrecy::None;
     if (piece.is('(') || piece.is(',')) {
       name_.clear();
@@ -93,7 +94,7 @@ class OptionWatcher {
   }
 
  private:
-  bool creates_ = false;
+  bool defines_ = false;
   bool in_options_ = false;
   std::string name_;
 };

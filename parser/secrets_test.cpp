@@ -16,8 +16,8 @@ TEST(Secrets, AreMaskedToTheEndOfTheText) {
 }
 
 TEST(Secrets, OtherTextIsLeftAlone) {
-  for (const char* sql :
-       {"", "SELECT password FROM users WHERE name = 'a'", "CREATE ROLE a; SELECT 'b'", "SELECT 'a"}) {
+  for (const char* sql : {"", "SELECT password FROM users WHERE name = 'a'", "CREATE ROLE a; SELECT 'b'", "SELECT 'a",
+                          "CREATE VIEW v WITH (retention = '1 day') AS SELECT * FROM t WHERE (url = 'a')"}) {
     EXPECT_EQ(without_secrets(sql), sql);
   }
 }
@@ -62,6 +62,9 @@ TEST(Secrets, NoMistakeShowsOne) {
            "CREATE USER a IDENTIFIED BY 'hunter2'",
            "CREAT USER a PASSWORD 'hunter2'",
            "SET PASSWORD 'hunter2'",
+           "CREATE SOURCE s (a INT) WITH (dsn = 'password=hunter2')",
+           "CREATE OR REPLACE SINK k FROM v WITH (secret = 'hunter2')",
+           "ALTER SINK k SET (url = 'https://host/hunter2')",
            "SELECT 1 /* ; ALTER ROLE a PASSWORD 'hunter2'",
        }) {
     EXPECT_EQ(without_secrets(sql).find("hunter2"), std::string::npos) << sql;
