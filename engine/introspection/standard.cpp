@@ -17,7 +17,9 @@ namespace freshet::introspection {
 namespace {
 
 bool takes_rows(const Relation& relation) {
-  return relation.kind == RelationKind::Table || (relation.kind == RelationKind::Stream && !relation.late_rows_of);
+  if (relation.schema_name == kSystemSchema) return false;
+  if (relation.kind == RelationKind::Table) return !relation.connector;
+  return relation.kind == RelationKind::Stream && !relation.late_rows_of;
 }
 
 void set_type(Listing& out, TypeId id, std::string_view prefix = "udt") {

@@ -26,6 +26,19 @@ TEST_F(FileSink, WritesAStreamAsJsonLines) {
   EXPECT_EQ(fs::status(written).permissions(), fs::status(folder_.path() / "ours").permissions());
 }
 
+TEST_F(FileSink, NoRenameLeavesItsDefinitionBehind) {
+  query(R"(CREATE SCHEMA a; CREATE FUNCTION a.half(n INT) RETURNS INT IMMUTABLE RETURN n / 2;
+           CREATE STREAM e (id INT, ts TIMESTAMP, WATERMARK FOR ts AS ts) WITH (late_rows = 'side_output'))");
+  query("CREATE SINK k FROM e_late" + file(", partition_by = 'a.half(id) AS half'"));
+  EXPECT_EQ(outcome("ALTER STREAM e RENAME id TO n"), "0A000");
+  EXPECT_EQ(outcome("ALTER FUNCTION a.half RENAME TO part"), "2BP01");
+  EXPECT_EQ(outcome("ALTER SCHEMA a RENAME TO b"), "2BP01");
+  query("ALTER STREAM e RENAME TO f; ALTER SINK k RENAME TO l");
+  EXPECT_TRUE(query("SHOW CREATE SINK l").at(0).starts_with("CREATE SINK l FROM f_late "));
+  EXPECT_EQ(query("SELECT table_name FROM information_schema.tables WHERE is_insertable_into = 'YES' ORDER BY 1"),
+            (Lines{"f", "s", "t"}));
+}
+
 TEST_F(FileSink, WritesChangesAsCsvWithADiffColumn) {
   query("INSERT INTO t VALUES (1, 'a;\"b\"')");
   query("ALTER TABLE t RENAME COLUMN name TO \"first;name\"");

@@ -20,4 +20,7 @@ void finish_connector(const Context& context, Relation& relation);
 /// Throws if a connector could not feed a stream or table as it is defined, or if it has METADATA and no connector.
 void check_feedable(const Relation& relation, const ast::CreateRelation& syntax);
 
+/// The rows that a sink is given, before they are optimized.
+Node bind_sink(Context& context, const ast::CreateSink& syntax);
+
 }  // namespace freshet::planner

@@ -56,6 +56,26 @@ class SinkPlanner {
     }
   }
 
+  /// The input's columns, and then those of `partition_by`.
+  Node bind_rows() {
+    context_.lifetime = Lifetime::Maintained;
+    Source source = relation_source(input_, input_->name);
+    std::vector<Expr> columns;
+    std::vector<std::string> names;
+    for (uint32_t i = 0; i < input_->visible_columns; ++i) {
+      columns.push_back(column_of(source.scope.row, i));
+      names.push_back(input_->columns[i].name);
+    }
+    if (routing_ != nullptr) {
+      for_each_item(*routing_, [&](const ast::SelectItem& item) {
+        columns.push_back(bind_routing(item.expr, source.scope));
+        names.push_back(item.alias ? item.alias->text : column_name(item.expr));
+        ++rules_.routing_columns;
+      });
+    }
+    return project(std::move(source.rows), std::move(columns), names);
+  }
+
   void finish() {
     const std::optional<uint32_t> arrival = plan_rows();
     const plan::Properties& properties = sink_.query->properties;
@@ -72,22 +92,7 @@ class SinkPlanner {
 
  private:
   std::optional<uint32_t> plan_rows() {
-    context_.lifetime = Lifetime::Maintained;
-    Source source = relation_source(input_, input_->name);
-    std::vector<Expr> columns;
-    std::vector<std::string> names;
-    for (uint32_t i = 0; i < input_->visible_columns; ++i) {
-      columns.push_back(column_of(source.scope.row, i));
-      names.push_back(input_->columns[i].name);
-    }
-    if (routing_ != nullptr) {
-      for_each_item(*routing_, [&](const ast::SelectItem& item) {
-        columns.push_back(bind_routing(item.expr, source.scope));
-        names.push_back(item.alias ? item.alias->text : column_name(item.expr));
-        ++rules_.routing_columns;
-      });
-    }
-    ViewPlan plan = optimize_view(project(std::move(source.rows), std::move(columns), names), context_.catalog, {});
+    ViewPlan plan = optimize_view(bind_rows(), context_.catalog, {});
     sink_.query = std::move(plan.rows);
     sink_.columns = sink_.query->schema;
     sink_.visible_columns = input_->visible_columns;
@@ -172,6 +177,14 @@ RelationPtr input_of(Context& context, const ast::QualifiedName& name) {
 }
 
 }  // namespace
+
+Node bind_sink(Context& context, const ast::CreateSink& syntax) {
+  Relation sink;
+  sink.sink = SinkRules{};
+  SinkPlanner planner(context, sink, context.relation(syntax.input));
+  for (const ast::Option& option : syntax.options) planner.take(option);
+  return planner.bind_rows();
+}
 
 planned::ChangeCatalog plan_action(Context& context, const ast::CreateSink& syntax) {
   planned::ChangeCatalog create{.tag = "CREATE SINK"};

@@ -6,6 +6,7 @@
 #include "planner/binder/query.h"
 #include "planner/expressions/sql_functions.h"
 #include "planner/statements/ddl/columns.h"
+#include "planner/statements/ddl/connector_link.h"
 
 namespace freshet::planner {
 namespace {
@@ -56,7 +57,7 @@ Meaning meaning_of(const Relation& relation, const Catalog& catalog, const Sessi
   const ast::Statement::Node& syntax = expansion.statement().node;
   if (const auto* view = std::get_if<ast::CreateView>(&syntax)) return bind_view(context, *view);
   if (const auto* create = std::get_if<ast::CreateRelation>(&syntax)) return bind_columns(context, *create, relation);
-  if (const auto* sink = std::get_if<ast::CreateSink>(&syntax)) return {to_bytes(context.relation(sink->input)->id)};
+  if (const auto* sink = std::get_if<ast::CreateSink>(&syntax)) return {without_names(bind_sink(context, *sink))};
   return {};  // The query of CREATE TABLE AS is history.
 }
 

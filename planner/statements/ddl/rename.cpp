@@ -54,12 +54,14 @@ class Renamer {
       throw error_at(name_.position, sqlstate::kDuplicateColumn, R"(column "{}" of relation "{}" already exists)",
                      name_.text, old.name);
     }
-    const auto reads_it = [&](const auto& item) { return item.second->sink && item.second->sink->input == old.id; };
+    change_.relations = with_companions(context_.catalog, old);
+    const auto reads_it = [&](const auto& item) {
+      return item.second->sink && std::ranges::count(change_.relations, item.second->sink->input, &Relation::id) > 0;
+    };
     if (old.connector || std::ranges::any_of(context_.catalog.relations(), reads_it)) {
       throw unsupported("renaming a column that a connector reads or writes",
                         "The connector goes by the names of columns. Give it another name in a view.");
     }
-    change_.relations = with_companions(context_.catalog, old);
     for (Relation& relation : change_.relations) relation.columns[part.column].name = name_.text;
     respell_column(change_.relations[0], part.column);
     follow_rename(context_, {renaming(Kind::Column, old.id, old.columns[part.column].name)}, change_);
