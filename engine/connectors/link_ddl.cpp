@@ -73,7 +73,8 @@ void create_link(const Invocation& invocation, Relation& relation) {
 
 void reset_link(const Invocation& invocation, Relation& relation, std::string_view point) {
   const RelationPtr old = invocation.catalog().find(relation.id);
-  const SourceTarget target = source_target(old, source_progress(*old, *invocation.latest).position);
+  const SnapshotPtr latest = invocation.engine().coordinator.snapshot();
+  const SourceTarget target = source_target(old, source_progress(*old, *latest).position);
   relation.connector->start = call_outside(
       invocation, [&](const std::stop_token& stop) { return connector_of(*old).find_position(target, point, stop); });
 }

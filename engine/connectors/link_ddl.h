@@ -9,7 +9,7 @@ namespace freshet {
 /// Of a new source or sink: gives it its identity and its start, once its connector has found all in order.
 void create_link(const Invocation& invocation, Relation& relation);
 
-/// Gives a source the start that RESET TO names.
+/// Gives a source, whose thread must be stopped, the start that RESET TO names.
 void reset_link(const Invocation& invocation, Relation& relation, std::string_view point);
 
 /// For those that were dropped, or never made it into the catalog. What cannot be freed is a warning.

@@ -30,6 +30,24 @@ Links::~Links() {
   for (auto& [identity, thread] : threads_) thread.request_stop();
 }
 
+void Links::while_stopped(const std::string& identity, const std::function<void()>& work) {
+  std::unique_lock lock(mutex_);
+  const auto entry = stopped_.insert(identity);
+  lock.unlock();
+  std::exception_ptr failure;
+  try {
+    follow_catalog();
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  lock.lock();
+  stopped_.erase(entry);
+  lock.unlock();
+  follow_catalog();
+  if (failure) std::rethrow_exception(failure);
+}
+
 void Links::follow_catalog() {
   const std::scoped_lock lock(mutex_);
   const std::shared_ptr<const Catalog> catalog = coordinator_.snapshot()->catalog;
@@ -37,7 +55,9 @@ void Links::follow_catalog() {
   for (const auto& [id, relation] : catalog->relations()) {
     if (relation->connector) wanted[relation->connector->identity].push_back(relation);
   }
-  std::erase_if(wanted, [](const auto& item) { return std::ranges::all_of(item.second, is_paused); });
+  std::erase_if(wanted, [&](const auto& item) {
+    return stopped_.contains(item.first) || std::ranges::all_of(item.second, is_paused);
+  });
 
   const auto is_outdated = [&](const auto& item) {
     const auto found = wanted.find(item.first);

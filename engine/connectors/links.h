@@ -14,6 +14,9 @@ class Links {
   /// Starts and stops threads to match the latest catalog. Those that it stops are gone when it returns.
   void follow_catalog();
 
+  /// Calls `work` while the thread of that identity is gone, so that its position stands still.
+  void while_stopped(const std::string& identity, const std::function<void()>& work);
+
   LinkStatus status(RelationId id) const { return board_.get(id); }
 
  private:
@@ -23,6 +26,7 @@ class Links {
   StatusBoard board_;
   std::mutex mutex_;
   std::map<std::string, LinkThread> threads_;  // By identity.
+  std::multiset<std::string> stopped_;
 };
 
 }  // namespace freshet

@@ -38,11 +38,7 @@ void clean_up_after(const Invocation& invocation, std::span<const RelationId> dr
   release_links(invocation, std::move(linked));
 }
 
-}  // namespace
-
-Tag run(const Invocation& invocation, const planned::ChangeCatalog& statement) {
-  invocation.require_writable(statement.tag);
-  if (statement.change.empty()) return statement.tag;
+Tag carry_out(const Invocation& invocation, const planned::ChangeCatalog& statement) {
   Record record = CatalogRecord{statement.change};
   CatalogChange& change = std::get<CatalogRecord>(record).change;
   const auto is_new = [&](const Relation& relation) { return invocation.catalog().find(relation.id) == nullptr; };
@@ -67,6 +63,21 @@ Tag run(const Invocation& invocation, const planned::ChangeCatalog& statement) {
   }
   clean_up_after(invocation, change.dropped);
   return statement.tag;
+}
+
+}  // namespace
+
+Tag run(const Invocation& invocation, const planned::ChangeCatalog& statement) {
+  invocation.require_writable(statement.tag);
+  if (statement.change.empty()) return statement.tag;
+  if (!statement.reset_to) return carry_out(invocation, statement);
+
+  // The new start builds on where the source stands. What it committed after that was taken would come twice, and a
+  // replay would judge a commit that follows the RESET by other watermarks.
+  Tag tag;
+  invocation.engine().links.while_stopped(statement.change.relations.front().connector->identity,
+                                          [&] { tag = carry_out(invocation, statement); });
+  return tag;
 }
 
 }  // namespace freshet
