@@ -44,7 +44,7 @@ void list_sink(Listing& out, const Relation& sink) {
   add_link(out, sink, current_session().engine.links.status(sink.id));
   uint64_t lost = outbox.rows_late;
   for_each_error(state, [&](const std::vector<Value>& error) {
-    lost += error[3].as<int64_t>();
+    lost += std::abs(error[3].as<int64_t>());  // Below 0 for the deletion of a row from before the sink.
     out.set({{"last_error", "partition_by failed for a row: " + std::string(error[1].as<String>().view())}});
     return true;
   });

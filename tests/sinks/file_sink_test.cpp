@@ -57,6 +57,13 @@ TEST_F(FileSink, PartitionsStayBelowThePath) {
                "out/odd=1/name=..%2F..%2Fx/1,../../x", "out/odd=1/name=/3,\"\""});
 }
 
+TEST_F(FileSink, ADeletionThatHasNoPartitionCountsAsLost) {
+  query("INSERT INTO t VALUES (0, 'a')");
+  query("CREATE SINK k FROM t" + file(", snapshot = false, partition_by = '10 / id AS p'"));
+  query("DELETE FROM t");
+  EXPECT_EQ(status("lost"), Lines{"1"});
+}
+
 TEST_F(FileSink, HasMorePartitionsThanOpenFilesAndMoreRowsThanItBuffers) {
   const rlimit few{200, 200};
   ASSERT_EQ(prlimit(server_.process_id(), RLIMIT_NOFILE, &few, nullptr), 0);
