@@ -30,7 +30,9 @@ Engine::Engine(DatabaseOptions given)
       coordinator(folder, store, files, compiler, pool, options.clock, source_rereader(compiler, files, options)),
       checkpointer(coordinator, store, options),
       links(coordinator, compiler, files),
-      next_row_number_(greatest_row_number(*coordinator.snapshot()) + 1) {}
+      next_row_number_(greatest_row_number(*coordinator.snapshot()) + 1) {
+  if (options.accept_lost_records) checkpointer.checkpoint();  // So that the next start does not miss them again.
+}
 
 Database::Database(DatabaseOptions options) : engine_(std::make_unique<Engine>(std::move(options))) {}
 

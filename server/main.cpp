@@ -173,6 +173,6 @@ int main(int argc, char** argv) {
     std::fprintf(stderr, "freshet: %s\n", error.message.c_str());
     if (!error.detail.empty()) std::fprintf(stderr, "detail: %s\n", error.detail.c_str());
     if (!error.hint.empty()) std::fprintf(stderr, "hint: %s\n", error.hint.c_str());
-    return freshet::kFailure;
+    return error.code == freshet::sqlstate::kAdminShutdown ? 0 : freshet::kFailure;  // A stop that was asked for.
   }
 }

@@ -65,26 +65,97 @@ TEST_F(KafkaRecovery, AStreamThatKeepsNoneReadsThemAgain) {
   EXPECT_FALSE(folder_holds_payloads());
 }
 
-TEST_F(KafkaRecovery, WaitsForTheBrokerAndRefusesToLoseRecordsUnasked) {
+TEST_F(KafkaRecovery, RowsThatAreReadAgainKeepTheirTimesAndTheirLateness) {
   kafka_.create_topic("t");
-  query("CREATE STREAM s (n INT)" + with("t", "retention = '0'"));
-  query("CREATE VIEW total AS SELECT sum(n) FROM s");
-  kafka_.produce_values("t", numbered(1, 3));
-  EXPECT_TRUE(becomes("SELECT * FROM total", {"6"}));
-  EXPECT_TRUE(eventually([&] { return kafka_.committed("freshet-public.s", "t", 0) == 3; }));  // So it is durable.
-  client_.reset();
-  server_.kill();
+  query("CREATE STREAM s (n TIMESTAMP, at AS PROCTIME(), WATERMARK FOR n AS n)" +
+        with("t", "retention = '0', timestamp_unit = 'seconds'"));
+  const auto produce = [&](const std::vector<int>& seconds, const std::string& read) {
+    Lines values;
+    for (const int second : seconds) values.push_back(numbered(second, second).front());
+    kafka_.produce_values("t", values);
+    ASSERT_TRUE(becomes("SELECT rows_read FROM freshet.sources", {read}));
+  };
+  query("CREATE VIEW early AS SELECT extract(epoch FROM n)::int AS second, at FROM s");
+  produce({10, 30, 20}, "3");
+  query("CREATE VIEW later AS SELECT extract(epoch FROM n)::int AS second FROM s");
+  query("ALTER STREAM s ADVANCE WATERMARK TO '1970-01-01 00:00:50'");
+  produce({40, 60}, "5");
+  query("ALTER STREAM s RESET TO OFFSET 3");
+  produce({70}, "8");
+  query("ALTER STREAM s PAUSE");  // Returns once all before it is durable.
+  const Lines times = query("SELECT * FROM early ORDER BY 1, 2");
+
+  crash_and_restart();
+  EXPECT_EQ(query("SELECT * FROM early ORDER BY 1, 2"), times);
+  EXPECT_EQ(query("SELECT second FROM early ORDER BY 1"), (Lines{"10", "30", "60", "60", "70"}));
+  EXPECT_EQ(query("SELECT second FROM later ORDER BY 1"), (Lines{"60", "60", "70"}));
+  EXPECT_EQ(query("SELECT extract(epoch FROM n)::int FROM s_late ORDER BY 1"), (Lines{"20", "40", "40"}));
+}
+
+/// The server is killed while only Kafka has the records 1 to 3 of a stream. Record 100 is in a checkpoint.
+class KafkaLostRecords : public KafkaTest {
+ protected:
+  void SetUp() override {
+    start();
+    kafka_.create_topic("t");
+    query("CREATE STREAM s (n INT)" + with("t", "retention = '0'"));
+    query("CREATE VIEW total AS SELECT sum(n) FROM s");
+    kafka_.produce_values("t", numbered(100, 100));
+    ASSERT_TRUE(becomes("SELECT * FROM total", {"100"}));
+    query("CHECKPOINT");
+    kafka_.produce_values("t", numbered(1, 3));
+    ASSERT_TRUE(becomes("SELECT * FROM total", {"106"}));
+    query("ALTER STREAM s PAUSE");  // Returns once all before it is durable.
+    client_.reset();
+    server_.kill();
+  }
+};
+
+TEST_F(KafkaLostRecords, RecoveryWaitsForTheBrokerAndCanBeStopped) {
   kafka_.set_down();
   server_.launch();
-  EXPECT_TRUE(eventually([&] { return server_.log().find("recovery needs the latest records") != std::string::npos; }));
-  server_.kill();
+  ASSERT_TRUE(eventually([&] { return contains(server_.log(), "pass --accept-lost-records"); })) << server_.log();
+  server_.stop();
   kafka_.set_up();
+  start();
+  EXPECT_EQ(query("SELECT * FROM total"), Lines{"106"});
+}
 
-  kafka_.produce_values("t", more_than_the_mock_keeps());
-  EXPECT_ANY_THROW(start());
-  EXPECT_TRUE(contains(server_.log(), "has only 0 of the"));
+TEST_F(KafkaLostRecords, TheFlagStartsWithoutTheBroker) {
+  kafka_.set_down();
   start({"--accept-lost-records"});
-  EXPECT_EQ(query("SELECT * FROM total"), Lines{"NULL"});
+  EXPECT_EQ(query("SELECT * FROM total"), Lines{"100"});
+  kafka_.set_up();
+  kafka_.produce_values("t", numbered(20, 20));
+  query("ALTER STREAM s RESUME");
+  EXPECT_TRUE(becomes("SELECT * FROM total", {"120"}));
+}
+
+TEST_F(KafkaLostRecords, OnlyTheFlagStartsWithoutExpiredRecordsAndItIsNeededOnce) {
+  kafka_.produce_values("t", more_than_the_mock_keeps());
+  const Finished refused = run({{kProgram, "serve", "--port", "0", "--data", server_.data()}});
+  EXPECT_NE(refused.status, 0);
+  EXPECT_TRUE(contains(refused.output, "has only 0 of the"));
+  EXPECT_TRUE(contains(refused.output, "pass --accept-lost-records"));
+
+  start({"--accept-lost-records"});
+  EXPECT_TRUE(contains(server_.log(), "has only 0 of the"));
+  EXPECT_EQ(query("SELECT * FROM total"), Lines{"100"});
+  crash_and_restart();
+  EXPECT_EQ(query("SELECT * FROM total"), Lines{"100"});
+}
+
+TEST_F(KafkaRecovery, AResetOfOnePartitionRepeatsNothingOfAnotherThatIsBeingRead) {
+  kafka_.create_topic("t", 2);
+  for (int first = 1; first < 300; first += 10) kafka_.produce_values("t", numbered(first, first + 9), 0);
+  kafka_.set_delay(std::chrono::milliseconds(40));  // Each fetch gives ten records, and RESET lasts for several.
+  query("CREATE STREAM s (n INT)" + with("t"));
+  ASSERT_TRUE(becomes("SELECT count(*) > 0 FROM s", {"t"}));
+  query("ALTER STREAM s RESET TO '1:0'");
+  EXPECT_EQ(outcome("ALTER STREAM s RESET TO '1:7'"), "22023");  // The source goes on after this too.
+  kafka_.set_delay({});
+  ASSERT_TRUE(becomes("SELECT max(n) FROM s", {"300"}));
+  EXPECT_EQ(query("SELECT count(*) FROM s"), Lines{"300"});
 }
 
 TEST_F(KafkaRecovery, SaysWhichOffsetsAreGoneAndSkipsNone) {
