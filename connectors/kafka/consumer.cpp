@@ -22,7 +22,8 @@ std::vector<Option> consumer_defaults(const std::string& group, size_t sharers) 
       {"enable.auto.offset.store", "false"},
       {"enable.partition.eof", "true"},
       {"consume.callback.max.messages", std::to_string(Batch::kTargetRows)},
-      {"queued.min.messages", share(256'000, 2 * Batch::kTargetRows, 128'000)},
+      // The records of a longer queue have left the cache by the time that they are read.
+      {"queued.min.messages", share(256'000, 2 * Batch::kTargetRows, 32'000)},
       {"queued.max.messages.kbytes", share(128 << 10, 256, 64 << 10)},
       {"max.partition.fetch.bytes", share(16 << 20, 64 << 10, 1 << 20)},
       {"fetch.max.bytes", std::to_string(50 << 20)},
