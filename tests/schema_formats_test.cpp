@@ -71,6 +71,38 @@ TEST_F(SchemaFormats, AWrongMagicByteIsSetAsideWithItsBytes) {
        "partition 0, offset 2 \\x000000000504 the registry has no schema 5"});
 }
 
+TEST_F(SchemaFormats, WaitingForTheRegistryIsNotSilence) {
+  std::atomic<bool> is_asked = false;
+  std::atomic<bool> answers = false;
+  const MockHttpServer slow([&](const MockHttpServer::Request& request) -> MockHttpServer::Response {
+    if (!request.target.starts_with("/schemas/ids/")) return {.status = 200, .body = "[]"};
+    is_asked = true;
+    eventually([&] { return answers.load(); });
+    return {.status = 200,
+            .body = R"({"schema": "{\"type\":\"record\",\"name\":\"R\",)"
+                    R"(\"fields\":[{\"name\":\"id\",\"type\":\"int\"}]}"})"};
+  });
+  kafka_.create_topic("in");
+  query(
+      fmt::format("CREATE STREAM s (id INT, ts TIMESTAMP DEFAULT '2100-01-01', WATERMARK FOR ts AS ts) WITH ("
+                  "connector = 'kafka', brokers = '{}', topic = 'in', format = 'avro', registry = '{}',"
+                  "idle_timeout = '1 millisecond')",
+                  kafka_.brokers(), slow.url()));
+  query("ALTER STREAM s ADVANCE WATERMARK TO '2024-01-01'");
+  const auto moves = [&] {
+    const std::string sql = "SELECT watermark FROM freshet.watermarks WHERE name = 's'";
+    const Lines before = query(sql);
+    std::this_thread::sleep_for(std::chrono::milliseconds(600));  // Two ticks of the clock.
+    return query(sql) != before;
+  };
+  EXPECT_TRUE(eventually(moves));
+  kafka_.produce_values("in", {"\0\0\0\0\1\2"s});
+  ASSERT_TRUE(eventually([&] { return is_asked.load(); }));
+  EXPECT_TRUE(!moves() || !moves() || !moves() || !moves());
+  answers = true;
+  expect_in_time("SELECT id FROM s", {"1"});
+}
+
 TEST_F(SchemaFormats, ANewSchemaWaitsOutAnOutageOfTheRegistry) {
   add_schema(R"({"name":"id","type":"int"})");
   add_schema(R"({"name":"note","type":"string"}, {"name":"id","type":"long"})");

@@ -160,13 +160,9 @@ std::optional<Coordinator::Receipt> Coordinator::change_catalog(const Record& re
   return Receipt{position};
 }
 
-void Coordinator::set_caught_up(RelationId stream, bool is_caught_up) {
+void Coordinator::vouch_for_silence(RelationId stream, std::chrono::microseconds duration) {
   const std::scoped_lock lock(mutex_);
-  if (is_caught_up) {
-    caught_up_.insert(stream);
-  } else {
-    caught_up_.erase(stream);
-  }
+  vouched_until_[stream] = std::chrono::steady_clock::now() + duration;
 }
 
 std::optional<StreamState> Coordinator::wait_for_outbox(const Relation& sink, uint64_t position, std::stop_token stop) {
@@ -226,7 +222,10 @@ CommitRecord Coordinator::next_tick() {
   for (const Waiter& waiter : waiting_) {
     for (const Write& write : waiter.proposal.writes) backlog.insert(write.relation);
   }
-  return {time, silences_->take_advances(state_, time, backlog, caught_up_)};
+  std::erase_if(vouched_until_, [](const auto& item) { return item.second <= std::chrono::steady_clock::now(); });
+  std::set<RelationId> caught_up;
+  for (const auto& [id, until] : vouched_until_) caught_up.insert(id);
+  return {time, silences_->take_advances(state_, time, backlog, caught_up)};
 }
 
 void Coordinator::expire_rows() {

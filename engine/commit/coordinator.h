@@ -49,8 +49,9 @@ class Coordinator {
   /// With `until_synced` it also waits for the disk, which spares a writer that would do so next a second wake-up.
   Receipt commit(CommitRecord proposal, bool until_synced = false);
 
-  /// Says whether a stream's connector is known to have read all that there is. Otherwise its quiet is no silence.
-  void set_caught_up(RelationId stream, bool is_caught_up);
+  /// Says that a stream's connector has read all that there is. Only for that long, or until the next call, does its
+  /// quiet count as silence, so a connector that is stuck vouches for nothing.
+  void vouch_for_silence(RelationId stream, std::chrono::microseconds duration);
 
   /// Waits until a sink's outbox has entries from `position` on, and gives it once those are durable. Gives nothing if
   /// a stop is requested. These three throw if the sink was dropped.
@@ -126,7 +127,7 @@ class Coordinator {
   uint64_t turns_finished_ = 0;
   std::vector<Waiter> waiting_;  // The first of them asks for a turn on behalf of all.
   std::optional<Error> failure_;
-  std::set<RelationId> caught_up_;
+  std::map<RelationId, std::chrono::steady_clock::time_point> vouched_until_;
 
   mutable std::mutex published_mutex_;
   SnapshotPtr published_;

@@ -8,6 +8,9 @@
 namespace freshet {
 namespace {
 
+/// A poll that takes longer is stuck on something, such as a schema registry, with records in its hands.
+constexpr std::chrono::milliseconds kLongestPoll{500};
+
 /// Lasts as long as its Source does.
 class Feed {
  public:
@@ -28,21 +31,26 @@ class Feed {
     source_ = connector_of(*relations.front()).open_source(targets_, resting_, stop);
   }
 
-  ~Feed() { vouch_for_silence(false); }
+  ~Feed() { vouch_for_silence({}); }
 
   /// Returns how long to wait before the next, or nothing after the last.
   std::optional<std::chrono::microseconds> step(const std::function<void()>& note_progress) {
     arena_.reset();
     const int64_t now = coordinator_.now();
     SourcePoll poll = source_->poll(now, arena_);
-    if (!poll.chunks.empty()) vouch_for_silence(false);
+    if (!poll.chunks.empty()) vouch_for_silence({});
     for (SourceChunk& chunk : poll.chunks) intakes_.at(chunk.target).take(chunk, now, arena_);
     if (!poll.standings.empty() && commit(poll, now)) note_progress();
-    vouch_for_silence(!poll.standings.empty() && !poll.partitions.empty() &&
-                      std::ranges::all_of(poll.partitions, &SourcePoll::Partition::caught_up));
+    const std::chrono::microseconds wait(poll.wait_micros);
+    const bool is_caught_up = !poll.standings.empty() && !poll.partitions.empty() &&
+                              std::ranges::all_of(poll.partitions, &SourcePoll::Partition::caught_up);
+    if (poll.finished) {
+      vouch_for_silence(std::chrono::years(100));
+    } else {
+      vouch_for_silence(is_caught_up ? wait + kLongestPoll : std::chrono::microseconds());
+    }
     show(poll);
-    if (poll.finished) return std::nullopt;
-    return std::chrono::microseconds(poll.wait_micros);
+    return poll.finished ? std::nullopt : std::optional(wait);
   }
 
  private:
@@ -55,9 +63,8 @@ class Feed {
     return has_news;
   }
 
-  void vouch_for_silence(bool is_caught_up) {
-    if (std::exchange(is_caught_up_, is_caught_up) == is_caught_up) return;
-    for (const SourceTarget& target : targets_) coordinator_.set_caught_up(written_id(*target.relation), is_caught_up);
+  void vouch_for_silence(std::chrono::microseconds duration) {
+    for (const SourceTarget& target : targets_) coordinator_.vouch_for_silence(written_id(*target.relation), duration);
   }
 
   void show(const SourcePoll& poll) const {
@@ -81,7 +88,6 @@ class Feed {
   std::vector<SourceTarget> resting_;
   Arena arena_;
   std::unique_ptr<Source> source_;
-  bool is_caught_up_ = false;
 };
 
 }  // namespace
