@@ -18,7 +18,7 @@ enum class RelationKind : uint8_t {
   MaterializedView,  ///< Differs from View in name alone.
   System,            ///< Its rows are made when it is read. Never stored, and no input of a view.
   NamedQuery,        ///< A view with materialized = false. It has no rows: its definition is bound where it is read.
-  Sink,        ///< A view whose changes leave for its outbox after each epoch. Nothing can read it.
+  Sink,              ///< A view whose changes leave for its outbox after each epoch. Nothing can read it.
 };
 
 /// "stream", "materialized view" and so on.
@@ -66,8 +66,8 @@ struct ConnectorLink {
   std::string identity;
   bool paused = false;
 
-  /// Progress counts only if it was made in this generation. RESET starts a new one, from `start`, and so does RESUME of
-  /// a sink.
+  /// Progress counts only if it was made in this generation. RESET starts a new one, from `start`, and so does RESUME
+  /// of a sink.
   uint32_t generation = 0;
   std::string start;
 

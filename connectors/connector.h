@@ -20,8 +20,8 @@ class Connector {
   /// At CREATE: checks the options and the other system, and returns the first position. Throws the cause.
   virtual std::string create_source(const SourceTarget& target, std::stop_token stop) const;
 
-  /// Relations for which this is equal and not empty get the same identity and share one Source, so that they can change
-  /// in one commit. One that is paused is left out, and its position then falls behind those of the others.
+  /// Relations for which this is equal and not empty get the same identity and share one Source, so that they can
+  /// change in one commit. One that is paused is left out, and its position then falls behind those of the others.
   virtual std::string sharing_key(const Relation& /*relation*/) const { return {}; }
 
   /// `resting` are those that share the source, but are paused.

@@ -20,9 +20,9 @@ struct SinkSpec {
   bool append_only = false;
 };
 
-/// Takes the changes of a relation to another system, a transaction at a time, on a thread of its own. Changes come from
-/// a durable outbox, in which a *position* counts the entries before it. After any exception the engine shows the error,
-/// waits, and opens a new sink, so a sink that is destroyed must abandon its open transaction.
+/// Takes the changes of a relation to another system, a transaction at a time, on a thread of its own. Changes come
+/// from a durable outbox, in which a *position* counts the entries before it. After any exception the engine shows the
+/// error, waits, and opens a new sink, so a sink that is destroyed must abandon its open transaction.
 class Sink {
  public:
   /// Where the engine ends a transaction. It never parts a Before from its After.
@@ -37,8 +37,8 @@ class Sink {
   /// With `wanted_rows` of 1, cuts depend on the outbox alone, so they are the same after a crash.
   virtual Cuts cuts() const { return {}; }
 
-  /// Called first. Returns the position that the target last committed, or 0 if it does not know. The engine goes on from
-  /// the greater of that and its own note, which a crash may have left behind.
+  /// Called first. Returns the position that the target last committed, or 0 if it does not know. The engine goes on
+  /// from the greater of that and its own note, which a crash may have left behind.
   virtual uint64_t recover() = 0;
 
   virtual void begin(uint64_t position) = 0;
