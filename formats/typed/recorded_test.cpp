@@ -1,4 +1,4 @@
-// Against the bytes of other implementations: see testdata/record.py.
+// Against the bytes of other implementations: see testdata/record_cases.py.
 
 #include <fstream>
 #include <random>

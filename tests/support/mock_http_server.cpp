@@ -8,7 +8,8 @@
 #include <cctype>
 #include <optional>
 #include <sstream>
-#include <system_error>
+
+#include "tests/support/listener.h"
 
 namespace freshet::testing {
 namespace {
@@ -51,14 +52,7 @@ std::optional<MockHttpServer::Request> read_request(int socket, std::string& inp
 
 MockHttpServer::MockHttpServer(Handler handler)
     : handler_(std::move(handler)), listener_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  socklen_t size = sizeof address;
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  if (bind(listener_, generic, size) != 0 || listen(listener_, 64) != 0 ||
-      getsockname(listener_, generic, &size) != 0) {
-    throw std::system_error(errno, std::generic_category(), "could not listen");
-  }
-  port_ = ntohs(address.sin_port);
+  port_ = listen_on_loopback(listener_);
   acceptor_ = std::thread([this] { accept_all(); });
 }
 

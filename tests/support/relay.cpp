@@ -6,7 +6,8 @@
 #include <unistd.h>
 
 #include <array>
-#include <system_error>
+
+#include "tests/support/listener.h"
 
 namespace freshet::testing {
 namespace {
@@ -43,14 +44,7 @@ struct Relay::Link {
 };
 
 Relay::Relay(uint16_t target) : target_(target), listener_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-  sockaddr_in address = loopback(0);
-  socklen_t size = sizeof address;
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  if (bind(listener_, generic, size) != 0 || listen(listener_, 64) != 0 ||
-      getsockname(listener_, generic, &size) != 0) {
-    throw std::system_error(errno, std::generic_category(), "could not listen");
-  }
-  port_ = ntohs(address.sin_port);
+  port_ = listen_on_loopback(listener_);
   acceptor_ = std::thread([this] { accept_all(); });
 }
 

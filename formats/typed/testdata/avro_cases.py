@@ -1,4 +1,4 @@
-"""Avro schemas for record.py, with data and the rows that they must give."""
+"""Avro schemas for record_cases.py, with data and the rows that they must give."""
 
 import struct
 from datetime import date, datetime, time, timezone

@@ -1,4 +1,4 @@
-"""Protobuf schemas for record.py, with messages and the rows that they must give."""
+"""Protobuf schemas for record_cases.py, with messages and the rows they must give."""
 
 from typing import Any
 

@@ -1,6 +1,6 @@
 """Records the bytes of Apache Avro's library and of protoc, for recorded_test.cpp.
 
-    cd formats/typed/testdata && /usr/bin/python3 record.py > cases.json
+    cd formats/typed/testdata && /usr/bin/python3 record_cases.py > cases.json
 
 It needs Debian's python3-avro and protobuf-compiler. A case has a schema, columns, and
 for each record its bytes in hexadecimal and the text of the row that they stand for.
