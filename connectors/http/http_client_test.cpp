@@ -1,5 +1,6 @@
 #include "connectors/http/http_client.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <semaphore>

@@ -1,5 +1,6 @@
 #include "connectors/http/registry_client.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include "tests/support/mock_registry.h"

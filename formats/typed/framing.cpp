@@ -6,6 +6,8 @@
 #include <cctype>
 #include <map>
 
+#include <functional>
+
 #include "common/big_endian.h"
 #include "common/utf8.h"
 #include "formats/decoding.h"
