@@ -147,8 +147,13 @@ def kafka(rows: int, contestants: Sequence[str], repeat: int, check: bool) -> No
         expected = flink.result() if flink and modes and check else None
         for turn in range(repeat):
             for name, options in modes:
-                compared = expected if turn == 0 else None
-                record(name, run_freshet(workloads, broker, options, compared))
+                # As for Flink, the better of a cold and a warm run counts.
+                cold = run_freshet(workloads, broker, options, None)
+                warm = run_freshet(
+                    workloads, broker, options, None if turn else expected
+                )
+                print(f"{name}: {cold:.2f} cold, {warm:.2f} warm", file=sys.stderr)
+                record(name, min(cold, warm))
             if flink:
                 record("Flink", flink.cpu_seconds())
 
