@@ -21,6 +21,7 @@ class KafkaConnector : public ::testing::Test {
  protected:
   RelationPtr relation(const std::string& topic) const {
     Relation stream{.kind = RelationKind::Stream, .name = "s", .columns = kFields, .retention = {.micros = 0}};
+    stream.rules.resize(kFields.size());
     stream.connector = {"kafka", {{"brokers", kafka_.brokers()}, {"topic", topic}}, "identity"};
     return std::make_shared<Relation>(std::move(stream));
   }
@@ -50,6 +51,7 @@ class KafkaConnector : public ::testing::Test {
       Arena arena;
       const SourcePoll poll = source_->poll(0, arena);
       append(seen, poll.chunks);
+      if (poll.standings.empty()) continue;
       position_ = poll.standings.at(0).position;
       if (!poll.recipe.empty()) recipes_.push_back(poll.recipe);
       if (std::ranges::all_of(poll.partitions, &SourcePoll::Partition::caught_up)) return seen;

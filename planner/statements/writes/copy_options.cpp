@@ -65,7 +65,9 @@ CopyFormat::Header header_of(const ast::Option& option, bool from) {
 bool skips_bad_rows(const ast::Option& option, CopyFormat::Kind kind, bool from) {
   if (choice_of(option, {"stop", "ignore"}) == 0) return false;
   if (!from) throw misplaced(option, "in COPY FROM");
-  if (kind == CopyFormat::Kind::Binary) throw refused_in(kind, option, sqlstate::kFeatureNotSupported);
+  if (kind == CopyFormat::Kind::Binary) {
+    throw refused_in(kind, option, sqlstate::kFeatureNotSupported).with_hint("Use the format text, csv or json.");
+  }
   return true;
 }
 
