@@ -68,7 +68,7 @@ void Coordinator::replay(std::string_view bytes, const Rereader& reread) {
   } else if (const auto* outboxes = std::get_if<OutboxRecord>(&record)) {
     state_.outboxes().settle(*outboxes);
   }
-  state_.apply(record, [&] { note_logged(state_.snapshot().epoch + 1, logged_form(record)); });
+  state_.apply(record, [&] { note_logged(state_.snapshot().epoch + 1, footprint_of(record, bytes.size())); });
 }
 
 /// A replay gives tables and streams the very rows that they had. A view's may differ in what SQL leaves open, such as
@@ -264,8 +264,8 @@ LogPosition Coordinator::apply(const Record& record) {
   try {
     state_.apply(record, [&] {
       LoggedRecord logged = logged_form(record);
-      position = log_->append(std::move(logged.bytes), logged.files);
-      note_logged(position, logged);
+      position = log_->append(std::move(logged.bytes), logged.footprint.files);
+      note_logged(position, logged.footprint);
     });
   } catch (...) {
     if (position == 0) throw;
@@ -275,13 +275,13 @@ LogPosition Coordinator::apply(const Record& record) {
   return position;
 }
 
-void Coordinator::note_logged(LogPosition position, const LoggedRecord& logged) {
+void Coordinator::note_logged(LogPosition position, const Footprint& footprint) {
   state_.set_epoch(position);
-  for (const RowFilePtr& file : logged.files) {
+  for (const RowFilePtr& file : footprint.files) {
     file->set_disposable(false);
     recovery_files_[file->id()] = file;
   }
-  uncaptured_bytes_ += logged.replay_bytes;
+  uncaptured_bytes_ += footprint.replay_bytes;
 }
 
 void Coordinator::publish(std::span<const Write> writes) {

@@ -101,7 +101,7 @@ class Coordinator {
   CommitRecord next_tick();
   void log_expiries();
   LogPosition apply(const Record& record);
-  void note_logged(LogPosition position, const LoggedRecord& logged);
+  void note_logged(LogPosition position, const Footprint& footprint);
   void publish(std::span<const Write> writes = {});
   void require_writable() const;
   Error in_doubt() const;

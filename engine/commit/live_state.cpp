@@ -48,6 +48,7 @@ void LiveState::expire(const ExpireRecord& record) {
   if (catalog().find(record.stream)->sink) return outboxes_.expire(record.stream, record.first_kept_row);
   StreamHistory& stream = streams_.at(record.stream);
   stream.expire_before(record.first_kept_row);
+  stream.release_idle_file();
   snapshot_.set_state(record.stream, {.stream = stream.state()});
 }
 

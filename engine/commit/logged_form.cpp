@@ -24,16 +24,21 @@ void for_each_staged_piece(R& record, const Visit& visit) {
 
 LoggedRecord whole(const Record& record) {
   LoggedRecord logged{to_bytes(record)};
-  logged.replay_bytes = logged.bytes.size();
-  for_each_staged_piece(record, [&](const Piece& piece) {
-    if (std::ranges::find(logged.files, piece.file) != logged.files.end()) return;
-    logged.files.push_back(piece.file);
-    logged.replay_bytes += piece.file->size();
-  });
+  logged.footprint = footprint_of(record, logged.bytes.size());
   return logged;
 }
 
 }  // namespace
+
+Footprint footprint_of(const Record& record, size_t record_bytes) {
+  Footprint footprint{.replay_bytes = record_bytes};
+  for_each_staged_piece(record, [&](const Piece& piece) {
+    if (std::ranges::find(footprint.files, piece.file) != footprint.files.end()) return;
+    footprint.files.push_back(piece.file);
+    footprint.replay_bytes += piece.file->size();
+  });
+  return footprint;
+}
 
 LoggedRecord logged_form(const Record& record) {
   const auto* commit = std::get_if<CommitRecord>(&record);
@@ -53,7 +58,7 @@ LoggedRecord logged_form(const Record& record) {
     for (const Piece& piece : write.pieces) left_out += piece.bytes.size() + piece.size;
   }
   LoggedRecord logged = whole(std::move(lean));
-  logged.replay_bytes += left_out;
+  logged.footprint.replay_bytes += left_out;
   return logged;
 }
 

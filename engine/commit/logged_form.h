@@ -6,10 +6,17 @@
 
 namespace freshet {
 
+/// What a replay of a record needs.
+struct Footprint {
+  std::vector<RowFilePtr> files;
+  uint64_t replay_bytes = 0;  ///< All that it reads.
+};
+
+Footprint footprint_of(const Record& record, size_t record_bytes);
+
 struct LoggedRecord {
   std::string bytes;
-  std::vector<RowFilePtr> files;  ///< That it refers to.
-  uint64_t replay_bytes = 0;      ///< All that a replay of it would read.
+  Footprint footprint;
 };
 
 LoggedRecord logged_form(const Record& record);

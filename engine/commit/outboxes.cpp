@@ -225,6 +225,7 @@ void Outboxes::apply(const OutboxRecord& record) {
   }
 }
 
+/// An outbox is emptied all the time, so it keeps its file.
 void Outboxes::expire(RelationId sink, uint64_t position) {
   histories_.at(sink).expire_before(position);
   show(sink);

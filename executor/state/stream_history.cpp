@@ -147,7 +147,9 @@ void StreamHistory::expire_before(uint64_t row) {
   auto files = std::make_shared<StreamState::Files>(*state_.files);
   std::erase_if(*files, [&](const auto& file) { return !file_ends_.contains(file.first); });
   state_.files = std::move(files);
-  if (retention_.micros == INT64_MAX) return;  // An outbox is emptied all the time, and would make a file each time.
+}
+
+void StreamHistory::release_idle_file() {
   if (tail_ != nullptr && !file_ends_.contains(tail_->id())) tail_ = nullptr;
 }
 

@@ -48,6 +48,9 @@ class StreamHistory : public StateTable {
   uint64_t first_to_keep(int64_t now) const;
   void expire_before(uint64_t row);
 
+  /// Lets go of the file that takes small writes, if all its rows have expired. The next such write then makes another.
+  void release_idle_file();
+
   size_t size() const override { return state_.extents.size(); }
   void save(StateId id, Checkpoint& checkpoint) override;
   void load(StateId id, CheckpointStore& store) override;
