@@ -80,7 +80,10 @@ class OptionWatcher {
   Secrecy next(const Scanner::Piece& previous, const Scanner::Piece& piece) {
     if (piece.is(';')) *this = {};
     defines_ |= is_word(piece.text, "create") || is_word(piece.text, "alter");
-    in_options_ |= defines_ && (is_word(previous.text, "with") || is_word(previous.text, "set")) && piece.is('(');
+    // A sink has no other brackets, so its options are known even where WITH was forgotten.
+    is_sink_ |= is_word(previous.text, "create") && is_word(piece.text, "sink");
+    const bool may_open = is_sink_ || is_word(previous.text, "with") || is_word(previous.text, "set");
+    in_options_ |= defines_ && may_open && piece.is('(');
     in_options_ &= !(previous.is(')') && is_word(piece.text, "as"));
     if (!in_options_) return Secrecy::None;
     if (piece.is('(') || piece.is(',')) {
@@ -95,6 +98,7 @@ class OptionWatcher {
 
  private:
   bool defines_ = false;
+  bool is_sink_ = false;
   bool in_options_ = false;
   std::string name_;
 };

@@ -47,6 +47,7 @@ TEST(Secrets, OptionsOfConnectorsAreHidden) {
 
 TEST(Secrets, NoMistakeShowsOne) {
   for (const char* sql : {
+           "CREATE SINK k FROM t (dsn = 'password=hunter2')",
            "CREATE ROLE a PASSWORD hunter2",
            "CREATE ROLE a PASSWORD \"hunter2\"",
            "CREATE ROLE a PASSWORD 'hunter2",
