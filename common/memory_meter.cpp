@@ -44,6 +44,8 @@ void MemoryMeter::check(size_t wanted) {
   if (meter->exceeded_) throw over_limit(meter->limit_);
 }
 
+int64_t MemoryMeter::held() { return running != nullptr ? running->held_ : 0; }
+
 MemoryMeter::Pause::Pause(const MemoryMeter& meter) : paused_(std::exchange(running, meter.outer_)) {}
 
 MemoryMeter::Pause::~Pause() { running = paused_; }

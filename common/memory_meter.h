@@ -22,6 +22,9 @@ class MemoryMeter {
   /// throws, so that the failure cannot be swallowed.
   static void check(size_t wanted = 0);
 
+  /// What the thread's meter has counted, or 0 if it has none.
+  static int64_t held();
+
   /// For a scope, hands the thread back to the meter that ran before.
   class Pause {
    public:

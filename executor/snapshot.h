@@ -12,6 +12,8 @@
 
 namespace freshet {
 
+class FlowMeters;
+
 /// The contents of a relation at one moment.
 struct RelationState {
   std::vector<IndexedRows> rows;     ///< A table's in one part, and a view's in one for each worker.
@@ -23,6 +25,7 @@ struct RelationState {
   size_t view_rows = 0;  ///< Copies of a row may count as one.
   std::vector<MatchSnapshot> matches;
   int64_t match_watermark = kTimeInfinity;
+  std::shared_ptr<const FlowMeters> meters;  ///< Unlike the rest, these go on counting.
 };
 
 /// SQLSTATE, message and input.

@@ -25,6 +25,8 @@ planned::Statement plan_statement(const ast::Statement& statement, std::string_v
                                   const SessionFacts& session = {}, const DeclaredTypes& declared = std::nullopt);
 
 /// The lines of EXPLAIN: each operator, its properties, what state it keeps and what bounds that.
-std::vector<std::string> explain(const plan::Node& root, const Catalog& catalog, bool maintained);
+/// `notes` has further lines for each node, parents first and inputs from left to right.
+std::vector<std::string> explain(const plan::Node& root, const Catalog& catalog, bool maintained,
+                                 const std::vector<std::vector<std::string>>& notes = {});
 
 }  // namespace freshet

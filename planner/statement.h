@@ -86,7 +86,8 @@ struct AdvanceWatermark {
 struct Explain {
   plan::Node rows;
   bool llvm = false;
-  bool maintained = false;  ///< The plan is a view's.
+  std::optional<RelationId> view;  ///< The maintained view whose plan it is.
+  bool analyze = false;
 };
 
 struct Checkpoint {};

@@ -76,7 +76,8 @@ class StatementRunner {
   }
 
   Started operator()(const planned::Explain& explanation) {
-    std::vector<std::string> paragraphs = explain(explanation.rows, invocation_.catalog(), explanation.maintained);
+    std::vector<std::string> paragraphs =
+        explain(explanation.rows, invocation_.catalog(), explanation.view.has_value());
     if (explanation.llvm) {
       for (const std::string& kernel : execution().query.print_kernels(explanation.rows)) {
         paragraphs.push_back("\n" + kernel);

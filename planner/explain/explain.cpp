@@ -19,8 +19,8 @@ bool has_join(const Node& node) {
 
 class Explainer {
  public:
-  Explainer(const Catalog& catalog, bool maintained, bool qualifies)
-      : catalog_(catalog), maintained_(maintained), qualifies_(qualifies) {}
+  Explainer(const Catalog& catalog, bool maintained, bool qualifies, const std::vector<Texts>& notes)
+      : catalog_(catalog), maintained_(maintained), qualifies_(qualifies), notes_(notes) {}
 
   /// Adds the lines of `node` and its inputs, and gives the labels by which the node above refers to its columns.
   Texts add(const Node& node, size_t depth) {
@@ -35,7 +35,7 @@ class Explainer {
         shared_.try_emplace(recursion->id, numbered_columns(node.schema.size()));
       }
     }
-    return add_lines(node, input, depth, blocks_[slot]);
+    return add_lines(node, input, depth, slot);
   }
 
   Texts lines() && {
@@ -45,7 +45,8 @@ class Explainer {
   }
 
  private:
-  Texts add_lines(const Node& node, const Texts& input, size_t depth, Texts& lines) {
+  Texts add_lines(const Node& node, const Texts& input, size_t depth, size_t slot) {
+    Texts& lines = blocks_[slot];
     Description description = describe(node, input, catalog_);
     Texts labels = label(node, std::move(description.columns));
     if (const auto* source = as<plan::Scan>(node); source != nullptr && qualifies_) qualify(*source, labels);
@@ -54,6 +55,8 @@ class Explainer {
     lines.push_back(margin + "  rows: " + properties_text(node.properties, labels));
     const std::string state = state_text(node, input, catalog_, maintained_);
     if (!state.empty()) lines.push_back(margin + "  state: " + state);
+    if (slot < notes_.size())
+      description.details.insert(description.details.begin(), notes_[slot].begin(), notes_[slot].end());
     for (const std::string& detail : description.details) lines.push_back(margin + "  " + detail);
     return labels;
   }
@@ -97,6 +100,7 @@ class Explainer {
   const Catalog& catalog_;
   bool maintained_;
   bool qualifies_;
+  const std::vector<Texts>& notes_;
   std::vector<Texts> blocks_;         // One for each node, parents first.
   std::map<uint32_t, Texts> shared_;  // The labels of the rows that each With and Recursive names.
   std::map<RelationId, size_t> scans_;
@@ -105,8 +109,9 @@ class Explainer {
 }  // namespace
 }  // namespace planner
 
-std::vector<std::string> explain(const plan::Node& root, const Catalog& catalog, bool maintained) {
-  planner::Explainer explainer(catalog, maintained, planner::has_join(root));
+std::vector<std::string> explain(const plan::Node& root, const Catalog& catalog, bool maintained,
+                                 const std::vector<std::vector<std::string>>& notes) {
+  planner::Explainer explainer(catalog, maintained, planner::has_join(root), notes);
   explainer.add(root, 0);
   return std::move(explainer).lines();
 }

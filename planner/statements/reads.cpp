@@ -88,7 +88,7 @@ planned::Explain plan_action(Context& context, const ast::Explain& syntax) {
   if (syntax.query) return {plan_once(context, bind_query(context, *syntax.query).finish(context)), llvm};
   const RelationPtr view = relation_of_kind(context, syntax.view, RelationKind::View);
   return {view->query ? *view->query : plan_once(context, bind_named_query(context, *view, syntax.view.position)), llvm,
-          view->query.has_value()};
+          view->query ? std::optional(view->id) : std::nullopt};
 }
 
 planned::Select plan_action(Context& context, const ast::ShowRelations& syntax) {
