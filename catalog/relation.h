@@ -36,8 +36,13 @@ struct EventTime {
   RelationId late_stream = 0;           ///< With SideOutput: a stream with the same columns and no watermark.
   std::optional<int64_t> idle_timeout;  ///< After this much silence, the watermark advances with the clock.
 
+  /// Where the horizon stood when `allowed_lateness` was last raised.
+  int64_t least_horizon = kTimeMinusInfinity;
+
+  int64_t horizon_at(int64_t watermark) const;
+
   void fields(auto& archive) {
-    archive(column, delay, allowed_lateness, max_future, late_rows, late_stream, idle_timeout);
+    archive(column, delay, allowed_lateness, max_future, late_rows, late_stream, idle_timeout, least_horizon);
   }
 };
 
@@ -93,7 +98,10 @@ struct ColumnRule {
   std::string text;                     ///< Of whichever there is, as in the definition.
   std::string metadata;                 ///< What METADATA FROM names.
 
-  void fields(auto& archive) { archive(default_value, generated, text, metadata); }
+  /// Of a column that ALTER added: the constant that it holds in rows which were written without it.
+  std::optional<plan::Expr> backfill;
+
+  void fields(auto& archive) { archive(default_value, generated, text, metadata, backfill); }
 };
 
 /// A second order in which the rows of a table or view can be found.
@@ -125,7 +133,10 @@ struct BoundName {
   std::string name;
   RelationId id = 0;
 
-  void fields(auto& archive) { archive(schema, name, id); }
+  /// Set once the relation has gained columns: the definition sees only so many of them.
+  std::optional<uint32_t> columns;
+
+  void fields(auto& archive) { archive(schema, name, id, columns); }
 };
 
 /// The definition of a stream, table or view. It never changes once it is in a catalog: ALTER, GRANT, CREATE INDEX and
@@ -187,6 +198,11 @@ struct Relation {
 
   std::optional<SinkRules> sink;
 
+  /// The roles, beside its owner, whose quotas it counts against: those that made it, or gave it away.
+  std::vector<RoleId> payers;
+  /// Why a view or sink is no longer maintained, and has no rows. Empty while it is.
+  std::string stopped;
+
   bool is_view() const { return kind == RelationKind::View || kind == RelationKind::MaterializedView; }
   bool is_stored() const { return kind != RelationKind::System && kind != RelationKind::NamedQuery; }
   bool is_fed() const { return connector && !sink; }
@@ -196,7 +212,7 @@ struct Relation {
     archive(id, kind, schema_name, name, definition, columns, visible_columns, rules, key, event_time, retention,
             late_rows_of, connector, query, order, fail_on_error, indexes, key_name, checks, uses, state_ttl,
             row_retention, arrival, processing_time, versions, versions_of, bound_names, permissions, comment,
-            column_comments, key_id, key_comment, sink);
+            column_comments, key_id, key_comment, sink, payers, stopped);
   }
 };
 

@@ -20,6 +20,16 @@ struct ScramVerifier {
   void fields(auto& archive) { archive(iterations, salt, stored_key, server_key); }
 };
 
+/// What a role may use. None is no limit.
+struct Quotas {
+  std::optional<int64_t> views;
+  std::optional<int64_t> state_bytes;
+  std::optional<int64_t> ingest_rate;  ///< Rows a second.
+
+  bool any() const { return views || state_bytes || ingest_rate; }
+  void fields(auto& archive) { archive(views, state_bytes, ingest_rate); }
+};
+
 /// A user, a group, or both.
 struct Role {
   RoleId id = 0;
@@ -33,10 +43,11 @@ struct Role {
   std::optional<ScramVerifier> password;
   std::vector<RoleId> member_of;  ///< Directly. Memberships form no cycle.
   std::string comment;
+  Quotas quotas;
 
   void fields(auto& archive) {
     archive(id, name, superuser, login, inherit, create_role, create_database, connection_limit, password, member_of,
-            comment);
+            comment, quotas);
   }
 };
 

@@ -26,6 +26,14 @@ class FanOut : public Operator {
 
 }  // namespace
 
+void Dataflow::Inlet::push(Worker& worker, const Batch& batch) const {
+  Batch picked{.size = batch.size, .weights = batch.weights};
+  picked.columns.reserve(scan->columns.size());
+  for (const uint32_t column : scan->columns)
+    picked.columns.push_back(batch.columns[scan->place_of(column, batch.columns.size())]);
+  receiver->push(worker, picked);
+}
+
 Dataflow::Dataflow(FlowContext& context, const plan::Node& root, Receiver& output) : context_(context) {
   build(root, output);
 }
@@ -75,7 +83,7 @@ void Dataflow::finish(const Step& step) {
 std::vector<bool> wanted_columns(std::span<const Dataflow::Inlet> inlets, size_t count) {
   std::vector<bool> wanted(count);
   for (const Dataflow::Inlet& inlet : inlets) {
-    for (const uint32_t column : inlet.scan->columns) wanted[column] = true;
+    for (const uint32_t column : inlet.scan->columns) wanted[inlet.scan->place_of(column, count)] = true;
   }
   return wanted;
 }

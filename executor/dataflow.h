@@ -19,7 +19,7 @@ class Dataflow {
     Receiver* receiver = nullptr;
 
     /// `batch` has the relation's columns.
-    void push(Worker& worker, const Batch& batch) const { receiver->push(worker, batch.pick_columns(scan->columns)); }
+    void push(Worker& worker, const Batch& batch) const;
   };
 
   Dataflow(FlowContext& context, const plan::Node& root, Receiver& output);

@@ -12,7 +12,7 @@ statement
   | createRelation | createTableAs | createView | createSink | createIndex | drop
   | createSchema | dropSchema | createFunction | dropFunction | comment | alter
   | createRole | alterRole | dropRole | grant
-  | explain | show | set | resetSetting | transaction | checkpoint
+  | explain | show | set | resetSetting | transaction | checkpoint | backup
   | subscribe | declareCursor | fetch | closeCursor | prepare | execute | deallocate | discard | unlisten
   ;
 dataStatement: withClause? (queryBody | insert | update | deleteFrom);
@@ -72,12 +72,19 @@ dropFunction: DROP FUNCTION (IF EXISTS)? signature (',' signature)* (CASCADE | R
 signature: qualifiedName parameters?;
 
 comment: COMMENT ON (objectName | COLUMN columnName) IS (STRING | NULL_);
-alter: ALTER objectName (RENAME (COLUMN? column=identifier)? TO name=identifier | OWNER TO roleName);
+alter
+  : ALTER objectName
+    ( RENAME (COLUMN? column=identifier)? TO name=identifier | OWNER TO roleName
+    | addColumn (',' addColumn)* | (SET | RESET) optionList
+    )
+  ;
+addColumn: ADD COLUMN? ifNotExists? columnDefinition;
 objectName: objectKind (IF EXISTS)? qualifiedName | FUNCTION signature | (SCHEMA | roleWord) identifier;
 
 objectKind: STREAM | TABLE | MATERIALIZED? VIEW | INDEX | SINK;
 ifNotExists: IF NOT EXISTS;
-withOptions: WITH open withOption (',' withOption)* ')';
+withOptions: WITH optionList;
+optionList: open withOption (',' withOption)* ')';
 withOption: label ('.' label)* ('=' optionValue)?;
 optionValue: sign=('+' | '-')? (INTEGER | DECIMAL) | STRING | identifier | TRUE_ | FALSE_ | ON | BINARY;
 
@@ -87,7 +94,7 @@ createRole: CREATE roleWord identifier WITH? (roleOption | membership)*;
 alterRole: ALTER roleWord roleName WITH? roleOption*;
 dropRole: DROP roleWord (IF EXISTS)? identifiers;
 roleOption
-  : ENCRYPTED? PASSWORD (STRING | NULL_) | CONNECTION LIMIT '-'? INTEGER | VALID UNTIL STRING
+  : ENCRYPTED? PASSWORD (STRING | NULL_) | CONNECTION LIMIT '-'? INTEGER | VALID UNTIL STRING | QUOTA optionList
   | IDENTIFIER  // LOGIN, NOLOGIN and the like.
   ;
 membership: IN? roleWord roleNames;
@@ -158,6 +165,7 @@ transactionMode
   | NOT? kind=DEFERRABLE
   ;
 checkpoint: CHECKPOINT;
+backup: BACKUP TO STRING;
 
 subscribe: SUBSCRIBE TO? qualifiedName withOptions?;
 declareCursor
@@ -340,20 +348,20 @@ functionName: IDENTIFIER | QUOTED_IDENTIFIER | plainKeyword | suffixKeyword | LE
 label: identifier | reservedWord | clauseWord;
 
 plainKeyword
-  : ABORT | ADVANCE | AFTER | ALTER | ALWAYS | AT | BEGIN | BY | CALLED | CASCADE | CHAIN | CHANGES | CHARACTERISTICS
-  | CHECKPOINT | CLOSE | COMMENT | COMMIT | COMMITTED | CONFLICT | CONNECTION | COPY | COST | CSV | CUMULATE | CURRENT
-  | CURSOR | DATA | DATABASE | DEALLOCATE | DECLARE | DEFINE | DELETE | DELIMITER | DELIMITERS | DESCRIPTOR | DISCARD
-  | DOUBLE | DROP | EMIT | EMPTY | ENCODING | ENCRYPTED | ESCAPE | EXCLUDE | EXECUTE | EXPLAIN | FINAL | FIRST
-  | FOLLOWING | FORCE | FORWARD | FUNCTION | GENERATED | GROUPING | GROUPS | HEADER | HOLD | HOP | IF | IMMUTABLE
-  | INDEX | INPUT | INSENSITIVE | INSERT | ISOLATION | KEY | LANGUAGE | LAST | LEAKPROOF | LEVEL | LOCAL | MATCH
-  | MATCHES | MATCH_RECOGNIZE | MATERIALIZED | MEASURES | METADATA | MOVE | NAMES | NEXT | NO | NOTHING | NULLS | OF
-  | OMIT | ONE | OPERATOR | ORDINALITY | OTHERS | OWNER | PARALLEL | PARTITION | PASSWORD | PAST | PATTERN | PAUSE | PER
-  | PRECEDING | PREPARE | PRIVILEGES | PROGRAM | QUOTE | RANGE | READ | RECURSIVE | RELEASE | RENAME | REPEATABLE
-  | REPLACE | RESET | RESTRICT | RESUME | RETURN | RETURNS | REVOKE | ROLE | ROLLBACK | ROWS | RUNNING | SAVEPOINT
-  | SCHEMA | SCROLL | SERIALIZABLE | SESSION | SET | SETS | SHOW | SINK | SKIP_ | STABLE | START | STDIN | STDOUT
-  | STORED | STREAM | STRICT | SUBSCRIBE | SUBSET | SYSTEM_TIME | TABLES | TIES | TRANSACTION | TRUNCATE | TUMBLE
-  | UNCOMMITTED | UNKNOWN | UNLISTEN | UNMATCHED | UNTIL | UPDATE | VALID | VIEW | VIEWS | VOLATILE | WATERMARK | WORK
-  | WRITE | ZONE
+  : ABORT | ADD | ADVANCE | AFTER | ALTER | ALWAYS | AT | BACKUP | BEGIN | BY | CALLED | CASCADE | CHAIN | CHANGES
+  | CHARACTERISTICS | CHECKPOINT | CLOSE | COMMENT | COMMIT | COMMITTED | CONFLICT | CONNECTION | COPY | COST | CSV
+  | CUMULATE | CURRENT | CURSOR | DATA | DATABASE | DEALLOCATE | DECLARE | DEFINE | DELETE | DELIMITER | DELIMITERS
+  | DESCRIPTOR | DISCARD | DOUBLE | DROP | EMIT | EMPTY | ENCODING | ENCRYPTED | ESCAPE | EXCLUDE | EXECUTE | EXPLAIN
+  | FINAL | FIRST | FOLLOWING | FORCE | FORWARD | FUNCTION | GENERATED | GROUPING | GROUPS | HEADER | HOLD | HOP | IF
+  | IMMUTABLE | INDEX | INPUT | INSENSITIVE | INSERT | ISOLATION | KEY | LANGUAGE | LAST | LEAKPROOF | LEVEL | LOCAL
+  | MATCH | MATCHES | MATCH_RECOGNIZE | MATERIALIZED | MEASURES | METADATA | MOVE | NAMES | NEXT | NO | NOTHING | NULLS
+  | OF | OMIT | ONE | OPERATOR | ORDINALITY | OTHERS | OWNER | PARALLEL | PARTITION | PASSWORD | PAST | PATTERN | PAUSE
+  | PER | PRECEDING | PREPARE | PRIVILEGES | PROGRAM | QUOTA | QUOTE | RANGE | READ | RECURSIVE | RELEASE | RENAME
+  | REPEATABLE | REPLACE | RESET | RESTRICT | RESUME | RETURN | RETURNS | REVOKE | ROLE | ROLLBACK | ROWS | RUNNING
+  | SAVEPOINT | SCHEMA | SCROLL | SERIALIZABLE | SESSION | SET | SETS | SHOW | SINK | SKIP_ | STABLE | START | STDIN
+  | STDOUT | STORED | STREAM | STRICT | SUBSCRIBE | SUBSET | SYSTEM_TIME | TABLES | TIES | TRANSACTION | TRUNCATE
+  | TUMBLE | UNCOMMITTED | UNKNOWN | UNLISTEN | UNMATCHED | UNTIL | UPDATE | VALID | VIEW | VIEWS | VOLATILE | WATERMARK
+  | WORK | WRITE | ZONE
   ;
 
 // These can continue an expression, so as a column's alias they need AS.

@@ -167,6 +167,27 @@ struct ChangeOwner {
   RoleName owner;
 };
 
+/// ALTER ... ADD COLUMN, once or more. The object is a Relation.
+struct AddColumns {
+  struct Item {
+    ColumnDefinition column;
+    bool if_not_exists = false;
+    std::string text;  ///< Of `column`, as typed.
+  };
+
+  ObjectName object;
+  bool if_exists = false;
+  std::vector<Item> items;
+};
+
+/// ALTER ... SET (options), and RESET (options), whose options have no values. The object is a Relation.
+struct SetOptions {
+  ObjectName object;
+  bool if_exists = false;
+  bool reset = false;
+  std::vector<Option> options;
+};
+
 struct Truncate {
   std::vector<QualifiedName> names;
   bool cascade = false;
@@ -298,13 +319,19 @@ struct TransactionControl {
 
 struct Checkpoint {};
 
+/// BACKUP TO 'folder'
+struct Backup {
+  std::string folder;
+  size_t position = 0;
+};
+
 struct Statement {
   using Node = std::variant<Query, Insert, Update, Delete, Copy, CreateRelation, CreateTableAs, CreateView, CreateIndex,
                             Drop, Truncate, AdvanceWatermark, Explain, ShowRelations, ShowCreate, ShowSetting,
                             SetSetting, TransactionControl, Checkpoint, CreateSchema, DropSchema, CreateFunction,
                             DropFunction, Subscribe, DeclareCursor, Fetch, CloseCursor, Prepare, Execute, Deallocate,
                             Discard, Unlisten, Comment, Rename, ChangeOwner, CreateRole, AlterRole, DropRole,
-                            GrantPrivileges, GrantRoles, CreateSink, SteerConnector>;
+                            GrantPrivileges, GrantRoles, CreateSink, SteerConnector, AddColumns, SetOptions, Backup>;
 
   Node node;
   size_t begin = 0;  ///< The offset of its first token.

@@ -3,6 +3,7 @@
 // Roles and privileges as written.
 
 #include "parser/ast_expr.h"
+#include "parser/ast_option.h"
 
 namespace freshet::ast {
 
@@ -29,6 +30,7 @@ struct RoleOptions {
   std::optional<bool> create_database;
   std::optional<int32_t> connection_limit;  ///< -1 for no limit.
   std::optional<Password> password;
+  std::optional<std::vector<Option>> quotas;  ///< QUOTA (name = value, ...)
 };
 
 /// CREATE ROLE, or CREATE USER, which is given LOGIN unless it says NOLOGIN.

@@ -11,6 +11,7 @@ struct Option {
   std::vector<Identifier> columns;   ///< FORCE_QUOTE (a, b)
   bool star = false;                 ///< FORCE_QUOTE *
   size_t value_position = 0;
+  size_t end = 0;  ///< In a list of `name = value`: the offset after its last token.
 };
 
 }  // namespace freshet::ast

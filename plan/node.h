@@ -45,7 +45,19 @@ struct Scan {
   /// In place of bounds: an array. The next column is looked up with each of its distinct_elements().
   std::optional<Expr> any_of;
 
-  void fields(auto& archive) { archive(relation, columns, key, index, lower, upper, any_of); }
+  /// The relation as it was planned with. A view outlives that: new columns go in before the hidden ones.
+  uint32_t visible_columns = 0;
+  uint32_t hidden_columns = 0;
+
+  /// Where one of `columns` lies now that the relation has `width` columns.
+  uint32_t place_of(uint32_t column, size_t width) const {
+    if (hidden_columns == 0 || column < visible_columns) return column;
+    return static_cast<uint32_t>(width) - hidden_columns + (column - visible_columns);
+  }
+
+  void fields(auto& archive) {
+    archive(relation, columns, key, index, lower, upper, any_of, visible_columns, hidden_columns);
+  }
 };
 
 /// Rows of expressions that read no column.

@@ -92,6 +92,10 @@ struct Explain {
 
 struct Checkpoint {};
 
+struct Backup {
+  std::string folder;
+};
+
 struct DeclareCursor {
   std::string name;
   bool binary = false;
@@ -124,7 +128,7 @@ struct Access {
 struct Statement {
   std::variant<Select, Insert, Update, Delete, CopyFrom, CopyTo, ChangeCatalog, AdvanceWatermark, Explain, ShowSetting,
                SetSetting, TransactionControl, Checkpoint, Truncate, CreateTableAs, Subscribe, DeclareCursor, Fetch,
-               CloseCursor, Prepare, Execute, Deallocate, Discard, Unlisten>
+               CloseCursor, Prepare, Execute, Deallocate, Discard, Unlisten, Backup>
       action;
 
   /// Of $1, $2 and so on. A plan has either these or `parameters`.

@@ -37,6 +37,8 @@ void authorize(const planned::Statement& statement, const Catalog& catalog, cons
     rights.require_owner(*advance->target);
   } else if (std::holds_alternative<planned::Checkpoint>(statement.action)) {
     rights.require_superuser("do CHECKPOINT");
+  } else if (std::holds_alternative<planned::Backup>(statement.action)) {
+    rights.require_superuser("make a backup");
   } else if (const auto* set = std::get_if<planned::SetSetting>(&statement.action)) {
     if (set->name == "freshet.clock") rights.require_superuser("set the clock");
   }

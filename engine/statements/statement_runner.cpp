@@ -95,6 +95,10 @@ class StatementRunner {
 
   Started operator()(const planned::TransactionControl& control) { return {session_.block.control(control)}; }
 
+  Started operator()(const planned::Backup& /*backup*/) {
+    throw unsupported("BACKUP", "Stop the server and copy its data folder.");
+  }
+
   Started operator()(const planned::Checkpoint& /*checkpoint*/) {
     session_.engine.checkpointer.checkpoint();
     return {"CHECKPOINT"};

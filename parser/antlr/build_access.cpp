@@ -46,6 +46,8 @@ ast::RoleOptions role_options(const std::vector<G::RoleOptionContext*>& rules) {
             .at(word.position);
       }
       set_once(options.connection_limit, limit, word);
+    } else if (rule->QUOTA()) {
+      set_once(options.quotas, option_list(rule->optionList()), word);
     } else if (!rule->VALID()) {
       add_flag(word, options);
     } else if (!is_word(string_of(rule->STRING()), "infinity")) {

@@ -1,4 +1,4 @@
-// COMMENT ON, RENAME, OWNER TO, PAUSE, RESUME and RESET TO.
+// COMMENT ON, and ALTER of all but a role's options.
 
 #include "parser/antlr/builder.h"
 
@@ -48,12 +48,34 @@ ast::SteerConnector steer_connector(G::SteerConnectorContext* rule) {
   return steer;
 }
 
-ast::Statement::Node alter(G::AlterContext* rule) {
+ast::Statement::Node Builder::alter(G::AlterContext* rule) {
   ast::ObjectName object = object_name(rule->objectName());
   const bool if_exists = rule->objectName()->IF() != nullptr;
   if (rule->OWNER()) {
     if (object.kind == Kind::Role) throw syntax_error(token(rule->OWNER()));
     return ast::ChangeOwner{std::move(object), if_exists, role_name(rule->roleName())};
+  }
+  if (!rule->RENAME()) {
+    const Token& verb = after(last(rule->objectName()));
+    if (object.kind != Kind::Relation || object.relation_kind == ast::ObjectKind::Index) {
+      throw unsupported("this ALTER of anything but a stream, table, view or sink",
+                        "Drop the object and create it again.")
+          .at(verb.position);
+    }
+    if (rule->optionList()) {
+      ast::SetOptions set{std::move(object), if_exists, verb.type == G::RESET, option_list(rule->optionList())};
+      for (const ast::Option& option : set.options) {
+        if (!set.reset || !option.value) continue;
+        throw Error(sqlstate::kSyntaxError, "RESET must not include values for parameters").at(option.value_position);
+      }
+      return set;
+    }
+    ast::AddColumns add{std::move(object), if_exists};
+    for (auto* item : rule->addColumn()) {
+      auto* column = item->columnDefinition();
+      add.items.push_back({column_definition(column), item->ifNotExists() != nullptr, text_of(column)});
+    }
+    return add;
   }
   if (rule->column) {
     if (object.kind != Kind::Relation || object.relation_kind == ast::ObjectKind::Index) {

@@ -6,10 +6,6 @@
 namespace freshet::syntax {
 namespace {
 
-std::string text_of(const Rule* rule) {
-  return rule ? std::string(first(rule).text.begin(), last(rule).text.end()) : "";
-}
-
 ast::Option option(ast::Identifier name, G::OptionValueContext* value) {
   if (!value) return {.name = name, .value_position = name.position};
   return {.name = std::move(name), .value = option_value(value), .value_position = first(value).position};
@@ -79,15 +75,23 @@ ast::Constraint constraint(const Rule* rule, const Rule* name, const antlr4::Tok
 
 }  // namespace
 
-std::vector<ast::Option> with_options(G::WithOptionsContext* rule) {
+std::string text_of(const Rule* rule) {
+  return rule ? std::string(first(rule).text.begin(), last(rule).text.end()) : "";
+}
+
+std::vector<ast::Option> option_list(G::OptionListContext* rule) {
   std::vector<ast::Option> options;
-  if (!rule) return options;
   for (auto* item : rule->withOption()) {
     ast::Identifier name{.position = first(item).position};
     for (auto* part : item->label()) name.text += (name.text.empty() ? "" : ".") + identifier(part).text;
     options.push_back(option(std::move(name), item->optionValue()));
+    options.back().end = last(item).end();
   }
   return options;
+}
+
+std::vector<ast::Option> with_options(G::WithOptionsContext* rule) {
+  return rule ? option_list(rule->optionList()) : std::vector<ast::Option>();
 }
 
 ast::CreateRelation Builder::create_relation(G::CreateRelationContext* rule) {

@@ -97,6 +97,8 @@ ast::Statement::Node Builder::statement_node(G::StatementContext* rule) {
       return discard(rule->discard());
     case G::RuleUnlisten:
       return ast::Unlisten{};
+    case G::RuleBackup:
+      return ast::Backup{string_of(rule->backup()->STRING()), last(rule).position};
     default:
       return ast::Checkpoint{};
   }

@@ -40,6 +40,9 @@ ast::Expr make_call(std::string name, size_t position, auto... arguments) {
                    std::move(arguments)...);
 }
 
+/// As typed. Empty for null.
+std::string text_of(const Rule* rule);
+
 Error syntax_error(const Token& token);
 Error redundant_option(const Token& token);
 int32_t integer_value(const Token& token);
@@ -67,7 +70,6 @@ ast::Discard discard(G::DiscardContext* rule);
 ast::Subscribe subscribe(G::SubscribeContext* rule);
 ast::Fetch fetch(G::FetchContext* rule);
 ast::Comment comment(G::CommentContext* rule);
-ast::Statement::Node alter(G::AlterContext* rule);
 ast::CreateSink create_sink(G::CreateSinkContext* rule);
 ast::SteerConnector steer_connector(G::SteerConnectorContext* rule);
 ast::CreateRole create_role(G::CreateRoleContext* rule);
@@ -76,6 +78,7 @@ ast::Statement::Node grant(G::GrantContext* rule);
 
 ast::ObjectKind object_kind(const Token& word);
 std::string option_value(G::OptionValueContext* value);
+std::vector<ast::Option> option_list(G::OptionListContext* rule);
 std::vector<ast::Option> with_options(G::WithOptionsContext* rule);
 ast::DropFunction::Signature signature(G::SignatureContext* rule);
 ast::Expr sql_value(G::SqlValueContext* rule);
@@ -116,6 +119,9 @@ class Builder {
   std::vector<ast::SelectItem> returning(G::ReturningContext* rule);
   ast::Copy copy(G::CopyContext* rule);
   ast::Explain explain(G::ExplainContext* rule);
+
+  // build_alter.cpp
+  ast::Statement::Node alter(G::AlterContext* rule);
 
   // build_cursor.cpp
   ast::DeclareCursor declare_cursor(G::DeclareCursorContext* rule);

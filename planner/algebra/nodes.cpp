@@ -85,7 +85,10 @@ Schema matched(const plan::Match& op, const Schema& input, const Schema& old) {
 }  // namespace
 
 Node scan(const Relation& relation) {
-  return {.op = plan::Scan{.relation = relation.id, .columns = positions_in(relation.columns)},
+  return {.op = plan::Scan{.relation = relation.id,
+                           .columns = positions_in(relation.columns),
+                           .visible_columns = relation.visible_columns,
+                           .hidden_columns = static_cast<uint32_t>(relation.columns.size()) - relation.visible_columns},
           .schema = relation.columns};
 }
 

@@ -36,6 +36,11 @@ std::vector<RelationId> Definitions::meanings_of(const ast::QualifiedName& name)
   return ids;
 }
 
+uint32_t Definitions::columns_seen(const Relation& relation) const {
+  const auto name = std::ranges::find(stored_names_, relation.id, &BoundName::id);
+  return name != stored_names_.end() ? name->columns.value_or(relation.visible_columns) : relation.visible_columns;
+}
+
 Expansion::Expansion(Context& context, const Relation& view)
     : Expansion(context, view.id, view.definition, view.bound_names) {
   ++context.definitions.views_;

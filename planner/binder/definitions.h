@@ -43,6 +43,13 @@ class Definitions {
   /// What a name in the definition that is being expanded stands for: a relation, overloads, or both.
   std::vector<RelationId> meanings_of(const ast::QualifiedName& name) const;
 
+  /// How many of its visible columns the relation had when the definition that is being expanded was made.
+  uint32_t columns_seen(const Relation& relation) const;
+
+  /// If set, takes the position of each name and star of the outermost definition, and the same spelled out in full.
+  std::map<size_t, std::string>* spellings = nullptr;
+  bool wants_spellings() const { return spellings != nullptr && depth_ == 1; }
+
   /// How many parameters the function has whose body is being bound.
   size_t parameters = 0;
 

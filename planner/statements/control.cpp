@@ -67,6 +67,7 @@ planned::SetSetting plan_action(Context&, const ast::SetSetting& syntax) {
 
 planned::ShowSetting plan_action(Context&, const ast::ShowSetting& syntax) { return {syntax.name.text}; }
 planned::Checkpoint plan_action(Context&, const ast::Checkpoint&) { return {}; }
+planned::Backup plan_action(Context&, const ast::Backup& syntax) { return {syntax.folder}; }
 planned::Unlisten plan_action(Context&, const ast::Unlisten&) { return {}; }
 
 planned::Discard plan_action(Context&, const ast::Discard& syntax) {

@@ -37,6 +37,7 @@ planned::TransactionControl plan_action(Context& context, const ast::Transaction
 planned::SetSetting plan_action(Context& context, const ast::SetSetting& syntax);
 planned::ShowSetting plan_action(Context& context, const ast::ShowSetting& syntax);
 planned::Checkpoint plan_action(Context& context, const ast::Checkpoint& syntax);
+planned::Backup plan_action(Context& context, const ast::Backup& syntax);
 planned::Discard plan_action(Context& context, const ast::Discard& syntax);
 planned::Unlisten plan_action(Context& context, const ast::Unlisten& syntax);
 

@@ -31,6 +31,8 @@ planned::ChangeCatalog plan_action(Context& context, const ast::DropSchema& synt
 planned::ChangeCatalog plan_action(Context& context, const ast::Comment& syntax);
 planned::ChangeCatalog plan_action(Context& context, const ast::Rename& syntax);
 planned::ChangeCatalog plan_action(Context& context, const ast::ChangeOwner& syntax);
+planned::ChangeCatalog plan_action(Context& context, const ast::AddColumns& syntax);
+planned::ChangeCatalog plan_action(Context& context, const ast::SetOptions& syntax);
 
 planned::ChangeCatalog plan_action(Context& context, const ast::CreateRole& syntax);
 planned::ChangeCatalog plan_action(Context& context, const ast::AlterRole& syntax);

@@ -35,6 +35,7 @@ class RoleEditor {
     if (role.connection_limit < -1) {
       throw Error(sqlstate::kInvalidParameterValue, fmt::format("invalid connection limit: {}", role.connection_limit));
     }
+    if (options.quotas) throw unsupported("QUOTA", "Leave it out.");
     if (options.password) role.password = verifier_of(*options.password);
     put(role);
   }
