@@ -139,6 +139,25 @@ struct BoundName {
   void fields(auto& archive) { archive(schema, name, id, columns); }
 };
 
+/// What is known of a view or sink only while it is being built. Nothing can read it until then.
+struct Build {
+  /// The view whose place it is to take. Until then it has a name and an id of its own.
+  std::optional<RelationId> replaces;
+  bool needs_history = false;  ///< It is refused if rows that bear on its result have expired.
+  std::optional<int64_t> rows_per_second;
+  bool in_background = false;  ///< Otherwise the record that adds it also fills it.
+
+  void fields(auto& archive) { archive(replaces, needs_history, rows_per_second, in_background); }
+};
+
+/// How an append-only view knows a row again that it showed before its query was replaced.
+struct Seam {
+  uint32_t width = 0;  ///< The columns that it had then.
+  uint32_t time = 0;   ///< One of those, with a frontier.
+
+  void fields(auto& archive) { archive(width, time); }
+};
+
 /// The definition of a stream, table or view. It never changes once it is in a catalog: ALTER, GRANT, CREATE INDEX and
 /// the like put a changed copy in its place.
 struct Relation {
@@ -198,6 +217,11 @@ struct Relation {
 
   std::optional<SinkRules> sink;
 
+  std::optional<Build> build;
+  /// Of a view that has been replaced: the id under which its query was built, and which still names its state.
+  std::optional<RelationId> built_as;
+  std::optional<Seam> seam;
+
   /// The roles, beside its owner, whose quotas it counts against: those that made it, or gave it away.
   std::vector<RoleId> payers;
   /// Why a view or sink is no longer maintained, and has no rows. Empty while it is.
@@ -212,7 +236,7 @@ struct Relation {
     archive(id, kind, schema_name, name, definition, columns, visible_columns, rules, key, event_time, retention,
             late_rows_of, connector, query, order, fail_on_error, indexes, key_name, checks, uses, state_ttl,
             row_retention, arrival, processing_time, versions, versions_of, bound_names, permissions, comment,
-            column_comments, key_id, key_comment, sink, payers, stopped);
+            column_comments, key_id, key_comment, sink, build, built_as, seam, payers, stopped);
   }
 };
 

@@ -68,7 +68,11 @@ StreamHistory::StreamHistory(RowFiles& folder, Retention retention, StreamStatus
 void StreamHistory::append(const Write& write, int64_t now, int64_t first_arrival) {
   StreamStatus& status = state_.status;
   for (const Piece& piece : write.pieces) {
-    if (!retention_.keeps_nothing()) retain(piece, now, first_arrival);
+    if (retention_.keeps_nothing()) {
+      status.latest_expired = std::max(status.latest_expired, piece.max_time);
+    } else {
+      retain(piece, now, first_arrival);
+    }
     first_arrival += static_cast<int64_t>(piece.rows);
     status.rows_accepted += piece.rows;
   }
@@ -138,6 +142,9 @@ void StreamHistory::expire_before(uint64_t row) {
   const OrderedTable before = state_.extents;
   for (auto cursor = before.seek({}); cursor.valid(); cursor.next()) {
     const Extent extent = Extent::at(cursor);
+    if (extent.first_row < row) {
+      state_.status.latest_expired = std::max(state_.status.latest_expired, extent.piece.max_time);
+    }
     if (extent.end_row() > row) break;
     state_.extents.add(cursor.entry().key, -1, 0);
     state_.status.bytes_retained -= extent.piece.size;

@@ -14,8 +14,11 @@ struct StreamStatus {
   uint64_t rows_late = 0;
   uint64_t rows_expired = 0;
   uint64_t bytes_retained = 0;
+  int64_t latest_expired = kTimeMinusInfinity;  ///< No expired row has a later event time.
 
-  void fields(auto& archive) { archive(watermark, rows_accepted, rows_late, rows_expired, bytes_retained); }
+  void fields(auto& archive) {
+    archive(watermark, rows_accepted, rows_late, rows_expired, bytes_retained, latest_expired);
+  }
 };
 
 /// A stream at one moment. Copying it takes constant time, and the copy keeps its files from being deleted.
