@@ -1,12 +1,12 @@
 # Preloaded into programs that may have no sanitizer runtime.
-add_library(fault_layer MODULE fault/preload.cpp fault/durable_image.cpp)
+add_library(fault_layer MODULE fault/preload.cpp fault/disk_faults.cpp fault/durable_image.cpp)
 target_include_directories(fault_layer PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(fault_layer PRIVATE -fno-sanitize=all)
 target_link_options(fault_layer PRIVATE -fno-sanitize=all)
 freshet_warnings(fault_layer)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
-add_executable(program_test ${sources} fault/durable_image.cpp)
+add_executable(program_test ${sources} fault/disk_faults.cpp fault/durable_image.cpp)
 target_link_libraries(program_test PRIVATE freshet_client freshet_functions freshet_slt GTest::gtest_main)
 target_link_libraries(program_test PRIVATE mock_kafka)
 freshet_precompiled(program_test test)

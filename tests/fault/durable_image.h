@@ -25,6 +25,8 @@ class DurableImage {
 
   explicit DurableImage(std::filesystem::path disk) : disk_(std::move(disk)), image_(disk_.string() + ".synced") {}
 
+  bool exists() const { return std::filesystem::exists(image_); }
+
   /// Starts again, taking all that is on the disk as synced.
   void sync_everything() const;
 
