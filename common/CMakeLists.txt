@@ -1,1 +1,1 @@
-freshet_library(common PUBLIC fmt::fmt Threads::Threads PRIVATE xxhash)
+freshet_library(common PUBLIC fmt::fmt Threads::Threads PRIVATE spdlog::spdlog xxhash)
