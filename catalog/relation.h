@@ -146,8 +146,9 @@ struct Build {
   bool needs_history = false;  ///< It is refused if rows that bear on its result have expired.
   std::optional<int64_t> rows_per_second;
   bool in_background = false;  ///< Otherwise the record that adds it also fills it.
+  bool continues = false;      ///< It keeps the rows of the append-only view that it replaces, and adds to them.
 
-  void fields(auto& archive) { archive(replaces, needs_history, rows_per_second, in_background); }
+  void fields(auto& archive) { archive(replaces, needs_history, rows_per_second, in_background, continues); }
 };
 
 /// How an append-only view knows a row again that it showed before its query was replaced.
