@@ -84,6 +84,29 @@ void HashTable::clear() {
   vacant_.clear();
 }
 
+void HashTable::release() {
+  clear();
+  capacity_ = 0;
+  buckets_ = std::vector<Bucket>();
+  blocks_ = std::vector<Block>();
+  vacant_ = std::vector<Entry*>();
+}
+
+size_t HashTable::typical_text_bytes() const {
+  constexpr size_t kSampleEntries = 256;
+  size_t entries = 0;
+  size_t bytes = 0;
+  for (size_t i = 0; !text_offsets_.empty() && entries < std::min(size_, kSampleEntries); ++i) {
+    if (buckets_[i].entry == nullptr) continue;
+    ++entries;
+    for (const uint32_t offset : text_offsets_) {
+      const auto& text = *reinterpret_cast<const String*>(reinterpret_cast<const char*>(buckets_[i].entry) + offset);
+      if (!text.is_inline()) bytes += text.size();
+    }
+  }
+  return bytes / std::max<size_t>(entries, 1);
+}
+
 void HashTable::empty_buckets() {
   if (size_ * 16 >= buckets_.size()) {
     std::ranges::fill(buckets_, Bucket{});
@@ -106,6 +129,7 @@ void HashTable::open_block() {
     auto memory = std::make_unique_for_overwrite<char[]>(bytes);
     char* end = memory.get() + bytes;
     blocks_.push_back({std::move(memory), end});
+    capacity_ += bytes / entry_size_;
   }
   const Block& block = blocks_[blocks_in_use_++];
   next_ = block.memory.get();

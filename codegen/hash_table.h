@@ -23,6 +23,13 @@ class HashTable {
 
   size_t size() const { return size_; }
 
+  /// The entries that it has room for, and the memory that it holds for them, without their long text.
+  size_t capacity() const { return capacity_; }
+  size_t reserved_bytes() const { return capacity_ * entry_size_ + buckets_.size() * sizeof(Bucket); }
+
+  /// The long text of an average entry, from a sample.
+  size_t typical_text_bytes() const;
+
   /// Makes room for `more` entries. Until they are added, the buckets stay where they are.
   void reserve(size_t more);
 
@@ -40,6 +47,9 @@ class HashTable {
 
   /// Takes time in proportion to the entries, however large the table has been.
   void clear();
+
+  /// Gives back all memory. The table is empty.
+  void release();
 
   /// The first half of clear(). Until that, entries can still be visited, and their hashes may be changed.
   void empty_buckets();
@@ -68,6 +78,7 @@ class HashTable {
   std::vector<uint32_t> text_offsets_;
   std::vector<Bucket> buckets_;
   size_t size_ = 0;
+  size_t capacity_ = 0;
   std::vector<Block> blocks_;
   size_t blocks_in_use_ = 0;
   char* next_ = nullptr;

@@ -31,8 +31,8 @@ Error over_limit(size_t limit) {
 
 }  // namespace
 
-MemoryMeter::MemoryMeter(size_t limit) : limit_(limit), outer_(running) {
-  if (limit > 0) running = this;
+MemoryMeter::MemoryMeter(size_t limit) : limit_(limit > 0 ? limit : SIZE_MAX), outer_(running) {
+  if (limit > 0 || running == nullptr) running = this;
 }
 
 MemoryMeter::~MemoryMeter() { running = outer_; }
@@ -45,6 +45,8 @@ void MemoryMeter::check(size_t wanted) {
 }
 
 int64_t MemoryMeter::held() { return running != nullptr ? running->held_ : 0; }
+
+MemoryMeter::Pause::Pause() : paused_(std::exchange(running, nullptr)) {}
 
 MemoryMeter::Pause::Pause(const MemoryMeter& meter) : paused_(std::exchange(running, meter.outer_)) {}
 

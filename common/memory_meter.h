@@ -12,7 +12,7 @@ namespace freshet {
 /// can, and until then may pass the limit by one step, such as the doubling of a table.
 class MemoryMeter {
  public:
-  /// In bytes. With 0, the meter that was already running, if any, goes on alone.
+  /// In bytes. With 0 there is no limit but that of the meter that was already running, if any, which goes on alone.
   explicit MemoryMeter(size_t limit);
   MemoryMeter(const MemoryMeter&) = delete;
   MemoryMeter& operator=(const MemoryMeter&) = delete;
@@ -25,9 +25,11 @@ class MemoryMeter {
   /// What the thread's meter has counted, or 0 if it has none.
   static int64_t held();
 
-  /// For a scope, hands the thread back to the meter that ran before.
+  /// For a scope, hands the thread back to the meter that ran before `meter`. With no argument it leaves the thread
+  /// with none, for memory that is not the query's own.
   class Pause {
    public:
+    Pause();
     explicit Pause(const MemoryMeter& meter);
     Pause(const Pause&) = delete;
     Pause& operator=(const Pause&) = delete;

@@ -14,10 +14,12 @@ struct CatalogChange;
 
 struct DatabaseOptions {
   static constexpr size_t kMaxWorkers = 256;
+  static constexpr uint64_t kLeastMemoryBytes = 1024;
   static constexpr int64_t kLatestSetTime = 253'402'300'799'999'999;  ///< The end of the year 9999.
 
   std::filesystem::path folder;
   size_t workers = 1;
+  uint64_t memory_bytes = uint64_t{4} << 30;  ///< The budget of the whole process.
   /// A checkpoint starts when this much input, or any input this long ago, would have to be replayed after a crash.
   uint64_t checkpoint_bytes = uint64_t{256} << 20;
   int64_t checkpoint_micros = 30'000'000;

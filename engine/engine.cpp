@@ -2,6 +2,7 @@
 
 #include "engine/connectors/rereading.h"
 #include "executor/rows.h"
+#include "storage/memory_budget.h"
 
 namespace freshet {
 namespace {
@@ -34,7 +35,10 @@ Engine::Engine(DatabaseOptions given)
   if (options.accept_lost_records) checkpointer.checkpoint();  // So that the next start does not miss them again.
 }
 
-Database::Database(DatabaseOptions options) : engine_(std::make_unique<Engine>(std::move(options))) {}
+Database::Database(DatabaseOptions options) {
+  set_memory_budget(options.memory_bytes);
+  engine_ = std::make_unique<Engine>(std::move(options));
+}
 
 Database::~Database() = default;
 

@@ -6,6 +6,7 @@
 
 #include "codegen/compiler.h"
 #include "executor/crew.h"
+#include "executor/state/cache.h"
 #include "executor/state/state_table.h"
 
 namespace freshet {
@@ -69,6 +70,7 @@ struct FlowContext {
 
   /// A table's place here is its number in checkpoints, so the order in which operators add theirs is data format.
   std::vector<StateTable*> state;
+  std::vector<Cache*> caches;
   std::vector<codegen::KernelPtr> kernels;
 
   /// There is one worker and one step, no weight is negative, and a row that fails throws.

@@ -227,8 +227,12 @@ void make_kernels(FlowContext& context, const plan::Node& node) {
 void Query::run(const plan::Node& root, RelationSource& source,
                 const std::function<void(const Batch&)>& consume) const {
   MemoryMeter meter(memory_limit);
-  const auto check = [this] {
+  MemoryCharge memory(MemoryUse::Queries);
+  const auto check = [&] {
     MemoryMeter::check();
+    const size_t before = memory.bytes();
+    memory.set(static_cast<size_t>(std::max<int64_t>(MemoryMeter::held(), 0)));
+    if (memory.bytes() > before) make_room_for_query(memory.bytes());
     check_cancelled();
   };
   FlowContext context{.compiler = compiler,

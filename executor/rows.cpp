@@ -79,6 +79,7 @@ RowGatherer::RowGatherer(const Schema& schema, std::vector<bool> wanted)
 
 Batch RowGatherer::take() {
   arena_.reset();
+  bytes_ = 0;
   Batch batch = Batch::allocate(schema_, std::exchange(size_, 0), arena_);
   for (size_t i = 0; i < wanted_.size(); ++i) {
     if (!wanted_[i]) batch.columns[i].values = nullptr;

@@ -57,6 +57,16 @@ bool same_rows(const RelationState& a, const RelationState& b) {
 
 }  // namespace
 
+size_t RelationState::bytes() const {
+  size_t sum = state_bytes;
+  for (const IndexedRows& part : rows) {
+    sum += part.rows.bytes();
+    for (const auto& [id, entries] : part.indexes) sum += entries.bytes();
+  }
+  for (const OrderedTable& part : errors) sum += part.bytes();
+  return sum;
+}
+
 const Schema& error_schema() {
   static const Schema schema{
       {"sqlstate", TypeId::Text, false}, {"message", TypeId::Text, false}, {"input", TypeId::Text, false}};
@@ -122,7 +132,7 @@ bool read_rows(const Relation& relation, std::span<const IndexedRows> parts, con
         arena.reset();
         return (rows.size() == 0 || consume(rows.take())) && consume(format.rows_of(entry.key, request.wanted, arena));
       }
-      if (entry.weight > 0) rows.add(reads_values ? format.row_of(entry.key) : entry.key, entry.weight);
+      if (entry.weight > 0) rows.add(reads_values ? format.row_of(entry.key) : std::string_view(), entry.weight);
       return !rows.full() || consume(rows.take());
     });
     if (!whole) return false;

@@ -22,10 +22,14 @@ struct RelationState {
 
   /// Of a view: the entries that its operators keep, its patterns, and the least watermark that those pass on.
   size_t state_entries = 0;
+  size_t state_bytes = 0;
   size_t view_rows = 0;  ///< Copies of a row may count as one.
   std::vector<MatchSnapshot> matches;
   int64_t match_watermark = kTimeInfinity;
   std::shared_ptr<const FlowMeters> meters;  ///< Unlike the rest, these go on counting.
+
+  /// All that a table or view keeps, in memory or on disk: its rows, indexes, errors and state.
+  size_t bytes() const;
 };
 
 /// SQLSTATE, message and input.

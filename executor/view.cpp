@@ -39,6 +39,11 @@ void View::finish(const Step& step) {
   errors_.deliver();
   if (expiry_) expiry_->finish(step, [&](const Worker& worker, const auto& stored) { expire(worker, stored); });
   note_match_watermark(step);
+  fit_budget();
+}
+
+void View::fit_budget() {
+  for (Cache* cache : context_.caches) cache->fit_budget();
 }
 
 /// The views that read this one keep what they have made of the row.
@@ -65,7 +70,9 @@ void View::note_match_watermark(const Step& step) {
 RelationState View::state() const {
   RelationState state{.errors = errors_.snapshot(), .match_watermark = match_watermark_};
   for (const StateTable* table : context_.state) {
-    if (table != &rows_ && table != &errors_) state.state_entries += table->size();
+    if (table == &rows_ || table == &errors_) continue;
+    state.state_entries += table->size();
+    state.state_bytes += table->bytes();
   }
   state.view_rows = rows_.size() + rows_beyond_entries_;
   for (const MatchState* match : matches_) state.matches.push_back(match->snapshot());
@@ -176,6 +183,7 @@ void View::load(CheckpointStore& store, const Step& step) {
   }
   if (format_.has_serials()) count_rows_in_chunks();
   note_match_watermark(step);
+  fit_budget();
 }
 
 void View::count_rows_in_chunks() {

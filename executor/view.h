@@ -25,6 +25,9 @@ class View : private Receiver {
 
   void finish(const Step& step);
 
+  /// Between steps: has its operators shed what they hold beyond the memory budget.
+  void fit_budget();
+
   RelationState state() const;
 
   /// Between epochs, for a sink, whose rows are the changes that it has yet to pass on.

@@ -105,6 +105,10 @@ std::vector<View*> ViewGraph::run_epoch(std::span<const Change> changes) {
   std::vector<View*> views = affected_views(changes);
   for (const Change& change : changes) feed(change, inlets_of(change.relation->id), views, progress_);
   finish(views, progress_, true);
+  // Views that have had no input give up their share too.
+  if (excess_of_caches() > 0) {
+    for (const auto& [id, view] : views_) view->fit_budget();
+  }
   return views;
 }
 

@@ -16,11 +16,6 @@ constexpr int kUsageError = 2;
 
 CLI::Range between(int64_t least, int64_t most) { return {least, most}; }
 
-void refuse_option(CLI::App& command, const std::string& name, const std::string& hint) {
-  const auto refuse = [=](const std::string&) { throw unsupported(name, hint); };
-  command.add_option_function<std::string>(name, refuse)->group("");
-}
-
 int64_t manual_clock_start(std::string_view text) {
   constexpr std::string_view kPrefix = "manual=";
   if (text == "manual") return 0;
@@ -103,6 +98,10 @@ void add_serve_options(CLI::App& command, ServeOptions& options) {
   command.add_option("--workers", database.workers, "Threads that maintain the views")
       ->check(between(1, DatabaseOptions::kMaxWorkers))
       ->capture_default_str();
+  command.add_option("--memory", database.memory_bytes, "The memory budget; state beyond it goes to disk")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description("SIZE"))
+      ->check(between(DatabaseOptions::kLeastMemoryBytes, INT64_MAX).description(""))
+      ->default_str(std::to_string(database.memory_bytes >> 30) + "GB");
   command.add_option("--checkpoint-size", database.checkpoint_bytes, "Checkpoint after this much input")
       ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description("SIZE"))
       ->check(between(1, INT64_MAX).description(""))
@@ -122,7 +121,6 @@ void add_serve_options(CLI::App& command, ServeOptions& options) {
                    "Recover without the records that a source can no longer give");
   add_access_options(command, options);
   add_http_options(command, options);
-  refuse_option(command, "--memory", "Freshet has no memory budget: the state of all views must fit in memory.");
 }
 
 void add_test_options(CLI::App& command, slt::TestOptions& options) {

@@ -2,123 +2,168 @@
 
 #include <algorithm>
 #include <map>
+#include <queue>
 
 #include "common/archive.h"
 #include "storage/bytes.h"
 #include "storage/key_value_store.h"
 #include "storage/keyed_state.h"
-#include "storage/ordered_state.h"
+#include "storage/pages/page_store.h"
+#include "storage/rocks.h"
 
-// The keys, with numbers in 4 bytes, big-endian:
-//   's' relation 'k' table shard key   a record of a keyed table
-//   's' relation 'o' table ...         an ordered table, as ordered_state.cpp describes
-//   'z'                                the relations that exist and the manifest, as an archive
+// The keys of records, with numbers in 4 bytes, big-endian:
+//   's' relation table shard key   a record of a keyed table
+//   'z'                            the Root, as an archive
+// Ordered tables are pages, which are durable before a Root names them.
 
 namespace freshet {
 namespace {
 
 constexpr char kStateTag = 's';
-constexpr char kKeyedTag = 'k';
-constexpr char kOrderedTag = 'o';
-constexpr char kAfterAllTables = '\xff';
 constexpr std::string_view kRootKey = "z";
+
+struct Root {
+  struct Table {
+    uint32_t relation = 0;
+    uint32_t table = 0;
+    std::vector<OrderedTable::Stored> parts;
+
+    StateId id() const { return {relation, table}; }
+    void fields(auto& archive) { archive(relation, table, parts); }
+  };
+
+  std::vector<uint32_t> relations;  // Ascending.
+  std::string manifest;
+  std::vector<Table> ordered;  // By id.
+  uint64_t pages_below = 0;
+
+  void fields(auto& archive) { archive(relations, manifest, ordered, pages_below); }
+};
+
+std::optional<Root> read_root(const KeyValueStore& records) {
+  const std::optional<std::string> bytes = records.get(kRootKey);
+  return bytes ? std::optional(from_bytes<Root>(*bytes)) : std::nullopt;
+}
 
 std::string relation_prefix(uint32_t relation) {
   return std::string(1, kStateTag).append(bytes_of(swap_bytes(relation)));
 }
 
-std::string table_prefix(StateId id, char tag) {
-  return (relation_prefix(id.relation) + tag).append(bytes_of(swap_bytes(id.table)));
-}
+std::string table_prefix(StateId id) { return relation_prefix(id.relation).append(bytes_of(swap_bytes(id.table))); }
 
-/// What a checkpoint does to one relation, by table.
-struct RelationChanges {
+/// What a checkpoint does to the records of one relation.
+struct RecordChanges {
   bool dropped = false;
-  std::map<uint32_t, std::vector<KeyedChanges>> keyed;
-  std::map<uint32_t, std::vector<OrderedTable>> ordered;
+  std::map<uint32_t, std::vector<KeyedChanges>> by_table;
 };
 
-/// The relations of `checkpoint` are sorted.
-std::map<uint32_t, RelationChanges> changes_by_relation(Checkpoint& checkpoint, std::span<const uint32_t> stored) {
-  const auto exists = [&](uint32_t relation) { return std::ranges::binary_search(checkpoint.relations, relation); };
-  std::map<uint32_t, RelationChanges> changes;
-  for (const uint32_t relation : stored) {
-    if (!exists(relation)) changes[relation].dropped = true;
+std::vector<Root::Table> store_ordered(const Checkpoint& checkpoint) {
+  std::vector<OrderedTable> parts;
+  for (const auto& [id, of_table] : checkpoint.ordered) parts.insert(parts.end(), of_table.begin(), of_table.end());
+  const std::vector<OrderedTable::Stored> stored = OrderedTable::store(parts);
+  std::vector<Root::Table> tables;
+  auto next = stored.begin();
+  for (const auto& [id, of_table] : checkpoint.ordered) {
+    const auto first = std::exchange(next, next + std::ssize(of_table));
+    if (!std::ranges::all_of(of_table, &OrderedTable::empty)) tables.push_back({id.relation, id.table, {first, next}});
   }
-  for (auto& [id, some] : checkpoint.keyed) {
-    if (exists(id.relation) && !some.empty()) changes[id.relation].keyed[id.table].push_back(std::move(some));
+  std::ranges::sort(tables, {}, &Root::Table::id);
+  return tables;
+}
+
+/// Merges the old parts, so that each new one gets its keys in ascending order.
+std::vector<OrderedTable> spread(const std::vector<OrderedTable>& old_parts, size_t count) {
+  std::vector<OrderedTable::Cursor> cursors;
+  cursors.reserve(old_parts.size());
+  const auto is_later = [&](size_t a, size_t b) { return cursors[a].entry().key > cursors[b].entry().key; };
+  std::priority_queue<size_t, std::vector<size_t>, decltype(is_later)> queue(is_later);
+  for (const OrderedTable& part : old_parts) {
+    if (cursors.emplace_back(part.seek({})).valid()) queue.push(cursors.size() - 1);
   }
-  for (auto& [id, parts] : checkpoint.ordered) {
-    if (exists(id.relation)) changes[id.relation].ordered[id.table] = std::move(parts);
+  std::vector<OrderedTable> parts(count);
+  while (!queue.empty()) {
+    const size_t first = queue.top();
+    queue.pop();
+    const OrderedTable::Entry entry = cursors[first].entry();
+    parts[owner_of(entry.shard, count)].add(entry.key, entry.weight, entry.shard);
+    cursors[first].next();
+    if (cursors[first].valid()) queue.push(first);
   }
-  return changes;
+  return parts;
 }
 
 }  // namespace
 
 struct CheckpointStore::State {
-  explicit State(const std::filesystem::path& folder) : store(folder) {
-    if (const auto root = store.get(kRootKey)) Reader{*root}(relations, manifest.emplace());
-  }
+  explicit State(const std::filesystem::path& folder) : rocks(folder) {}
 
-  OrderedState& ordered_state(StateId id) {
-    return ordered.try_emplace(id, store, table_prefix(id, kOrderedTag)).first->second;
-  }
-
-  void write(KeyValueStore::Update& update, uint32_t relation, RelationChanges& changes) {
-    if (changes.dropped) {
-      update.erase_range(relation_prefix(relation), relation_prefix(relation) + kAfterAllTables);
-      ordered.erase(ordered.lower_bound({relation, 0}), ordered.upper_bound({relation, UINT32_MAX}));
-    }
-    for (auto& [table, keyed] : changes.keyed) {
-      write_keyed(update, table_prefix({relation, table}, kKeyedTag), keyed);
-      update.skip();
-    }
-    for (auto& [table, parts] : changes.ordered) {
-      ordered_state({relation, table}).save(update, std::move(parts));
-      update.skip();
-    }
-  }
-
-  KeyValueStore store;
-  std::vector<uint32_t> relations;
-  std::optional<std::string> manifest;
-  std::map<StateId, OrderedState> ordered;
+  Rocks rocks;
+  KeyValueStore records{rocks};
+  std::optional<Root> root = read_root(records);
+  PageStore pages{rocks, root ? root->pages_below : 0};
 };
 
 CheckpointStore::CheckpointStore(const std::filesystem::path& folder) : state_(std::make_unique<State>(folder)) {}
 
 CheckpointStore::~CheckpointStore() = default;
 
-std::optional<std::string> CheckpointStore::manifest() const { return state_->manifest; }
+std::optional<std::string> CheckpointStore::manifest() const {
+  return state_->root ? std::optional(state_->root->manifest) : std::nullopt;
+}
 
 void CheckpointStore::load_keyed(
     StateId id, const std::function<void(Shard, std::string_view key, std::string_view value)>& use) const {
-  state_->store.scan(table_prefix(id, kKeyedTag), [&](std::string_view key, std::string_view value) {
+  state_->records.scan(table_prefix(id), [&](std::string_view key, std::string_view value) {
     if (key.empty()) Reader::corrupt();
     use(static_cast<Shard>(key.front()), key.substr(1), value);
   });
 }
 
 std::vector<OrderedTable> CheckpointStore::load_ordered(StateId id, size_t parts) {
-  return state_->ordered_state(id).load(parts);
+  std::vector<OrderedTable> tables;
+  if (state_->root) {
+    for (const Root::Table& table : std::ranges::equal_range(state_->root->ordered, id, {}, &Root::Table::id)) {
+      for (const OrderedTable::Stored& part : table.parts) tables.push_back(OrderedTable::open(state_->pages, part));
+    }
+  }
+  return tables.size() == parts ? tables : spread(tables, parts);
 }
 
 void CheckpointStore::save(Checkpoint checkpoint) {
-  std::ranges::sort(checkpoint.relations);
-  auto changes = changes_by_relation(checkpoint, state_->relations);
+  Root root{std::move(checkpoint.relations), std::move(checkpoint.manifest)};
+  std::ranges::sort(root.relations);
+  const auto exists = [&](uint32_t relation) { return std::ranges::binary_search(root.relations, relation); };
+  std::erase_if(checkpoint.ordered, [&](const Checkpoint::Ordered& table) { return !exists(table.id.relation); });
+  root.ordered = store_ordered(checkpoint);
+  root.pages_below = state_->pages.sync();
 
-  KeyValueStore::Update update(state_->store);
-  for (auto& [relation, of_relation] : changes) state_->write(update, relation, of_relation);
-  update.put(kRootKey, to_bytes(checkpoint.relations, checkpoint.manifest));
-  update.commit();
-  state_->relations = std::move(checkpoint.relations);
-  state_->manifest = std::move(checkpoint.manifest);
-
-  for (const auto& [relation, of_relation] : changes) {
-    const std::string prefix = relation_prefix(relation);
-    if (of_relation.dropped) state_->store.reclaim(prefix, prefix + kAfterAllTables);
+  std::map<uint32_t, RecordChanges> changes;
+  for (const uint32_t relation : state_->root ? state_->root->relations : std::vector<uint32_t>()) {
+    if (!exists(relation)) changes[relation].dropped = true;
   }
+  for (auto& [id, some] : checkpoint.keyed) {
+    if (exists(id.relation) && !some.empty()) changes[id.relation].by_table[id.table].push_back(std::move(some));
+  }
+  KeyValueStore::Update update(state_->records);
+  for (auto& [relation, of_relation] : changes) {
+    if (of_relation.dropped) update.erase_range(relation_prefix(relation), prefix_end(relation_prefix(relation)));
+    for (auto& [table, keyed] : of_relation.by_table) {
+      write_keyed(update, table_prefix({relation, table}), keyed);
+      update.skip();
+    }
+  }
+  update.put(kRootKey, to_bytes(root));
+  update.commit();
+  state_->root = std::move(root);
+
+  state_->pages.note_checkpoint(state_->root->pages_below, [&] { checkpoint.ordered.clear(); });
+  for (const auto& [relation, of_relation] : changes) {
+    if (of_relation.dropped) state_->records.reclaim(relation_prefix(relation), prefix_end(relation_prefix(relation)));
+  }
+}
+
+CheckpointStore::Statistics CheckpointStore::statistics() const {
+  return {state_->rocks.disk_bytes(), state_->rocks.stall_micros()};
 }
 
 }  // namespace freshet

@@ -47,18 +47,24 @@ struct Checkpoint {
   };
   struct Ordered {
     StateId id;
-    std::vector<OrderedTable> parts;  ///< Snapshots. The store finds what changed since it last saved or loaded them.
+    std::vector<OrderedTable> parts;  ///< Snapshots. Only the pages that are not stored yet are written.
   };
 
   std::string manifest;             ///< Whatever else the engine needs, such as the catalog and the log's position.
   std::vector<uint32_t> relations;  ///< All that exist. The state of any other is deleted.
   std::vector<Keyed> keyed;
-  std::vector<Ordered> ordered;  ///< A table that is left out stays as it was.
+  std::vector<Ordered> ordered;  ///< All that are to stay.
 };
 
-/// Checkpoints in RocksDB. One thread at a time uses it. Throws 58030, 53100 or XX001.
+/// Checkpoints in RocksDB. While it is open, the leaves of all ordered tables may be evicted to it, so a process can
+/// have one at a time, which outlives those tables. One thread at a time uses it. Throws 58030, 53100 or XX001.
 class CheckpointStore {
  public:
+  struct Statistics {
+    uint64_t disk_bytes = 0;    ///< Of RocksDB's table files.
+    uint64_t stall_micros = 0;  ///< For which RocksDB has held writes back.
+  };
+
   explicit CheckpointStore(const std::filesystem::path& folder);
   ~CheckpointStore();
 
@@ -72,8 +78,12 @@ class CheckpointStore {
   /// A key may stand in several parts; where two of its entries then meet, their weights add up.
   std::vector<OrderedTable> load_ordered(StateId id, size_t parts);
 
-  /// Writes only what changed, all or nothing, and returns once it is durable. After a failure, do not call it again.
+  /// Writes only what changed, all or nothing, and returns once it is durable. Then it frees the space of what is no
+  /// longer needed. After a failure, do not call it again.
   void save(Checkpoint checkpoint);
+
+  /// Safe on any thread.
+  Statistics statistics() const;
 
  private:
   struct State;

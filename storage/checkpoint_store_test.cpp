@@ -96,17 +96,15 @@ TEST_F(Checkpoints, OrderedTablesMatchAMapAsTheirPartsChange) {
     if (round % 11 != 6) save_ordered(id, parts);
     if (round % 3 != 2) continue;
 
-    save_ordered(id, parts);
-    reopen();
     const size_t count = round % 2 == 0 ? parts.size() : parts.size() % 4 + 1;
-    if (count != parts.size()) {
+    save_ordered(id, std::move(parts));
+    reopen();
+    if (count != expected.size()) {
       std::vector<Model> moved(count);
       for (const Model& part : expected) {
         for (const auto& [key, at] : part.entries) moved[owner_of(at.second, count)].add(key, at.first, at.second);
       }
       expected = moved;
-      store_->load_ordered(id, count);
-      store_->save({.relations = {id.relation}});  // Left out, it must stay.
     }
     parts = store_->load_ordered(id, count);
     for (size_t i = 0; i < count; ++i) ASSERT_TRUE(Model::of(parts[i]) == expected[i]) << round;
@@ -117,7 +115,7 @@ TEST_F(Checkpoints, ATableThatWasNotLoadedIsReplaced) {
   OrderedTable first;
   OrderedTable second;
   first.add("first", 1, 0);
-  second.add(std::string(3 << 20, 's'), 1, 0);
+  second.add(std::string(40 << 20, 's'), 1, 0);
   save_ordered({1, 0}, {first});
   reopen();
   save_ordered({1, 0}, {second});
@@ -131,13 +129,13 @@ TEST_F(Checkpoints, ATableThatWasNotLoadedIsReplaced) {
 TEST_F(Checkpoints, OneChangeWritesLittle) {
   OrderedTable table;
   for (size_t i = 0; i < 200'000; ++i) table.add(numbered_key(i), 1, 0);
-  save_ordered({1, 0}, {table});
+  save_ordered({1, 0}, {std::move(table)});
   reopen();
   table = store_->load_ordered({1, 0}, 1)[0];
   const uint64_t before = bytes_on_disk();
   table.add(numbered_key(12'345), 1, 0);
   save_ordered({1, 0}, {table});
-  EXPECT_LT(bytes_on_disk() - before, 4096U);
+  EXPECT_LT(bytes_on_disk() - before, 12'000U);  // A path from the root.
 }
 
 TEST_F(Checkpoints, DroppedRelationsGoAndFreeTheirSpace) {
@@ -166,7 +164,7 @@ TEST_F(Checkpoints, DamageIsReported) {
   }
   const auto recover = [&] {
     reopen();
-    store_->load_ordered({1, 0}, 1);
+    store_->load_ordered({1, 0}, 1)[0].seek({});
   };
   EXPECT_EQ(code_of(recover), "XX001");
 }

@@ -1,12 +1,11 @@
 #include "storage/key_value_store.h"
 
-#include <rocksdb/db.h>
 #include <rocksdb/sst_file_writer.h>
-#include <rocksdb/table.h>
 #include <rocksdb/write_batch.h>
 
 #include "storage/bytes.h"
 #include "storage/file.h"
+#include "storage/rocks.h"
 
 namespace freshet {
 namespace {
@@ -15,50 +14,8 @@ constexpr size_t kMegabyte = size_t{1} << 20;
 constexpr size_t kMaxBatchBytes = 2 * kMegabyte;
 constexpr size_t kMinTableFileBytes = kMegabyte;
 constexpr size_t kMaxTableFileBytes = 64 * kMegabyte;
-constexpr size_t kMinReclaimedBytes = 16 * kMegabyte;
+constexpr size_t kMinReclaimedBytes = kMegabyte;
 constexpr std::string_view kTableSuffix = ".sst";
-
-void check(const rocksdb::Status& status) {
-  if (status.ok()) return;
-  const sqlstate::Code code = status.IsNoSpace()      ? sqlstate::kDiskFull
-                              : status.IsCorruption() ? sqlstate::kDataCorrupted
-                                                      : sqlstate::kIoError;
-  throw Error(code, "the checkpoint store failed: " + status.ToString());
-}
-
-rocksdb::Options make_options() {
-  rocksdb::Options options;
-  options.create_if_missing = true;
-  options.max_background_jobs = 2;
-  options.max_file_opening_threads = 1;
-  options.max_open_files = 128;
-  options.allow_fallocate = false;
-  options.bytes_per_sync = 4 * kMegabyte;
-  options.max_manifest_file_size = 16 * kMegabyte;
-  // A torn write leaves the checkpoint before it. So does damage to RocksDB's log, and then the input log either
-  // replays from there or reports the gap.
-  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
-
-  options.info_log_level = rocksdb::WARN_LEVEL;
-  options.max_log_file_size = kMegabyte;
-  options.keep_log_file_num = 2;
-  options.stats_dump_period_sec = 0;
-  options.stats_persist_period_sec = 0;
-
-  options.write_buffer_size = 8 * kMegabyte;
-  options.compression = rocksdb::kNoCompression;  // The workers have better uses for the processor.
-  options.level_compaction_dynamic_level_bytes = true;
-  // One large update may bring dozens of files to level 0, and they do not overlap.
-  options.level0_slowdown_writes_trigger = 100;
-  options.level0_stop_writes_trigger = 200;
-
-  rocksdb::BlockBasedTableOptions table;
-  table.no_block_cache = true;  // State is read once, at recovery.
-  table.block_size = size_t{32} << 10;
-  table.checksum = rocksdb::kXXH3;
-  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
-  return options;
-}
 
 /// Sorted changes as a run of table files that do not overlap.
 class TableFiles : public rocksdb::WriteBatch::Handler {
@@ -113,7 +70,7 @@ class KeyValueStore::Update::Writer {
   /// Whether a change of this size goes to the files. The first that does takes the batch along.
   bool spills(size_t bytes) {
     if (!files && batch.GetDataSize() + bytes > kMaxBatchBytes) {
-      check(batch.Iterate(&files.emplace(*store.database_, store.staging_)));
+      check(batch.Iterate(&files.emplace(store.rocks_.database(), store.staging_)));
     }
     return files.has_value();
   }
@@ -149,22 +106,17 @@ void KeyValueStore::Update::commit() {
   if (writer_->files) return writer_->files->ingest();
   rocksdb::WriteOptions options;
   options.sync = true;
-  check(writer_->store.database_->Write(options, &writer_->batch));
+  writer_->store.rocks_.write(options, writer_->batch);
 }
 
-KeyValueStore::KeyValueStore(const std::filesystem::path& folder) : staging_(folder / "staging") {
+KeyValueStore::KeyValueStore(Rocks& rocks) : rocks_(rocks), staging_(rocks.folder() / "staging") {
   create_folder(staging_);
   for (const std::string& name : list_folder(staging_)) remove_file(staging_ / name);
-  rocksdb::DB* database = nullptr;
-  check(rocksdb::DB::Open(make_options(), folder, &database));
-  database_.reset(database);
 }
-
-KeyValueStore::~KeyValueStore() = default;
 
 std::optional<std::string> KeyValueStore::get(std::string_view key) const {
   std::string value;
-  const rocksdb::Status status = database_->Get({}, key, &value);
+  const rocksdb::Status status = rocks_.database().Get({}, key, &value);
   if (status.IsNotFound()) return std::nullopt;
   check(status);
   return value;
@@ -177,7 +129,7 @@ void KeyValueStore::scan(std::string_view prefix,
   const rocksdb::Slice bound(end);
   rocksdb::ReadOptions options;
   if (!end.empty()) options.iterate_upper_bound = &bound;
-  const std::unique_ptr<rocksdb::Iterator> records(database_->NewIterator(options));
+  const std::unique_ptr<rocksdb::Iterator> records(rocks_.database().NewIterator(options));
   for (records->Seek(prefix); records->Valid(); records->Next()) {
     use(records->key().ToStringView().substr(prefix.size()), records->value().ToStringView());
   }
@@ -187,8 +139,8 @@ void KeyValueStore::scan(std::string_view prefix,
 void KeyValueStore::reclaim(std::string_view begin, std::string_view end) {
   const rocksdb::Range range(begin, end);
   uint64_t bytes = 0;
-  check(database_->GetApproximateSizes(&range, 1, &bytes));
-  if (bytes >= kMinReclaimedBytes) check(database_->CompactRange({}, &range.start, &range.limit));
+  check(rocks_.database().GetApproximateSizes(&range, 1, &bytes));
+  if (bytes >= kMinReclaimedBytes) check(rocks_.database().CompactRange({}, &range.start, &range.limit));
 }
 
 }  // namespace freshet

@@ -7,13 +7,11 @@
 #include <string>
 #include <string_view>
 
-namespace rocksdb {
-class DB;
-}
-
 namespace freshet {
 
-/// The little of RocksDB that checkpoints need. Throws 58030, 53100 or XX001.
+class Rocks;
+
+/// The records of checkpoints. Throws 58030, 53100 or XX001.
 class KeyValueStore {
  public:
   /// Changes that take effect together, durably, at commit(). They come in strictly ascending order of their keys.
@@ -40,8 +38,7 @@ class KeyValueStore {
     std::unique_ptr<Writer> writer_;
   };
 
-  explicit KeyValueStore(const std::filesystem::path& folder);
-  ~KeyValueStore();
+  explicit KeyValueStore(Rocks& rocks);
 
   std::optional<std::string> get(std::string_view key) const;
 
@@ -53,8 +50,8 @@ class KeyValueStore {
   void reclaim(std::string_view begin, std::string_view end);
 
  private:
+  Rocks& rocks_;
   std::filesystem::path staging_;
-  std::unique_ptr<rocksdb::DB> database_;
 };
 
 }  // namespace freshet

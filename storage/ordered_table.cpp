@@ -5,166 +5,61 @@
 
 #include "common/error.h"
 #include "storage/bytes.h"
+#include "storage/pages/page_cache.h"
+#include "storage/pages/stored_tree.h"
+#include "storage/pages/tree_change.h"
 
 namespace freshet {
 namespace {
 
-using Item = TreeNode::Item;
+constexpr size_t kLeavesReadAhead = 16;
 
-/// A node below kUnderfull joins a neighbour, unless the two would be so full that they might split again at once.
-constexpr size_t kUnderfull = TreeNode::kCapacity / 3;
-constexpr size_t kMaxMerged = TreeNode::kCapacity * 7 / 8;
+/// An entry's slot, shard and weight.
+constexpr size_t kBytesBesideKey = 10;
 
-const TreeNode* first_leaf(const TreeNode* node) {
-  while (node != nullptr && !node->is_leaf()) node = node->child(0);
-  return node;
+Page* first_leaf(Page* page) {
+  while (page != nullptr && !page->is_leaf()) page = page->inner().child(0);
+  return page;
 }
 
-const TreeNode* last_leaf(const TreeNode* node) {
-  while (node != nullptr && !node->is_leaf()) node = node->child(node->count() - 1);
-  return node;
+Page* last_leaf(Page* page) {
+  while (page != nullptr && !page->is_leaf()) page = page->inner().child(page->inner().count() - 1);
+  return page;
 }
-
-std::string_view last_key(const TreeNode& leaf) { return leaf.key(leaf.count() - 1); }
 
 /// The leaf where a key belongs, and the subtrees that lie next to it, if any do.
 struct Neighbourhood {
-  const TreeNode* before = nullptr;
-  const TreeNode* leaf = nullptr;
-  const TreeNode* after = nullptr;
+  Page* before = nullptr;
+  Page* leaf = nullptr;
+  Page* after = nullptr;
+  const TreeNode* parent = nullptr;
+  size_t index = 0;  ///< Of the leaf in its parent.
 };
 
-Neighbourhood descend(const TreeNode* node, std::string_view key) {
+Neighbourhood descend(Page* page, std::string_view key) {
   Neighbourhood around;
-  while (!node->is_leaf()) {
-    const size_t index = node->child_for(key);
-    if (index > 0) around.before = node->child(index - 1);
-    if (index + 1 < node->count()) around.after = node->child(index + 1);
-    node = node->child(index);
-    node->prefetch();
+  while (!page->is_leaf()) {
+    const TreeNode& node = page->inner();
+    if (around.parent != nullptr) node.prefetch();
+    around.parent = &node;
+    around.index = node.child_for(key);
+    if (around.index > 0) around.before = node.child(around.index - 1);
+    if (around.index + 1 < node.count()) around.after = node.child(around.index + 1);
+    page = node.child(around.index);
   }
-  around.leaf = node;
+  around.leaf = page;
   return around;
 }
 
-/// The parent's item for `right`, with the shortest key that tells it from `left`.
-Item separator(const TreeNode& left, TreeNode& right) {
-  const std::string_view first = first_leaf(&right)->key(0);
-  return {.key = first.substr(0, common_prefix_size(last_key(*last_leaf(&left)), first) + 1), .child = &right};
+Pin enter(Page* leaf) {
+  if (leaf == nullptr) return {};
+  PageCache::count_search();
+  Pin pin(leaf);
+  pin->prefetch();
+  return pin;
 }
 
-void collect_items(const TreeNode& node, std::vector<Item>& items) {
-  items.reserve(items.size() + node.count() + 1);
-  for (size_t i = 0; i < node.count(); ++i) items.push_back(node.item(i));
-}
-
-/// What a node has become that had no room. Both are null if it had.
-struct Split {
-  TreeNodePtr left;
-  TreeNodePtr right;
-};
-
-/// An ascending run splits a node where it stands, and so leaves full nodes behind. Anything else splits it in half.
-Split split(TreeNode& node, size_t index, const Item& item) {
-  const bool in_run = node.continues_run(index);
-  if (in_run && index == node.count()) {
-    node.end_run();
-    return {TreeNodePtr::share(&node), TreeNode::create(node.height(), {&item, 1})};
-  }
-  std::vector<Item> items;
-  collect_items(node, items);
-  items.insert(items.begin() + static_cast<ptrdiff_t>(index), item);
-
-  const size_t half = (node.used() + TreeNode::cost(item)) / 2;
-  size_t left_count = 0;
-  for (size_t bytes = 0; bytes < half || (in_run && left_count <= index); ++left_count) {
-    bytes += TreeNode::cost(items[left_count]);
-    if (bytes > TreeNode::kCapacity) break;
-  }
-  return {TreeNode::create(node.height(), std::span(items).first(left_count)),
-          TreeNode::create(node.height(), std::span(items).subspan(left_count))};
-}
-
-Split insert(TreeNode& node, size_t index, const Item& item) {
-  if (!node.has_room(item)) return split(node, index, item);
-  node.insert(index, item);
-  return {};
-}
-
-/// Makes one node of the children `index` and `index + 1`, if they fit.
-bool try_merge(TreeNode& parent, size_t index) {
-  const TreeNode& left = *parent.child(index);
-  const TreeNode& right = *parent.child(index + 1);
-  Item first_of_right = right.item(0);
-  const size_t others = left.used() + right.used() - TreeNode::cost(first_of_right);
-  if (!right.is_leaf()) {  // Its first key is about to be looked at.
-    first_of_right = parent.item(index + 1);
-    first_of_right.child = right.child(0);
-  }
-  if (others + TreeNode::cost(first_of_right) > kMaxMerged) return false;
-
-  std::vector<Item> items;
-  collect_items(left, items);
-  collect_items(right, items);
-  items[left.count()] = first_of_right;
-  parent.set_child(index, TreeNode::create(left.height(), items));
-  parent.erase(index + 1);
-  return true;
-}
-
-void mend_child(TreeNode& parent, size_t index) {
-  const TreeNode& child = *parent.child(index);
-  if (child.count() == 0) {
-    parent.erase(index);
-  } else if (child.used() < kUnderfull) {
-    if (index > 0 && try_merge(parent, index - 1)) return;
-    if (index + 1 < parent.count()) try_merge(parent, index);
-  }
-}
-
-/// One call of OrderedTable::add(), on nodes that are not shared.
-struct Addition {
-  Item item;  ///< Its weight becomes the sum.
-  bool is_new = false;
-  bool is_greatest = true;
-
-  Split apply(TreeNode& node) {
-    if (node.is_leaf()) return apply_to_leaf(node);
-    const size_t index = node.child_for(item.key);
-    is_greatest &= index + 1 == node.count();
-    TreeNode* child = node.child(index);
-    child->prefetch();
-    if (child->is_shared()) {
-      node.set_child(index, child->clone());
-      child = node.child(index);
-    }
-    Split halves = apply(*child);
-    if (halves.right) {
-      const Item right = separator(*halves.left, *halves.right);
-      node.set_child(index, std::move(halves.left));
-      return insert(node, index + 1, right);
-    }
-    if (item.weight == 0) mend_child(node, index);
-    return {};
-  }
-
-  Split apply_to_leaf(TreeNode& leaf) {
-    const auto [index, found] = leaf.find(item.key);
-    is_new = !found;
-    is_greatest &= index == leaf.count();
-    if (found) {
-      if (__builtin_add_overflow(item.weight, leaf.weight(index), &item.weight)) {
-        throw Error(sqlstate::kNumericValueOutOfRange, "the number of copies of a row is out of range");
-      }
-      if (item.weight != 0 && leaf.try_set_weight(index, item.weight)) return {};
-      item.shard = leaf.shard(index);
-      leaf.erase(index);
-    }
-    return item.weight != 0 ? insert(leaf, index, item) : Split{};
-  }
-};
-
-using Nodes = std::vector<const TreeNode*>;
+using Nodes = std::vector<Page*>;
 
 void remove_common(Nodes& a, Nodes& b) {
   if (a.empty() || b.empty()) return;
@@ -174,93 +69,102 @@ void remove_common(Nodes& a, Nodes& b) {
   };
   Nodes common;
   std::ranges::set_intersection(sorted(a), sorted(b), std::back_inserter(common));
-  const auto is_common = [&](const TreeNode* node) { return std::ranges::binary_search(common, node); };
+  const auto is_common = [&](Page* node) { return std::ranges::binary_search(common, node); };
   std::erase_if(a, is_common);
   std::erase_if(b, is_common);
 }
 
 Nodes children_of(const Nodes& parents) {
   Nodes children;
-  for (const TreeNode* parent : parents) {
-    for (size_t i = 0; i < parent->count(); ++i) children.push_back(parent->child(i));
+  for (const Page* parent : parents) {
+    for (size_t i = 0; i < parent->inner().count(); ++i) children.push_back(parent->inner().child(i));
   }
   return children;
-}
-
-std::vector<TreeNodePtr> parents_of(const std::vector<TreeNodePtr>& children) {
-  std::vector<TreeNodePtr> parents;
-  for (size_t i = 0; i < children.size(); ++i) {
-    const Item item = i == 0 ? Item{.child = children[i].get()} : separator(*children[i - 1], *children[i]);
-    if (parents.empty() || !parents.back()->has_room(item)) {
-      parents.push_back(TreeNode::create(children[i]->height() + 1, {}));
-    }
-    parents.back()->insert(parents.back()->count(), item);
-  }
-  return parents;
 }
 
 }  // namespace
 
 void OrderedTable::Cursor::next_leaf() {
   // Searching again, once a leaf, costs less than having every seek record its path.
-  leaf_ = first_leaf(descend(root_, last_key(*leaf_)).after);
-  if (leaf_ != nullptr) leaf_->prefetch();
+  const Neighbourhood around = descend(root_, leaf_->key(leaf_->count() - 1));
+  Page* next = first_leaf(around.after);
+  if (previous_leaf_ && next != nullptr &&
+      !next->is_in_memory()) {  // A cursor that has come so far is likely to go on.
+    Nodes ahead;
+    for (size_t i = around.index + 1; i < around.parent->count() && ahead.size() < kLeavesReadAhead; ++i) {
+      ahead.push_back(around.parent->child(i));
+    }
+    fetch(ahead);
+  }
+  previous_leaf_ = std::exchange(leaf_, enter(next));
   index_ = 0;
 }
 
 int64_t OrderedTable::add(std::string_view key, int64_t weight, Shard shard) {
-  Addition addition{{.key = key, .weight = weight, .shard = shard}};
-  if (ascending_ && weight != 0 && try_append(addition.item)) return weight;
-
-  if (!root_) root_ = TreeNode::create(0, {});
-  if (root_->is_shared()) root_ = root_->clone();
-  if (const Split halves = addition.apply(*root_); halves.right) {
-    const Item children[] = {{.child = halves.left.get()}, separator(*halves.left, *halves.right)};
-    root_ = TreeNode::create(halves.left->height() + 1, children);
+  const TreeNode::Item item{.key = key, .weight = weight, .shard = shard};
+  TreeChange change{.weight = weight, .is_new = true};
+  if (!(ascending_ && weight != 0 && root_ && try_append_to_tree(*root_, item))) {
+    PageCache::make_room();
+    PageCache::count_search();
+    change = add_to_tree(root_, item);
   }
-  while (!root_->is_leaf() && root_->count() == 1) root_ = TreeNodePtr::share(root_->child(0));
-  if (root_->count() == 0) root_ = {};
-
-  if (addition.is_new) ++size_;
-  if (addition.item.weight == 0) --size_;
-  ascending_ = addition.is_greatest;
-  return addition.item.weight;
-}
-
-bool OrderedTable::try_append(const Item& item) {
-  TreeNode* node = root_.get();
-  if (node == nullptr) return false;
-  while (!node->is_shared() && !node->is_leaf()) node = node->child(node->count() - 1);
-  if (!node->is_leaf() || node->is_shared() || !node->has_room(item) || item.key <= last_key(*node)) return false;
-  node->insert(node->count(), item);
-  ++size_;
-  return true;
+  if (change.is_new) {
+    ++size_;
+    bytes_ += key.size() + kBytesBesideKey;
+  }
+  if (change.weight == 0) {
+    --size_;
+    bytes_ -= key.size() + kBytesBesideKey;
+  }
+  ascending_ = change.is_greatest;
+  return change.weight;
 }
 
 OrderedTable::Cursor OrderedTable::seek(std::string_view key) const {
   if (!root_) return {};
   const Neighbourhood around = descend(root_.get(), key);
-  const size_t index = around.leaf->find(key).index;
-  if (index < around.leaf->count()) return {root_.get(), around.leaf, index};
-  return {root_.get(), first_leaf(around.after), 0};
+  Pin leaf = enter(around.leaf);
+  const size_t index = leaf->find(key).index;
+  if (index < leaf->count()) return {root_.get(), std::move(leaf), index};
+  return {root_.get(), enter(first_leaf(around.after)), 0};
 }
 
 OrderedTable::Cursor OrderedTable::last_with_prefix(std::string_view prefix) const {
   if (!root_) return {};
   const std::string bound = prefix_end(prefix);
-  Neighbourhood around{.before = root_.get()};
+  Page* before = root_.get();
+  Pin leaf;
   size_t end = 0;
   if (!bound.empty()) {
-    around = descend(root_.get(), bound);
-    end = around.leaf->find(bound).index;
+    const Neighbourhood around = descend(root_.get(), bound);
+    before = around.before;
+    leaf = enter(around.leaf);
+    end = leaf->find(bound).index;
   }
   if (end == 0) {
-    if (around.before == nullptr) return {};
-    around.leaf = last_leaf(around.before);
-    end = around.leaf->count();
+    if (before == nullptr) return {};
+    leaf = enter(last_leaf(before));
+    end = leaf->count();
   }
-  if (!around.leaf->key(end - 1).starts_with(prefix)) return {};
-  return {root_.get(), around.leaf, end - 1};
+  if (!leaf->key(end - 1).starts_with(prefix)) return {};
+  return {root_.get(), std::move(leaf), end - 1};
+}
+
+bool OrderedTable::is_worth_fetching() const { return root_ && PageCache::is_missing(); }
+
+void OrderedTable::note_if_on_disk(std::string_view key, std::vector<Page*>& leaves) const {
+  Page* leaf = descend(root_.get(), key).leaf;
+  if (!leaf->is_in_memory() && (leaves.empty() || leaves.back() != leaf)) leaves.push_back(leaf);
+}
+
+/// A leaf that cannot be read is reported only if it turns out to be needed.
+void OrderedTable::fetch(std::span<Page* const> leaves) {
+  if (leaves.size() < 2) return;
+  try {
+    PageCache::read(leaves);
+  } catch (const Error&) {
+    return;
+  }
 }
 
 OrderedTable::Difference OrderedTable::difference_from(const OrderedTable& before) const {
@@ -277,14 +181,26 @@ OrderedTable::Difference OrderedTable::difference_from(const OrderedTable& befor
   return {std::move(removed), std::move(added)};
 }
 
-OrderedTable OrderedTable::of_leaves(std::vector<TreeNodePtr> leaves) {
+std::vector<OrderedTable::Stored> OrderedTable::store(std::span<const OrderedTable> tables) {
+  Nodes roots;
+  for (const OrderedTable& table : tables) {
+    if (table.root_) roots.push_back(table.root_.get());
+  }
+  store_trees(roots);
+  std::vector<Stored> stored(tables.size());
+  for (size_t i = 0; i < tables.size(); ++i) {
+    const OrderedTable& table = tables[i];
+    if (!table.root_) continue;
+    stored[i] = {table.root_->address().bits, static_cast<uint32_t>(table.root_->height()), table.size_, table.bytes_};
+  }
+  return stored;
+}
+
+OrderedTable OrderedTable::open(const PageStore& store, const Stored& stored) {
   OrderedTable table;
-  if (leaves.empty()) return table;
-  for (const TreeNodePtr& leaf : leaves) table.size_ += leaf->count();
-  std::ranges::sort(leaves, {}, [](const TreeNodePtr& leaf) { return leaf->key(0); });
-  std::vector<TreeNodePtr> level = std::move(leaves);
-  while (level.size() > 1) level = parents_of(level);
-  table.root_ = std::move(level.front());
+  if (stored.root != 0) table.root_ = open_tree(store, {stored.root}, static_cast<int>(stored.height));
+  table.size_ = stored.size;
+  table.bytes_ = stored.bytes;
   return table;
 }
 

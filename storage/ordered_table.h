@@ -1,19 +1,25 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "common/ordering.h"
-#include "storage/tree_node.h"
+#include "storage/pages/page.h"
 
 namespace freshet {
+
+class PageStore;
 
 /// A weighted set of byte strings in bytewise order: the rows of a table or view, an ordered multiset, held changes.
 ///
 /// It is a copy-on-write B+tree. Copying one takes constant time and gives a snapshot that later changes to either
 /// copy leave alone; a change then copies one path. Different copies may be used and destroyed on different threads.
+///
+/// Its leaves go to disk when memory is short, so whatever reads one may throw 58030 or XX001.
 class OrderedTable {
  public:
   struct Entry {
@@ -22,12 +28,13 @@ class OrderedTable {
     Shard shard = 0;     ///< Says which worker gets the entry when their number changes.
   };
 
-  /// Walks entries in order. It and the keys that it gave are valid until its table changes or is destroyed.
+  /// Walks entries in order, until its table changes or is destroyed. It keeps only the entry that it is at and the one
+  /// before in memory: a key that is needed for longer, or after the cursor, must be copied.
   class Cursor {
    public:
     Cursor() = default;
 
-    bool valid() const { return leaf_ != nullptr; }
+    bool valid() const { return static_cast<bool>(leaf_); }
     Entry entry() const { return {leaf_->key(index_), leaf_->weight(index_), leaf_->shard(index_)}; }
     void next() {
       if (++index_ == leaf_->count()) next_leaf();
@@ -36,18 +43,29 @@ class OrderedTable {
    private:
     friend class OrderedTable;
 
-    Cursor(const TreeNode* root, const TreeNode* leaf, size_t index) : root_(root), leaf_(leaf), index_(index) {}
+    Cursor(Page* root, Pin leaf, size_t index) : root_(root), leaf_(std::move(leaf)), index_(index) {}
     void next_leaf();
 
-    const TreeNode* root_ = nullptr;
-    const TreeNode* leaf_ = nullptr;
+    Page* root_ = nullptr;
+    Pin leaf_;
+    Pin previous_leaf_;
     size_t index_ = 0;
   };
 
   /// The leaves that only one of two versions of a table has, in order.
   struct Difference {
-    std::vector<const TreeNode*> removed;
-    std::vector<const TreeNode*> added;
+    std::vector<Page*> removed;
+    std::vector<Page*> added;
+  };
+
+  /// All that a checkpoint keeps of a table, beside its pages.
+  struct Stored {
+    uint64_t root = 0;  ///< An address, or 0 if the table is empty.
+    uint32_t height = 0;
+    uint64_t size = 0;
+    uint64_t bytes = 0;
+
+    void fields(auto& archive) { archive(root, height, size, bytes); }
   };
 
   OrderedTable() = default;
@@ -59,6 +77,7 @@ class OrderedTable {
   OrderedTable& operator=(OrderedTable&& other) noexcept {
     root_ = std::move(other.root_);
     size_ = std::exchange(other.size_, 0);
+    bytes_ = std::exchange(other.bytes_, 0);
     return *this;
   }
 
@@ -72,23 +91,44 @@ class OrderedTable {
   /// At the last entry that starts with `prefix`; not valid if there is none.
   Cursor last_with_prefix(std::string_view prefix) const;
 
+  /// To be called before the search for each of `items`, in order. While leaves are found to be on disk, it reads those
+  /// of the next few searches in one request.
+  template <class Items, class KeyOf>
+  void fetch_ahead(const Items& items, size_t index, const KeyOf& key_of) const {
+    if (index % kFetchedAtOnce != 0 || index + 1 >= items.size() || !is_worth_fetching()) return;
+    std::vector<Page*> leaves;
+    for (size_t i = index; i < items.size() && i < index + kFetchedAtOnce; ++i) {
+      note_if_on_disk(std::invoke(key_of, items[i]), leaves);
+    }
+    fetch(leaves);
+  }
+
   size_t size() const { return size_; }
+
+  /// Of the entries, wherever they are. Leaves are not full, so in memory they take up to half as much again.
+  size_t bytes() const { return bytes_; }
   bool empty() const { return size() == 0; }
 
   /// True if one is an unchanged copy of the other. Constant time.
   bool same_version(const OrderedTable& other) const { return root_.get() == other.root_.get(); }
 
-  /// For checkpoints. Subtrees that the two share are not visited.
+  /// Subtrees that the two share are not visited.
   Difference difference_from(const OrderedTable& before) const;
 
-  /// For recovery: the table of these leaves, which come in any order. None is empty, and their ranges do not overlap.
-  static OrderedTable of_leaves(std::vector<TreeNodePtr> leaves);
+  /// Writes the pages of these snapshots that are not stored yet.
+  static std::vector<Stored> store(std::span<const OrderedTable> tables);
+  static OrderedTable open(const PageStore& store, const Stored& stored);
 
  private:
-  bool try_append(const TreeNode::Item& item);
+  static constexpr size_t kFetchedAtOnce = 64;
 
-  TreeNodePtr root_;  ///< Null when the table is empty. No node is.
+  bool is_worth_fetching() const;
+  void note_if_on_disk(std::string_view key, std::vector<Page*>& leaves) const;
+  static void fetch(std::span<Page* const> leaves);
+
+  PagePtr root_;  ///< Null when the table is empty. No node is.
   size_t size_ = 0;
+  size_t bytes_ = 0;
   bool ascending_ = false;  ///< A hint: the last key added was the greatest.
 };
 

@@ -25,12 +25,12 @@ void check_searches(const OrderedTable& table, const Model& model, const std::st
   ASSERT_EQ(last.valid(), end != model.entries.end());
 }
 
-std::vector<const TreeNode*> leaves_of(const OrderedTable& table) { return table.difference_from({}).added; }
+std::vector<Page*> leaves_of(const OrderedTable& table) { return table.difference_from({}).added; }
 
 double fill_of(const OrderedTable& table) {
   const auto leaves = leaves_of(table);
   double used = 0;
-  for (const TreeNode* leaf : leaves) used += leaf->used();
+  for (Page* leaf : leaves) used += Pin(leaf)->used();
   return used / (leaves.size() * TreeNode::kCapacity);
 }
 

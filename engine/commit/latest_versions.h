@@ -16,7 +16,7 @@ class LatestVersions {
   void add(const Batch& versions, int64_t watermark = kTimeMinusInfinity);
   void add(std::span<const Piece> pieces);
 
-  /// The packed row of the table with the same key. Valid until the next change.
+  /// The packed row of the table with the same key. Valid until the next call.
   std::optional<std::string_view> find_row(const Batch& rows, size_t row) {
     return rows_.find_same(nullptr, rows, row);
   }

@@ -71,6 +71,7 @@ class EntryWriter {
       return entry.substr(0, entry.size() - format_.row_of(entry).size());
     };
     std::optional<OrderedTable::Entry> held;
+    std::string held_key;
     merge(owed, [&](const OrderedTable::Entry& entry) {
       if (held && head(held->key) == head(entry.key) && (held->weight < 0) != (entry.weight < 0)) {
         add(entry.weight < 0 ? entry : *held, ChangeKind::Before);
@@ -79,7 +80,7 @@ class EntryWriter {
         return;
       }
       if (held) add_alone(*held);
-      held = entry;
+      held = {held_key = entry.key, entry.weight};
     });
     if (held) add_alone(*held);
   }

@@ -79,7 +79,7 @@ std::optional<std::string_view> TableChanges::find_same(const Index* index, cons
   const KeyRange range = KeyRange::with_prefix(entry_);
   SumCursor cursor(committed_.ordered_by(index), changes_.ordered_by(index), range);
   while (const auto entry = cursor.next()) {
-    if (entry->weight > 0) return format.row_of(entry->key);
+    if (entry->weight > 0) return found_ = format.row_of(entry->key);
   }
   return std::nullopt;
 }

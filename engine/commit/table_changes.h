@@ -22,7 +22,7 @@ class TableChanges {
   bool erase(const Batch& batch, size_t row);
 
   /// The packed row that has the same values as this one, none of them NULL, in the columns of `index`. A null `index`
-  /// stands for the key. Valid until the next change.
+  /// stands for the key. Valid until the next call.
   std::optional<std::string_view> find_same(const Index* index, const Batch& batch, size_t row);
 
   const IndexedRows& changes() const { return changes_; }
@@ -35,6 +35,7 @@ class TableChanges {
   IndexedRows committed_;
   IndexedRows changes_;
   std::string entry_;
+  std::string found_;
 };
 
 /// Net changes as the pieces of a Write.

@@ -103,7 +103,7 @@ void TableMirror::stage_versions() {
   if (unstaged_versions_.empty()) return;
   const Schema stored(versions_->columns.begin(), versions_->columns.end() - 1);
   RowGatherer rows(stored);
-  for (const std::string& packed : unstaged_versions_) rows.add(packed, 1);
+  for (const std::string& packed : unstaged_versions_) rows.borrow(packed, 1);
   pieces_.push_back(stager_.stage(rows.take()));
   unstaged_versions_.clear();
 }

@@ -1,4 +1,4 @@
-// pg_relation_size and its kin. They take constant time for each relation, and so estimate what lies in memory.
+// pg_relation_size and its kin.
 
 #include "engine/introspection/sizes.h"
 
@@ -7,16 +7,6 @@
 
 namespace freshet::introspection {
 namespace {
-
-uint64_t estimated_bytes(const OrderedTable& table) {
-  constexpr size_t kSampleRows = 64;
-  uint64_t rows = 0;
-  uint64_t bytes = 0;
-  for (auto cursor = table.seek({}); cursor.valid() && rows < kSampleRows; cursor.next(), ++rows) {
-    bytes += cursor.entry().key.size() + sizeof(OrderedTable::Entry::weight);
-  }
-  return rows == 0 ? 0 : bytes * table.size() / rows;
-}
 
 struct Bytes {
   uint64_t own = 0;
@@ -29,10 +19,10 @@ Bytes bytes_of(const Snapshot& snapshot, const Class& object) {
   const RelationState& state = snapshot.state(object.relation->id);
   Bytes bytes{.own = object.is_index() ? 0 : state.stream.status.bytes_retained};
   for (const IndexedRows& part : state.rows) {
-    if (!object.is_index()) bytes.own += estimated_bytes(part.rows);
+    if (!object.is_index()) bytes.own += part.rows.bytes();
     for (const auto& [id, entries] : part.indexes) {
-      if (!object.is_index()) bytes.of_indexes += estimated_bytes(entries);
-      if (id == object.oid) bytes.own += estimated_bytes(entries);
+      if (!object.is_index()) bytes.of_indexes += entries.bytes();
+      if (id == object.oid) bytes.own += entries.bytes();
     }
   }
   return bytes;

@@ -6,21 +6,12 @@
 #include "engine/subscriptions/change_log.h"
 
 namespace freshet {
-namespace {
-
-/// Takes the first entry for typical, since writers wait for the answer.
-size_t rough_bytes(const OrderedTable& table) {
-  const OrderedTable::Cursor first = table.seek({});
-  return first.valid() ? table.size() * (first.entry().key.size() + sizeof(int64_t)) : 0;
-}
-
-}  // namespace
 
 void Backlog::add(const Relation& relation, Epoch first, const Snapshot& snapshot, std::span<const Write> writes) {
   if (bytes_ > ChangeLog::kMaxBytes) throw too_far_behind(relation);
   RowParts rows = rows_of(snapshot.state(relation.id));
   size_t bytes = 1;
-  for (const OrderedTable& part : rows) bytes += rough_bytes(part);
+  for (const OrderedTable& part : rows) bytes += part.bytes();
   const size_t room = std::clamp<size_t>(kMaxPinnedBytes / bytes, 2, kMaxVersions);
   if (versions_.size() < room || versions_.back().changes.epoch <= boundary_) versions_.push_back({{.first = first}});
 

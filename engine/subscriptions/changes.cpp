@@ -14,23 +14,26 @@ namespace {
 /// Walks the entries of leaves that are in order.
 class LeafCursor {
  public:
-  explicit LeafCursor(std::span<const TreeNode* const> leaves) : leaves_(leaves) {}
+  explicit LeafCursor(std::span<Page* const> leaves) : leaves_(leaves) { enter(); }
 
-  bool valid() const { return !leaves_.empty(); }
-  std::string_view key() const { return leaves_.front()->key(index_); }
+  bool valid() const { return static_cast<bool>(leaf_); }
+  std::string_view key() const { return leaf_->key(index_); }
+  int64_t weight() const { return leaf_->weight(index_); }
 
-  /// Returns the weight of the entry that it leaves.
-  int64_t next() {
-    const int64_t weight = leaves_.front()->weight(index_);
-    if (++index_ == leaves_.front()->count()) {
-      leaves_ = leaves_.subspan(1);
-      index_ = 0;
-    }
-    return weight;
+  void next() {
+    if (++index_ < leaf_->count()) return;
+    leaves_ = leaves_.subspan(1);
+    enter();
   }
 
  private:
-  std::span<const TreeNode* const> leaves_;
+  void enter() {
+    leaf_ = Pin(leaves_.empty() ? nullptr : leaves_.front());
+    index_ = 0;
+  }
+
+  std::span<Page* const> leaves_;
+  Pin leaf_;
   size_t index_ = 0;
 };
 
@@ -42,8 +45,10 @@ void compare(const OrderedTable& before, const OrderedTable& after, const auto& 
   while (removed.valid() || added.valid()) {
     const int order = !added.valid() ? -1 : !removed.valid() ? 1 : removed.key().compare(added.key());
     const std::string_view entry = order <= 0 ? removed.key() : added.key();
-    const int64_t change = (order >= 0 ? added.next() : 0) - (order <= 0 ? removed.next() : 0);
+    const int64_t change = (order >= 0 ? added.weight() : 0) - (order <= 0 ? removed.weight() : 0);
     if (change != 0) visit(entry, change);
+    if (order <= 0) removed.next();
+    if (order >= 0) added.next();
   }
 }
 
@@ -86,12 +91,14 @@ std::vector<Piece> difference(const Relation& relation, const RowParts& before, 
   // Entries that differ may be the same row to a user, since serials and hidden columns do not show.
   std::vector<std::pair<std::string_view, int64_t>> rows;
   boost::unordered_flat_map<std::string_view, size_t> places;
+  Arena copies;
   const RowFormat format(relation);
   std::vector<Piece> pieces;
   for (size_t part = 0; part < after.size(); ++part) {
     compare(before.at(part), after[part], [&](std::string_view entry, int64_t change) {
       if (format.is_chunk(entry)) return pieces.push_back(piece_of_chunk(relation, entry));  // None is ever removed.
-      const auto [place, is_new] = places.emplace(without_hidden_columns(relation, format.row_of(entry)), rows.size());
+      const std::string_view row = copy_into(copies, without_hidden_columns(relation, format.row_of(entry)));
+      const auto [place, is_new] = places.emplace(row, rows.size());
       if (is_new) rows.emplace_back(place->first, 0);
       int64_t& weight = rows[place->second].second;
       if (__builtin_add_overflow(weight, change, &weight)) throw too_many_copies();

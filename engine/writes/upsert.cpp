@@ -21,7 +21,7 @@ std::string packed(const Batch& batch, size_t row) {
 void unpack(const Schema& schema, const std::deque<std::string>& rows, const RowConsumer& consume) {
   RowGatherer gathered(schema);
   for (const std::string& row : rows) {
-    if (!row.empty()) gathered.add(row, 1);
+    if (!row.empty()) gathered.borrow(row, 1);
     if (gathered.full()) consume(gathered.take());
   }
   if (gathered.size() > 0) consume(gathered.take());

@@ -30,7 +30,7 @@ void in_batches(std::span<Entry* const> entries, const Body& body) {
   }
 }
 
-class Aggregate : public Operator {
+class Aggregate : public Operator, private Cache {
  public:
   Aggregate(FlowContext& context, const plan::Node& node, const Schema& input, std::vector<codegen::Stage> stages,
             Receiver& next)
@@ -44,7 +44,8 @@ class Aggregate : public Operator {
         pipeline_(input, std::move(stages), context.parameters),
         combine_(context.kernel(pipeline_.shape(grouping_))),
         finish_(context.kernel({.kind = Shape::Kind::Finish, .grouping = grouping_})),
-        groups_(context.crew, layout_, plan_.closes ? std::optional(plan_.closes->column) : std::nullopt),
+        groups_(context.crew, layout_, plan_.key_count,
+                plan_.closes ? std::optional(plan_.closes->column) : std::nullopt),
         kept_(context, node, grouping_, layout_) {
     for (const codegen::Fold& fold : grouping_.folds) finished_.push_back({.type = fold.type});
     for (size_t i = 0; i < context.crew.size(); ++i) shares_.emplace_back(layout_, context.crew.size());
@@ -52,6 +53,7 @@ class Aggregate : public Operator {
     locate_ = &context.kernel({.kind = Shape::Kind::Locate, .grouping = grouping_});
     merge_ = &context.kernel({.kind = Shape::Kind::Merge, .grouping = grouping_});
     context.state.push_back(&groups_);
+    context.caches.push_back(this);
     if (context.state_ttl && plan::can_forget(node)) {
       idle_.emplace(context);
     }
@@ -81,7 +83,8 @@ class Aggregate : public Operator {
     }
 
     // Operators further on act on the watermark, so a result that a watermark bounds cannot wait for the last step.
-    const bool due = step.last || plan_.closes || !node_.properties.frontiers.empty();
+    // Nor can groups be frozen while their rows are owed.
+    const bool due = step.last || plan_.closes || !node_.properties.frontiers.empty() || is_short_of_memory_;
     const size_t partial = total([](const Share& share) { return share.partial.size(); });
     kept_.deliver();
     if (partial > (due ? 0 : kMaxPartialGroups * shares_.size())) exchange(partial);
@@ -90,6 +93,7 @@ class Aggregate : public Operator {
     }
     if (plan_.closes) close(step.bound(*plan_.closes, &Progress::horizon));
     if (idle_) forget_idle(step);
+    if (step.last) is_short_of_memory_ = false;
   }
 
  private:
@@ -101,6 +105,19 @@ class Aggregate : public Operator {
     std::vector<Entry*> touched;
     std::vector<Entry*> idle;
   };
+
+  void weigh() override {
+    groups_.weigh(0, total([](const Share& share) { return share.partial.reserved_bytes(); }));
+  }
+
+  void shed(double part) override {
+    is_short_of_memory_ |= part > 0;
+    context_.crew.each(part > 0 ? groups_.hot_size() : 0, [&](const Worker& worker) {
+      groups_.freeze_coldest(worker, part);
+      codegen::HashTable& partial = shares_[worker.index()].partial;
+      if (partial.size() == 0 && is_spare_room_wanted()) partial.release();
+    });
+  }
 
   /// A plain SELECT has one worker and one step, so its partial groups are the result.
   bool single_pass() const { return plan_.final_only && !plan_.closes; }
@@ -134,11 +151,12 @@ class Aggregate : public Operator {
     codegen::Frame frame{.sources = sources.data(), .targets = scratch->allocate<Entry*>(sources.size())};
     frame.use_table(groups_.table(worker), sources.size());
     locate_->run(frame, 0, sources.size());
+    groups_.recall(worker, {frame.targets, sources.size()});
 
     std::vector<Entry*> outdated;
     for (Entry* group : std::span(frame.targets, sources.size())) {
       groups_.changed(worker, group);
-      if (idle_) idle_->touch(worker, shard_of(group->hash), groups_.name_of(group));
+      if (idle_) idle_->touch(worker, shard_of(group->hash), groups_.identify(group));
       if (plan_.final_only || (group->marks & mark::kTouched) != 0) continue;
       if (node_.properties.append_only && (group->marks & mark::kShown) != 0) continue;  // Its row cannot change.
       if ((group->marks & mark::kShown) != 0) outdated.push_back(group);
@@ -184,16 +202,17 @@ class Aggregate : public Operator {
   /// A group's row is taken back, so that a key which returns has one row. A row that was promised to be final stays.
   void forget_idle(const Step& step) {
     const bool takes_back = !node_.properties.append_only && node_.properties.frontiers.empty();
-    idle_->take_idle(
-        step,
-        [&](const Worker& worker, Shard /*shard*/, std::string_view name) {
-          if (Entry* group = groups_.find(worker, name)) shares_[worker.index()].idle.push_back(group);
-        },
-        [&](Worker& worker) {
-          const std::vector<Entry*> groups = std::exchange(shares_[worker.index()].idle, {});
-          if (takes_back) give(worker, groups, -1);
-          forget(worker, groups);
-        });
+    const auto flush = [&](Worker& worker) {
+      const std::vector<Entry*> groups = std::exchange(shares_[worker.index()].idle, {});
+      if (takes_back) give(worker, groups, -1);
+      forget(worker, groups);
+    };
+    const auto gather = [&](Worker& worker, Shard /*shard*/, std::string_view identity) {
+      std::vector<Entry*>& idle = shares_[worker.index()].idle;
+      if (Entry* group = groups_.find(worker, identity)) idle.push_back(group);
+      if (idle.size() == Batch::kTargetRows) flush(worker);
+    };
+    idle_->take_idle(step, gather, flush);
   }
 
   void forget(const Worker& worker, std::span<Entry* const> groups) {
@@ -257,6 +276,7 @@ class Aggregate : public Operator {
   KeptCalls kept_;
   std::optional<IdleKeys> idle_;
   std::deque<Share> shares_;
+  bool is_short_of_memory_ = false;
 };
 
 }  // namespace

@@ -92,7 +92,7 @@ class Sort : public Operator {
     RowGatherer sorted(schema_);
     for (const Row& row : rows_) {
       if (limit_.satisfied()) return;
-      sorted.add({row.bytes + row.key_size, row.size - row.key_size}, row.weight);
+      sorted.borrow({row.bytes + row.key_size, row.size - row.key_size}, row.weight);
       if (sorted.full() || &row == &rows_.back()) limit_.push(crew_.first(), sorted.take());
     }
   }

@@ -44,7 +44,7 @@ class Numbering {
   Shown take(std::string_view head, int64_t copies) {
     if (copies <= 0) return {};
     number_ = peek(head);
-    head_ = head;
+    if (kind_ != Kind::RowNumber) head_ = head;
     rows_ += copies;
     if (kind_ != Kind::RowNumber) return number_ > offset_ && number_ <= last_ ? Shown{number_, copies} : Shown{};
     const int64_t skipped = std::max(number_ - 1, offset_);
@@ -59,7 +59,7 @@ class Numbering {
   int64_t last_;
   int64_t rows_ = 0;
   int64_t number_ = 0;
-  std::string_view head_;
+  std::string head_;
 };
 
 class TopN : public Operator {

@@ -83,7 +83,7 @@ class Version {
         const SortedRow sorted(row.entry);
         if (gatherer_.size() == 0 || (!plan_.order.empty() && peer_key(plan_, sorted) != head)) start_group();
         head = peer_key(plan_, sorted);
-        for (int64_t i = 0; i < row.*copies; ++i) gatherer_.add(sorted.packed, 1);
+        for (int64_t i = 0; i < row.*copies; ++i) gatherer_.borrow(sorted.packed, 1);
         partition_.group_of.resize(gatherer_.size(), static_cast<uint32_t>(partition_.group_starts.size() - 1));
       }
     }
@@ -157,11 +157,12 @@ class Window : public Operator {
     Version after(node_, calls_, columns_read_);
     Tail tail;
     partitions_.for_each_changed(worker, [&](PartitionCursor& partition) {
+      tail.entries.reset();
       if (settling_) {
         settling_->take_tail(worker, partition, tail);
       } else {
         tail.rows.clear();
-        while (const auto row = partition.next()) tail.rows.push_back(*row);
+        partition.read_all(tail.rows, tail.entries);
       }
       before.evaluate(tail, &Row::before);
       after.evaluate(tail, &Row::after);

@@ -98,8 +98,7 @@ void Intake::add_held(OrderedTable& table, Due& due, std::vector<Arrival>& taken
       due = {held.time, false};
       return false;
     }
-    char* bytes = arena.allocate(held.entry.key.size());
-    const std::string_view copy(bytes, held.entry.key.copy(bytes, held.entry.key.size()));
+    const std::string_view copy = copy_into(arena, held.entry.key);
     entries.push_back({copy, held.entry.weight, held.entry.shard});
     std::string_view packed = copy.substr(copy.size() - held.rest.size());
     const Row row = program_.layout.unpack(packed, kHeld, arena);
@@ -159,12 +158,14 @@ void Intake::give_by_key(std::span<const Arrival> taken, int64_t horizon, const 
   for (uint32_t i = 0; i < taken.size(); ++i) sorted[ends[key_of[i]]++] = taken[i];
 
   const auto in_order = [this](const Arrival& a, const Arrival& b) { return precedes(a, b); };
+  auto* by_key = arena.allocate<std::span<const Arrival>>(keys.size());
   uint32_t begin = 0;
-  for (const uint32_t key : keys) {
-    const std::span<Arrival> rows(sorted + std::exchange(begin, ends[key]), sorted + ends[key]);
+  for (size_t i = 0; i < keys.size(); ++i) {
+    const std::span<Arrival> rows(sorted + std::exchange(begin, ends[keys[i]]), sorted + ends[keys[i]]);
     if (!std::ranges::is_sorted(rows, in_order)) std::ranges::sort(rows, in_order);
-    consume(rows, horizon);
+    by_key[i] = rows;
   }
+  consume({by_key, keys.size()}, horizon);
 }
 
 }  // namespace freshet::patterns

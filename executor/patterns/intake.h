@@ -27,8 +27,8 @@ class Intake {
     bool has(int64_t time) const { return time < horizon || (inclusive && time == horizon); }
   };
 
-  /// Gets rows of one key in order, and a time before which none of that key is left.
-  using Consumer = std::function<void(std::span<const Arrival> rows, int64_t horizon)>;
+  /// Gets the rows of each key in order, and a time before which none of those keys is left.
+  using Consumer = std::function<void(std::span<const std::span<const Arrival>> keys, int64_t horizon)>;
 
   Intake(const Program& program, size_t workers);
 

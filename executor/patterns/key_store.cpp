@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "common/archive.h"
+#include "executor/rows.h"
 
 namespace freshet::patterns {
 namespace {
@@ -56,10 +57,8 @@ void KeyStore::read(Partition& partition) {
   stored_.first = first_needed(partition);
   stored_.has_failures = (flags & kHasFailures) != 0;
 
-  const auto resident = end - stored_.first >= kChunkRows ? residents_.find(key_) : residents_.end();
-  if (resident != residents_.end()) {
-    resident_ = resident->second.get();
-  } else {
+  resident_ = end - stored_.first >= kChunkRows ? residents_.find(key_) : nullptr;
+  if (resident_ == nullptr) {
     partition.rows.restart(stored_.first);
     if (stored_.first < stored_.tail) read_chunks(partition);
     for (std::string_view rows = header.rest(); partition.rows.end() < end;) {
@@ -75,9 +74,7 @@ void KeyStore::read_chunks(Partition& partition) {
   begin_entry(entry_, Tag::Rows) += key_;
   for (auto cursor = table_.seek(entry_); partition.rows.end() < stored_.tail; cursor.next()) {
     if (!cursor.valid() || !cursor.entry().key.starts_with(entry_)) Reader::corrupt();
-    const std::string_view chunk = cursor.entry().key.substr(entry_.size());
-    char* copy = arena_.allocate(chunk.size());
-    std::string_view rows(copy, chunk.copy(copy, chunk.size()));
+    std::string_view rows = copy_into(arena_, cursor.entry().key.substr(entry_.size()));
     const Position begin = take_number(rows);
     for (Position position = begin; position < begin + kChunkRows; ++position) {
       const Row row = program_.layout.unpack(rows, kKept, arena_);
@@ -172,7 +169,7 @@ void KeyStore::replace(const std::string& before, const std::string& after) {
 void KeyStore::keep_resident(Partition& partition) {
   const Position first = first_needed(partition);
   if (resident_ == nullptr) {
-    resident_ = (residents_[key_] = std::make_unique<Resident>()).get();
+    resident_ = &residents_.add(key_, {});
     resident_->partition = std::exchange(partition, {});
   }
   Queue<Row>& rows = resident_->partition.rows;
@@ -182,6 +179,11 @@ void KeyStore::keep_resident(Partition& partition) {
     resident_->rows.push(program_.layout.copy(rows[position], kKept));
     rows[position] = resident_->rows[position].get();
   }
+  constexpr size_t kBytesBesideRow = 2 * sizeof(Row) + sizeof(Start);
+  entry_.clear();
+  program_.layout.pack(entry_, rows[rows.end() - 1], kKept);  // It stands for the long text of each.
+  const size_t row_bytes = program_.layout.size() + entry_.size() + kBytesBesideRow;
+  residents_.set_bytes(key_, static_cast<size_t>(rows.end() - first) * row_bytes);
 }
 
 bool KeyStore::note_failure(Position position) {

@@ -3,20 +3,27 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <unordered_map>
 
 #include "executor/patterns/entries.h"
 #include "executor/patterns/search/partition.h"
+#include "executor/state/cache_map.h"
 
 namespace freshet::patterns {
 
 /// Wakes one key of a worker's table at a time, and puts it back to rest.
 ///
 /// The table has a key's rows but not its attempts, which a search finds again. That is cheap for a key with few rows,
-/// so such a key takes no other memory. One with many also stays awake in memory.
+/// so such a key takes no other memory. One with many also stays awake, while there is memory for it.
 class KeyStore {
  public:
   KeyStore(const Program& program, OrderedTable& table) : program_(program), table_(table) {}
+
+  /// As OrderedTable::fetch_ahead(), for wake().
+  void fetch_ahead(const auto& items, size_t index, const auto& key_of) {
+    table_.fetch_ahead(items, index, [&](const auto& item) -> std::string_view {
+      return begin_entry(entry_, Tag::Key) += std::invoke(key_of, item);
+    });
+  }
 
   /// Rows that the caller adds to the result need last only until rest().
   Partition& wake(std::string_view key, Shard shard);
@@ -27,6 +34,10 @@ class KeyStore {
 
   /// Notes that a condition has failed on a row of the key that is awake. False if that was known.
   bool note_failure(Position position);
+
+  /// Of the keys that stay awake. No key is awake otherwise when they are shed.
+  size_t resident_bytes() const { return residents_.bytes(); }
+  void shed(double part) { residents_.shed(part); }
 
  private:
   static constexpr Position kChunkRows = 16;
@@ -57,7 +68,7 @@ class KeyStore {
 
   const Program& program_;
   OrderedTable& table_;
-  std::unordered_map<std::string, std::unique_ptr<Resident>> residents_;
+  CacheMap<Resident> residents_;
 
   std::string key_;
   Shard shard_ = 0;

@@ -34,24 +34,34 @@ class alignas(kCacheLine) Share : private Audience {
         search_(program, *this) {}
 
   void finish(Intake& intake, Intake::Due due) {
-    intake.release(worker_, table_, due, [this](std::span<const Arrival> rows, int64_t horizon) {
-      if (next_.satisfied()) return;
-      key_.clear();
-      for (const uint32_t column : program_.plan.partition) {
-        append_ordered(key_, program_.input[column].type.layout(), program_.layout.at(rows.front().row, column));
+    intake.release(worker_, table_, due, [this](std::span<const Rows> keys, int64_t horizon) {
+      for (size_t i = 0; i < keys.size() && !next_.satisfied(); ++i) {
+        keys_.fetch_ahead(keys, i, [this](Rows rows) { return key_of(rows); });
+        const std::string_view key = key_of(keys[i]);
+        const Shard shard = shard_of(keys[i].front().hash);
+        if (idle_ != nullptr) idle_->touch(worker_, shard, key);
+        advance(key, shard, keys[i], horizon);
       }
-      if (idle_ != nullptr) idle_->touch(worker_, shard_of(rows.front().hash), key_);
-      advance(key_, shard_of(rows.front().hash), rows, horizon);
     });
     wake_silent_keys(due.horizon);
     search_.flush();
     if (due.horizon == kTimeInfinity) table_ = {};  // What idle keys kept is of no more use.
   }
 
-  void forget(std::string_view key, Shard shard) { keys_.forget(key, shard); }
+  KeyStore& keys() { return keys_; }
 
  private:
-  void advance(std::string_view key, Shard shard, std::span<const Arrival> rows, int64_t horizon) {
+  using Rows = std::span<const Arrival>;
+
+  std::string_view key_of(Rows rows) {
+    key_.clear();
+    for (const uint32_t column : program_.plan.partition) {
+      append_ordered(key_, program_.input[column].type.layout(), program_.layout.at(rows.front().row, column));
+    }
+    return key_;
+  }
+
+  void advance(std::string_view key, Shard shard, Rows rows, int64_t horizon) {
     Partition& partition = keys_.wake(key, shard);
     for (const Arrival& arrival : rows) partition.rows.push(arrival.row);
     partition.horizon = horizon;
@@ -67,7 +77,10 @@ class alignas(kCacheLine) Share : private Audience {
         due.emplace_back(timer.rest, timer.entry.shard);
         return due.size() < Batch::kTargetRows;
       });
-      for (const auto& [key, shard] : due) advance(key, shard, {}, horizon);
+      for (size_t i = 0; i < due.size(); ++i) {
+        keys_.fetch_ahead(due, i, &std::pair<std::string, Shard>::first);
+        advance(due[i].first, due[i].second, {}, horizon);
+      }
     } while (!due.empty());
   }
 
@@ -87,7 +100,7 @@ class alignas(kCacheLine) Share : private Audience {
   std::string key_;
 };
 
-class Matcher : public Operator, public MatchState {
+class Matcher : public Operator, public MatchState, private Cache {
  public:
   Matcher(FlowContext& context, const plan::Node& node, Receiver& next)
       : context_(context),
@@ -98,6 +111,7 @@ class Matcher : public Operator, public MatchState {
         intake_(*program_, context.crew.size()),
         shares_(context.crew.size()) {
     context.state.push_back(this);
+    context.caches.push_back(this);
     if (context.state_ttl && plan::can_forget(node)) idle_.emplace(context);
   }
 
@@ -117,8 +131,8 @@ class Matcher : public Operator, public MatchState {
       });
     }
     if (idle_) {
-      idle_->take_idle(step,
-                       [&](Worker& worker, Shard shard, std::string_view key) { share_of(worker).forget(key, shard); });
+      idle_->take_idle(
+          step, [&](Worker& worker, Shard shard, std::string_view key) { share_of(worker).keys().forget(key, shard); });
     }
     intake_.clear();
     publish(step);
@@ -140,10 +154,23 @@ class Matcher : public Operator, public MatchState {
 
   MatchSnapshot snapshot() const override { return {program_, table_.snapshot()}; }
   size_t size() const override { return table_.size(); }
+  size_t bytes() const override { return table_.bytes(); }
   void save(StateId id, Checkpoint& checkpoint) override { table_.save(id, checkpoint); }
   void load(StateId id, CheckpointStore& store) override { table_.load(id, store); }
 
  private:
+  void weigh() override {
+    size_t bytes = 0;
+    for (const auto& share : shares_) bytes += share ? share->keys().resident_bytes() : 0;
+    memory_.set(bytes);
+  }
+
+  void shed(double part) override {
+    for (const auto& share : shares_) {
+      if (share) share->keys().shed(part);
+    }
+  }
+
   Share& share_of(Worker& worker) {
     std::unique_ptr<Share>& share = shares_[worker.index()];
     if (!share) {
@@ -178,6 +205,7 @@ class Matcher : public Operator, public MatchState {
   Intake intake_;
   std::optional<IdleKeys> idle_;
   std::vector<std::unique_ptr<Share>> shares_;
+  MemoryCharge memory_{MemoryUse::Caches};
 };
 
 }  // namespace

@@ -55,9 +55,7 @@ size_t MatchSnapshot::entries() const {
 
 size_t MatchSnapshot::bytes() const {
   size_t count = 0;
-  for (const OrderedTable& part : parts_) {
-    for (auto cursor = part.seek({}); cursor.valid(); cursor.next()) count += cursor.entry().key.size();
-  }
+  for (const OrderedTable& part : parts_) count += part.bytes();
   return count;
 }
 

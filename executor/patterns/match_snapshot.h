@@ -33,7 +33,7 @@ class MatchSnapshot {
 
   size_t entries() const;
 
-  /// The size of the entries as they are stored. It reads them all.
+  /// The size of the entries as they are stored.
   size_t bytes() const;
 
   /// Calls `use` for each key that has an undecided match, for as long as it returns true. Rows that wait for the

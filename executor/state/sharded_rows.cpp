@@ -5,6 +5,28 @@
 #include "common/archive.h"
 
 namespace freshet {
+namespace {
+
+constexpr size_t kMaxListedBytes = size_t{8} << 20;
+
+/// Adds a batch of changes at a time, so that the leaves which they need are read together.
+void add_listed(std::string_view listed, OrderedTable& table) {
+  constexpr size_t kBatchChanges = 256;
+  std::vector<OrderedTable::Entry> changes;
+  for (Reader reader(listed); !reader.at_end(); changes.clear()) {
+    while (!reader.at_end() && changes.size() < kBatchChanges) {
+      const auto shard = static_cast<Shard>(reader.varint());
+      const int64_t weight = unzigzag(reader.varint());
+      changes.push_back({reader.bytes(reader.varint()), weight, shard});
+    }
+    for (size_t i = 0; i < changes.size(); ++i) {
+      table.fetch_ahead(changes, i, &OrderedTable::Entry::key);
+      table.add(changes[i].key, changes[i].weight, changes[i].shard);
+    }
+  }
+}
+
+}  // namespace
 
 void ShardedRows::add(const Worker& worker, Shard shard, std::string_view key, int64_t weight) {
   Share& share = shares_[worker.index()];
@@ -14,12 +36,13 @@ void ShardedRows::add(const Worker& worker, Shard shard, std::string_view key, i
     return;
   }
   share.outboxes.resize(shares_.size());
-  std::string& outbox = share.outboxes[owner];
-  put_varint(outbox, shard);
-  put_varint(outbox, zigzag(weight));
-  put_varint(outbox, key.size());
-  outbox += key;
+  auto& [listed, overflow] = share.outboxes[owner];
+  put_varint(listed, shard);
+  put_varint(listed, zigzag(weight));
+  put_varint(listed, key.size());
+  listed += key;
   ++share.in_transit;
+  if (listed.size() * (shares_.size() - 1) > kMaxListedBytes) add_listed(std::exchange(listed, {}), overflow);
 }
 
 void ShardedRows::deliver() {
@@ -29,12 +52,12 @@ void ShardedRows::deliver() {
   crew_.each(changes, [&](const Worker& worker) {
     for (Share& sender : shares_) {
       if (sender.outboxes.empty()) continue;
-      const std::string inbox = std::exchange(sender.outboxes[worker.index()], {});
-      for (Reader reader(inbox); !reader.at_end();) {
-        const auto shard = static_cast<Shard>(reader.varint());
-        const int64_t weight = unzigzag(reader.varint());
-        part(worker).add(reader.bytes(reader.varint()), weight, shard);
+      const Outbox inbox = std::exchange(sender.outboxes[worker.index()], {});
+      for (auto cursor = inbox.overflow.seek({}); cursor.valid(); cursor.next()) {
+        const OrderedTable::Entry change = cursor.entry();
+        part(worker).add(change.key, change.weight, change.shard);
       }
+      add_listed(inbox.listed, part(worker));
     }
   });
 }
@@ -43,6 +66,12 @@ size_t ShardedRows::size() const {
   size_t entries = 0;
   for (const Share& share : shares_) entries += share.rows.size();
   return entries;
+}
+
+size_t ShardedRows::bytes() const {
+  size_t bytes = 0;
+  for (const Share& share : shares_) bytes += share.rows.bytes();
+  return bytes;
 }
 
 std::vector<OrderedTable> ShardedRows::snapshot() const {

@@ -18,6 +18,7 @@ class ShardedRows : public StateTable {
 
   OrderedTable& part(const Worker& worker) { return shares_[worker.index()].rows; }
   size_t size() const override;
+  size_t bytes() const override;
   std::vector<OrderedTable> snapshot() const;
   void clear();
 
@@ -28,9 +29,13 @@ class ShardedRows : public StateTable {
   void load(StateId id, CheckpointStore& store) override;
 
  private:
+  struct Outbox {
+    std::string listed;     // The shard, weight, length and key of each change.
+    OrderedTable overflow;  // Takes them when they are many, since it can go to disk.
+  };
   struct alignas(kCacheLine) Share {
     OrderedTable rows;
-    std::vector<std::string> outboxes;  // By owner: shard, weight, length and key of each change.
+    std::vector<Outbox> outboxes;  // By owner.
     size_t in_transit = 0;
   };
 

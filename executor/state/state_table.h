@@ -13,6 +13,9 @@ class StateTable {
   /// The number of entries, of all workers.
   virtual size_t size() const = 0;
 
+  /// Of those entries, in memory or on disk.
+  virtual size_t bytes() const = 0;
+
   virtual void save(StateId id, Checkpoint& checkpoint) = 0;
   virtual void load(StateId id, CheckpointStore& store) = 0;
 };

@@ -55,6 +55,7 @@ class StreamHistory : public StateTable {
   void release_idle_file();
 
   size_t size() const override { return state_.extents.size(); }
+  size_t bytes() const override { return state_.extents.bytes() + state_.ended_keys.bytes(); }
   void save(StateId id, Checkpoint& checkpoint) override;
   void load(StateId id, CheckpointStore& store) override;
 

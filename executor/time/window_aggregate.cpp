@@ -26,7 +26,7 @@ std::vector<codegen::Stage> followed_by(std::vector<codegen::Stage> stages, plan
   return stages;
 }
 
-class WindowAggregate : public Operator {
+class WindowAggregate : public Operator, private Cache {
  public:
   WindowAggregate(FlowContext& context, const plan::Node& node, const Schema& input, std::vector<codegen::Stage> stages,
                   Receiver& next)
@@ -37,9 +37,9 @@ class WindowAggregate : public Operator {
         saved_mark_(context.crew),
         has_frontier_(!node.properties.frontiers.empty() || groups_.plan.windowing.frontier) {
     context.crew.each(0, [&](Worker& worker) {
-      shares_.emplace_back(groups_.layout, context.crew.size()).timelines =
-          groups_.are_sessions() ? make_session_timelines(groups_, worker) : make_slice_timelines(groups_, worker);
+      shares_.emplace_back(groups_.layout, context.crew.size()).timelines = make_timelines(worker);
     });
+    context.caches.push_back(this);
     context.state.insert(context.state.end(), {&groups_.state, &saved_mark_});
   }
 
@@ -52,7 +52,7 @@ class WindowAggregate : public Operator {
   }
 
   void finish(const Step& step) override {
-    if (!std::exchange(restored_, true)) restore();
+    restore();
     size_t partial = 0;
     for (const Share& share : shares_) partial += share.partial.size();
     // Operators further on act on the watermark, so a result that a watermark bounds cannot wait for the last step.
@@ -70,6 +70,32 @@ class WindowAggregate : public Operator {
     std::vector<std::vector<Entry*>> outboxes;  // Partial groups by owner.
     std::unique_ptr<Timelines> timelines;
   };
+
+  std::unique_ptr<Timelines> make_timelines(Worker& worker) {
+    return groups_.are_sessions() ? make_session_timelines(groups_, worker) : make_slice_timelines(groups_, worker);
+  }
+
+  void weigh() override {
+    constexpr size_t kTimelineBytesPerEntry = 96;
+    size_t spare = 0;
+    for (const Share& share : shares_) spare += share.partial.reserved_bytes();
+    groups_.state.weigh(kTimelineBytesPerEntry, spare);
+  }
+
+  void shed(double part) override {
+    restore();
+    context_.crew.each(part > 0 ? groups_.state.hot_size() : 0, [&](Worker& worker) {
+      Share& share = shares_[worker.index()];
+      if (groups_.state.should_restart(worker)) {
+        share.timelines->freeze(1);
+        share.timelines = make_timelines(worker);
+        groups_.state.release_memory(worker);
+      } else if (part > 0) {
+        share.timelines->freeze(part);
+      }
+      if (share.partial.size() == 0 && is_spare_room_wanted()) share.partial.release();
+    });
+  }
 
   /// The mark before which all is complete, when no row to come is earlier than `time`.
   int64_t mark_at(int64_t time) const {
@@ -100,13 +126,41 @@ class WindowAggregate : public Operator {
         inbox.insert(inbox.end(), outbox.begin(), outbox.end());
         outbox.clear();
       }
-      if (!inbox.empty()) shares_[worker.index()].timelines->absorb(inbox, closed_);
+      if (inbox.empty()) return;
+      if (groups_.state.has_frozen(worker)) thaw_keys_of(worker, inbox);
+      shares_[worker.index()].timelines->absorb(inbox, closed_);
     });
     context_.crew.each(partial_groups, [&](const Worker& worker) { shares_[worker.index()].partial.clear(); });
   }
 
+  void thaw_keys_of(const Worker& worker, std::vector<Entry*> partials) {
+    Timelines& timelines = *shares_[worker.index()].timelines;
+    std::erase_if(partials, [&](const Entry* partial) { return timelines.has_key_of(partial); });
+    groups_.state.thaw(worker, partials, [&](Entry* entry) { timelines.adopt(entry, closed_); });
+  }
+
   void close(int64_t mark) {
-    closed_ = std::max(closed_, mark);
+    const int64_t closed_before = std::exchange(closed_, std::max(closed_, mark));
+    close_hot();
+    close_frozen(closed_before);
+  }
+
+  /// The keys that are due come back a batch at a time, and make room for the next if they are not done with.
+  void close_frozen(int64_t closed_before) {
+    while (true) {
+      bool any_due = false;
+      context_.crew.each(0, [&](const Worker& worker) { any_due |= groups_.state.has_frozen_due(worker, closed_); });
+      if (!any_due) return;
+      context_.crew.each(Batch::kTargetRows, [&](const Worker& worker) {
+        Timelines& timelines = *shares_[worker.index()].timelines;
+        groups_.state.thaw_due(worker, closed_, [&](Entry* entry) { timelines.adopt(entry, closed_before); });
+        timelines.close(closed_);
+      });
+      fit_budget();
+    }
+  }
+
+  void close_hot() {
     // A key that is due gives at least one window, which costs as much as several rows.
     constexpr size_t kRowsPerKey = 8;
     size_t due = 0;
@@ -135,8 +189,9 @@ class WindowAggregate : public Operator {
   }
 
   void restore() {
+    if (std::exchange(restored_, true)) return;
     closed_ = read_mark();
-    context_.crew.each(groups_.state.size(), [&](const Worker& worker) {
+    context_.crew.each(groups_.state.hot_size(), [&](const Worker& worker) {
       Timelines& timelines = *shares_[worker.index()].timelines;
       groups_.state.table(worker).for_each([&](Entry* entry) { timelines.adopt(entry, closed_); });
     });

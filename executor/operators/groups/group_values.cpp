@@ -66,19 +66,19 @@ void GroupValues::set_extreme(const Worker& worker, codegen::Entry* group, const
 
 std::optional<Error> GroupValues::collect(Worker& worker, codegen::Entry* group, const codegen::Cell& cell,
                                           const plan::AggregateCall& call) {
+  const Scratch scratch(worker);
   const std::string key = prefix(group);
   std::vector<std::string_view> rows;
   std::vector<int64_t> weights;
   std::string_view head;
   for (OrderedTable::Cursor cursor = rows_.part(worker).seek(key); starts_with(cursor, key); cursor.next()) {
-    const SortedRow row(cursor.entry().key);
+    const SortedRow row(copy_into(*scratch, cursor.entry().key));
     if (cursor.entry().weight < 0 || (call.distinct && row.head == head)) continue;
     head = row.head;
     rows.push_back(row.packed);
     weights.push_back(call.distinct ? 1 : cursor.entry().weight);
   }
 
-  const Scratch scratch(worker);
   Batch batch = Batch::allocate(schema_, rows.size(), *scratch);
   batch.weights = weights.data();
   for (size_t row = 0; row < rows.size(); ++row) read_packed(rows[row], batch, row);
@@ -97,9 +97,10 @@ void GroupValues::accumulate_distinct(const Worker& worker, const codegen::Entry
   };
   const std::string key = prefix(group);
   OrderedTable& rows = rows_.part(worker);
+  std::string head;
   std::string before;
   for (OrderedTable::Cursor cursor = arrivals().part(worker).seek(key); starts_with(cursor, key);) {
-    const std::string_view head = SortedRow(cursor.entry().key).head;
+    head = SortedRow(cursor.entry().key).head;
     if (!staged_) {
       std::string_view last;
       for (; starts_with(cursor, head); cursor.next()) last = packed_at(cursor);
@@ -110,7 +111,8 @@ void GroupValues::accumulate_distinct(const Worker& worker, const codegen::Entry
     for (; starts_with(cursor, head); cursor.next()) {
       rows.add(cursor.entry().key, cursor.entry().weight, cursor.entry().shard);
     }
-    const std::string_view after = packed_at(rows.last_with_prefix(head));
+    const OrderedTable::Cursor last = rows.last_with_prefix(head);
+    const std::string_view after = packed_at(last);
     if (after == before) continue;
     add_packed(before, -1);
     add_packed(after, 1);

@@ -70,7 +70,7 @@ struct Input : Receiver {
   Receiver& next;
 };
 
-/// Gathers the rows of a side that show alone. They must stay where they are until flush().
+/// Gathers the rows of a side that show alone.
 class AloneRows {
  public:
   AloneRows(Worker& worker, const Input& input)
@@ -188,15 +188,22 @@ class Pass {
     const bool needs_pairs = !other.empty() && (gives_pairs(inputs_[kLeft].side.kind) || counts_matches());
     std::string_view sought;
     OrderedTable::Cursor first;
-    for (const Change& change : changes_[input]) {
+    const std::vector<Change>& changes = changes_[input];
+    if (std::ranges::none_of(changes, [&](const Change& change) { return sign_of(change) == sign; })) return;
+    for (size_t i = 0; i < changes.size(); ++i) {
+      own.fetch_ahead(changes, i, &Change::entry);
+      if (needs_pairs) other.fetch_ahead(changes, i, &Change::lower);
+      const Change& change = changes[i];
       if (sign_of(change) != sign) continue;
       const int64_t weight = own.add(change.entry(), change.weight, change.shard);
       if (std::optional<Expiry>& expiry = inputs_[input].expiry) expiry->note(worker_, change, weight);
       if (!needs_pairs) continue;
       if (change.lower() != sought) first = other.seek(sought = change.lower());
+      if (!first.valid() || first.entry().key >= change.upper()) continue;
       for (OrderedTable::Cursor cursor = first; cursor.valid(); cursor.next()) {
-        const OrderedTable::Entry stored = cursor.entry();
+        OrderedTable::Entry stored = cursor.entry();
         if (stored.key >= change.upper()) break;
+        stored.key = copy_into(*stored_keys_, stored.key);
         candidates_.push_back({&change, weight, stored});
         if (candidates_.size() == Batch::kTargetRows) join_candidates(input);
       }
@@ -211,6 +218,7 @@ class Pass {
     if (counts_matches()) count(input, matches);
     if (gives_pairs(inputs_[kLeft].side.kind)) give(pairs, matches, *scratch);
     candidates_.clear();
+    stored_keys_->reset();
   }
 
   Batch decode_candidates(size_t input, Arena& arena) const {
@@ -262,6 +270,7 @@ class Pass {
   std::array<std::vector<Change>, 2> changes_;
   std::array<std::unique_ptr<MatchTracker>, 2> trackers_;
   std::vector<Candidate> candidates_;
+  Scratch stored_keys_{worker_};
 };
 
 class ViewJoin : public BinaryOperator {

@@ -34,6 +34,12 @@ Milestones::Milestones(const plan::Window& plan, const Schema& input, std::strin
   milestones_.push_back({std::string(partition), kTimeMinusInfinity, std::move(base)});
 }
 
+size_t Milestones::bytes() const {
+  constexpr size_t kBytesPerCall = 3 * sizeof(std::string) + 64;
+  return milestones_.size() *
+         (sizeof(Milestone) + milestones_.back().entry.size() + plan_.calls.size() * kBytesPerCall);
+}
+
 void Milestones::prepare_for(Worker& worker, const OrderedTable& table, std::string_view change) {
   while (milestones_.size() > 1 && milestones_.back().entry >= change) milestones_.pop_back();
   for (Tree& tree : trees_) {
@@ -41,13 +47,14 @@ void Milestones::prepare_for(Worker& worker, const OrderedTable& table, std::str
   }
 
   std::array<PartitionCursor::Row, kRowsInStretch + 1> rows;
+  std::array<std::string, kRowsInStretch + 1> entries;
   size_t count = 0;
   for (auto cursor = table.seek(milestones_.back().entry); cursor.valid() && cursor.entry().key < change;
        cursor.next()) {
-    rows[count++] = {cursor.entry().key, cursor.entry().weight, cursor.entry().weight};
-    if (count < rows.size()) continue;
+    rows[count] = {entries[count] = cursor.entry().key, cursor.entry().weight, cursor.entry().weight};
+    if (++count < rows.size()) continue;
     add_stretch(worker, rows);
-    rows.front() = rows.back();
+    rows.front() = {entries.front() = entries.back(), rows.back().before, rows.back().after};
     count = 1;
   }
 }

@@ -30,6 +30,9 @@ class Milestones {
 
   std::span<const Milestone> all() const { return milestones_; }
 
+  /// About how much memory it holds.
+  size_t bytes() const;
+
   /// Removes the milestones that a change to the entry `change` outdates, and adds those that are missing before it.
   void prepare_for(Worker& worker, const OrderedTable& table, std::string_view change);
 

@@ -12,7 +12,7 @@ PartitionCursor::PartitionCursor(const OrderedTable& rows, OrderedTable::Cursor 
     : key_(SortedRow(changes.entry().key).partition),
       shard_(changes.entry().shard),
       rows_(rows.seek(key_)),
-      changes_(changes) {}
+      changes_(std::move(changes)) {}
 
 std::optional<PartitionCursor::Row> PartitionCursor::next() {
   const bool has_row = within(rows_);
@@ -30,6 +30,10 @@ std::optional<PartitionCursor::Row> PartitionCursor::next() {
     changes_.next();
   }
   return row;
+}
+
+void PartitionCursor::read_all(std::vector<Row>& rows, Arena& arena) {
+  while (const auto row = next()) rows.push_back({copy_into(arena, row->entry), row->before, row->after});
 }
 
 OrderedTable::Cursor PartitionCursor::leave() {
@@ -125,10 +129,7 @@ void Partitions::note_gone(const Worker& worker, std::string_view partition) {
 
 void ExtendedRows::add(std::string_view row, std::string_view extension, int64_t weight) {
   if (weight == 0) return;
-  const size_t size = row.size() + extension.size();
-  char* bytes = arena_.allocate(size);
-  std::ranges::copy(extension, std::ranges::copy(row, bytes).out);
-  rows_.add({bytes, size}, weight);
+  rows_.add(row, weight, extension);
   if (rows_.full()) flush();
 }
 
@@ -136,7 +137,6 @@ void ExtendedRows::flush() {
   if (rows_.size() == 0) return;
   const Batch batch = rows_.take();
   if (!next_.satisfied()) next_.push(worker_, batch);
-  arena_.reset();
 }
 
 }  // namespace freshet

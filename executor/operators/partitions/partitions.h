@@ -17,7 +17,7 @@ namespace freshet {
 class PartitionCursor {
  public:
   struct Row {
-    std::string_view entry;  ///< A SortedRow.
+    std::string_view entry;  ///< A SortedRow. One from next() lasts until the next call.
     int64_t before = 0;
     int64_t after = 0;
   };
@@ -28,6 +28,9 @@ class PartitionCursor {
   Shard shard() const { return shard_; }
   std::string_view key() const { return key_; }
   std::optional<Row> next();
+
+  /// Appends copies of the rest.
+  void read_all(std::vector<Row>& rows, Arena& arena);
 
   /// These two come before any next(). `entry` is not after the first change.
   std::string_view first_change() const { return changes_.entry().key; }
@@ -44,7 +47,7 @@ class PartitionCursor {
     return cursor.valid() && cursor.entry().key.starts_with(key_);
   }
 
-  std::string_view key_;
+  std::string key_;
   Shard shard_;
   OrderedTable::Cursor rows_;
   OrderedTable::Cursor changes_;
@@ -105,7 +108,6 @@ class ExtendedRows {
 
  private:
   RowGatherer rows_;
-  Arena arena_;
   Worker& worker_;
   Receiver& next_;
 };

@@ -18,7 +18,9 @@ bool within(const OrderedTable::Cursor& cursor, std::string_view partition) {
   return cursor.valid() && cursor.entry().key.starts_with(partition);
 }
 
-Row unchanged(const OrderedTable::Entry& entry) { return {entry.key, entry.weight, entry.weight}; }
+Row unchanged(const OrderedTable::Entry& entry, Arena& arena) {
+  return {copy_into(arena, entry.key), entry.weight, entry.weight};
+}
 
 }  // namespace
 
@@ -31,6 +33,17 @@ Settling::Settling(FlowContext& context, const plan::Node& node, const plan::Rea
       timers_(context),
       long_(context.crew.size()) {
   context.state.push_back(&bases_);
+  context.caches.push_back(this);
+}
+
+void Settling::weigh() {
+  size_t bytes = 0;
+  for (const LongPartitions& known : long_) bytes += known.bytes();
+  memory_.set(bytes);
+}
+
+void Settling::shed(double part) {
+  for (LongPartitions& known : long_) known.shed(part);
 }
 
 void Settling::take_tail(Worker& worker, const PartitionCursor& partition, Tail& tail) {
@@ -38,12 +51,13 @@ void Settling::take_tail(Worker& worker, const PartitionCursor& partition, Tail&
   timers_.set_no_later(worker, partition.shard(), key, passing_time({partition.first_change()}));
 
   LongPartitions& known = long_[worker.index()];
-  const auto found = known.find(key);
+  Milestones* found = known.find(key);
   std::optional<Milestones> fresh;
-  Milestones& milestones = found != known.end() ? found->second : fresh.emplace(start_milestones(worker, key));
+  Milestones& milestones = found != nullptr ? *found : fresh.emplace(start_milestones(worker, key));
   milestones.prepare_for(worker, partitions_.rows(worker), partition.first_change());
   fill_tail(worker, partition, milestones, tail);
-  if (fresh && fresh->all().size() >= kFewestMilestonesKept) known.emplace(key, std::move(*fresh));
+  if (fresh && fresh->all().size() >= kFewestMilestonesKept) found = &known.add(key, std::move(*fresh));
+  if (found != nullptr) known.set_bytes(key, found->bytes());
 }
 
 Milestones Settling::start_milestones(const Worker& worker, std::string_view partition) {
@@ -79,18 +93,20 @@ void Settling::fill_tail(const Worker& worker, const PartitionCursor& partition,
                                                     .skipped = all[start].prefix.rows - all[zone.last].prefix.rows,
                                                     .fold = milestones.fold_between(zone.call, zone.last, start)});
     OrderedTable::Cursor cursor = partitions_.rows(worker).seek(all[zone.first].entry);
-    for (; cursor.entry().key < all[zone.last].entry; cursor.next()) far.rows.push_back(unchanged(cursor.entry()));
+    for (; cursor.entry().key < all[zone.last].entry; cursor.next()) {
+      far.rows.push_back(unchanged(cursor.entry(), tail.entries));
+    }
   }
   if (start != first_start) read_from(worker, partition, all[start], tail);
 }
 
 /// False if the affected rows may read earlier ones, not counting where sliding frames start.
 bool Settling::read_from(const Worker& worker, PartitionCursor partition, const Milestone& start, Tail& tail) {
-  const Row change{partition.first_change()};
+  const Row change{copy_into(tail.entries, partition.first_change())};
   partition.skip_to(partitions_.rows(worker), start.entry);
   tail.prefix = start.prefix;
   tail.rows.clear();
-  while (const auto row = partition.next()) tail.rows.push_back(*row);
+  partition.read_all(tail.rows, tail.entries);
   const auto place = std::ranges::lower_bound(tail.rows, change.entry, {}, &Row::entry) - tail.rows.begin();
   const auto [affected, read] = involved(tail.rows, static_cast<size_t>(place), time_of(change), reach_.near);
   tail.first_affected = affected;
@@ -144,18 +160,18 @@ void Settling::drop_settled(const Step& step) {
 /// A pass waits until about half of the rows can go, so that each row pays for a constant share of one.
 void Settling::drop(Worker& worker, Shard shard, std::string_view partition, int64_t horizon) {
   LongPartitions& known = long_[worker.index()];
-  const auto found = known.find(partition);
-  if (found != known.end() && horizon != kTimeInfinity) {
-    const std::span<const Milestone> all = found->second.all();
+  if (const Milestones* found = known.find(partition); found != nullptr && horizon != kTimeInfinity) {
+    const std::span<const Milestone> all = found->all();
     const bool few_rows = (all.back().prefix.rows - all.front().prefix.rows) / 2 < reach_.back.rows;
     const bool few_groups = (all.back().prefix.groups - all.front().prefix.groups) / 2 < reach_.back.groups;
     if (few_rows || few_groups) return;
   }
 
+  const Scratch scratch(worker);
   OrderedTable& table = partitions_.rows(worker);
   std::vector<Row> rows;
   for (OrderedTable::Cursor cursor = table.seek(partition); within(cursor, partition); cursor.next()) {
-    rows.push_back(unchanged(cursor.entry()));
+    rows.push_back(unchanged(cursor.entry(), *scratch));
   }
   const auto count_while = [&](const auto& holds) {
     return static_cast<size_t>(std::ranges::partition_point(rows, holds) - rows.begin());
@@ -166,7 +182,7 @@ void Settling::drop(Worker& worker, Shard shard, std::string_view partition, int
   if (passed < rows.size()) timers_.set(worker, shard, partition, passing_time(rows[(passed + rows.size()) / 2]));
   if (dropped == 0) return;
 
-  if (found != known.end()) known.erase(found);
+  known.erase(partition);
   if (reach_.carries) {
     const Milestones start = start_milestones(worker, partition);
     std::string base(partition);
@@ -174,17 +190,12 @@ void Settling::drop(Worker& worker, Shard shard, std::string_view partition, int
     bases_.erase_prefix(worker, partition);
     if (horizon != kTimeInfinity) bases_.add(worker, shard, base, 1);
   }
-  std::string entry;
-  for (size_t i = 0; i < dropped; ++i) {
-    entry = table.seek(partition).entry().key;
-    table.add(entry, -rows[i].after, shard);
-  }
+  for (const Row& row : std::span(rows).first(dropped)) table.add(row.entry, -row.after, shard);
   if (dropped == rows.size() && !reach_.carries) partitions_.note_gone(worker, partition);
 }
 
 void Settling::forget(const Worker& worker, std::string_view partition) {
-  LongPartitions& known = long_[worker.index()];
-  if (const auto found = known.find(partition); found != known.end()) known.erase(found);
+  long_[worker.index()].erase(partition);
   bases_.erase_prefix(worker, partition);
   timers_.cancel(worker, partition);
 }

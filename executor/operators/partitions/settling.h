@@ -1,12 +1,12 @@
 #pragma once
 
-#include <map>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "executor/operators/partitions/milestones.h"
+#include "executor/state/cache_map.h"
 #include "executor/state/key_timers.h"
 #include "plan/reach.h"
 
@@ -27,11 +27,12 @@ struct Tail {
   std::vector<PartitionCursor::Row> rows;
   size_t first_affected = 0;  ///< The rows before this one are only there to be read.
   std::vector<FarStart> far_starts;
+  Arena entries;  ///< Of all those rows.
 };
 
 /// For a Window node that settles and has a Reach. Finds the tails of partitions without reading them from the start,
 /// and drops the rows that no result can need again. A partition's base is the Prefix of the rows that were dropped.
-class Settling {
+class Settling : private Cache {
  public:
   Settling(FlowContext& context, const plan::Node& node, const plan::Reach& reach, Partitions& partitions);
 
@@ -45,7 +46,7 @@ class Settling {
 
  private:
   using Rows = Milestones::Rows;
-  using LongPartitions = std::map<std::string, Milestones, std::less<>>;
+  using LongPartitions = CacheMap<Milestones>;
 
   /// The milestones between which the frames of a sliding call start.
   struct Zone {
@@ -53,6 +54,9 @@ class Settling {
     size_t first;
     size_t last;
   };
+
+  void weigh() override;
+  void shed(double part) override;
 
   int64_t time_of(const PartitionCursor::Row& row) const;
   int64_t passing_time(const PartitionCursor::Row& row) const;
@@ -76,6 +80,7 @@ class Settling {
   ShardedRows bases_;                 // The key of a partition, and then its base.
   KeyTimers timers_;                  // When to look for rows to drop.
   std::vector<LongPartitions> long_;  // By worker. The milestones of a short partition are made anew each time.
+  MemoryCharge memory_{MemoryUse::Caches};
 };
 
 }  // namespace freshet

@@ -21,6 +21,7 @@ class LinesByKey {
     std::optional<int64_t> due;
     size_t place = 0;  ///< Among those that are due together.
     uint64_t hash = 0;
+    Heat heat = 0;  ///< 0 while it is vacant.
   };
 
   explicit LinesByKey(const WindowGroups& groups) : groups_(groups), buckets_(kFewestBuckets) {}
@@ -29,19 +30,43 @@ class LinesByKey {
   void prefetch_bucket(const Entry* entry) const { __builtin_prefetch(&buckets_[groups_.key_hash(entry) & mask()]); }
   void prefetch_line(const Entry* entry) const { prefetch(buckets_[groups_.key_hash(entry) & mask()].line); }
 
+  /// Whether there is a line for the entry, which this warms.
+  bool use(const Entry* entry) {
+    Timed* line = bucket_for(entry, groups_.key_hash(entry)).line;
+    if (line != nullptr) line->heat = warmed(line->heat, arrivals_);
+    return line != nullptr;
+  }
+
   Timed& find_or_add(const Entry* entry) {
     if (2 * (lines_.size() - vacant_.size()) >= buckets_.size()) grow();
     const uint64_t hash = groups_.key_hash(entry);
-    size_t at = hash & mask();
-    for (; buckets_[at].line != nullptr; at = (at + 1) & mask()) {
-      if (buckets_[at].hash == hash && groups_.same_keys(buckets_[at].line->any(), entry)) return *buckets_[at].line;
-    }
+    Bucket& bucket = bucket_for(entry, hash);
+    if (bucket.line != nullptr) return *bucket.line;
     if (vacant_.empty()) vacant_.push_back(&lines_.emplace_back());
     Timed* line = vacant_.back();
     vacant_.pop_back();
     line->hash = hash;
-    buckets_[at] = {hash, line};
+    line->heat = warmed(0, arrivals_);
+    bucket = {hash, line};
     return *line;
+  }
+
+  /// Erases that part of the lines, after giving each to `visit`.
+  void take_coldest(double part, const auto& visit) {
+    Coldest coldest;
+    for (const Timed& line : lines_) {
+      if (line.heat != 0) coldest.count(line.heat);
+    }
+    coldest.choose(part);
+    for (Timed& line : lines_) {
+      if (!coldest.takes(line.heat)) {
+        line.heat = coldest.cooled(line.heat);
+        continue;
+      }
+      visit(line);
+      cancel(line);
+      erase(line);
+    }
   }
 
   void set_due(Timed& line, int64_t mark) {
@@ -106,6 +131,15 @@ class LinesByKey {
 
   size_t mask() const { return buckets_.size() - 1; }
 
+  /// The one that has the line of the entry, or else the empty one where that belongs.
+  Bucket& bucket_for(const Entry* entry, uint64_t hash) {
+    for (size_t at = hash & mask();; at = (at + 1) & mask()) {
+      Bucket& bucket = buckets_[at];
+      if (bucket.line == nullptr || (bucket.hash == hash && groups_.same_keys(bucket.line->any(), entry)))
+        return bucket;
+    }
+  }
+
   void grow() {
     for (const Bucket& bucket : std::exchange(buckets_, std::vector<Bucket>(2 * buckets_.size()))) {
       if (bucket.line == nullptr) continue;
@@ -130,6 +164,7 @@ class LinesByKey {
   std::deque<Timed> lines_;
   std::vector<Timed*> vacant_;
   std::map<int64_t, std::vector<Timed*>> timers_;
+  uint32_t arrivals_ = 0;
 };
 
 }  // namespace freshet

@@ -6,7 +6,6 @@
 #include "executor/time/grid/session_rows.h"
 
 #include <algorithm>
-#include <deque>
 
 #include "executor/state/sharded_rows.h"
 #include "executor/time/grid/window_time.h"
@@ -48,10 +47,10 @@ class Output {
       : context_(context), worker_(worker), gatherer_(schema), next_(next) {}
 
   void add(std::string_view packed, Session session, int64_t weight) {
-    std::string& row = rows_.emplace_back(packed);
-    append_packed(row, Layout::Int64, &session.start);
-    append_packed(row, Layout::Int64, &session.end);
-    gatherer_.add(row, weight);
+    bounds_.clear();
+    append_packed(bounds_, Layout::Int64, &session.start);
+    append_packed(bounds_, Layout::Int64, &session.end);
+    gatherer_.add(packed, weight, bounds_);
     if (gatherer_.full()) flush();
   }
 
@@ -60,13 +59,12 @@ class Output {
     if (gatherer_.size() == 0) return;
     const Batch batch = gatherer_.take();
     if (!next_.satisfied()) next_.push(worker_, batch);
-    rows_.clear();
   }
 
  private:
   const FlowContext& context_;
   Worker& worker_;
-  std::deque<std::string> rows_;
+  std::string bounds_;
   RowGatherer gatherer_;
   Receiver& next_;
 };
@@ -124,20 +122,21 @@ class SessionRows : public Operator {
     const OrderedTable changes = std::exchange(changes_.part(worker), {});
     Output output(context_, worker, schema_, next_);
     for (OrderedTable::Cursor cursor = changes.seek({}); cursor.valid();) {
-      apply(worker, take_cluster(worker, cursor), output);
+      const Scratch scratch(worker);
+      apply(worker, take_cluster(worker, cursor, *scratch), output);
     }
     output.flush();
   }
 
-  Cluster take_cluster(const Worker& worker, OrderedTable::Cursor& cursor) {
-    Cluster cluster{partition_of(cursor.entry().key), cursor.entry().shard};
+  Cluster take_cluster(const Worker& worker, OrderedTable::Cursor& cursor, Arena& arena) {
+    Cluster cluster{copy_into(arena, partition_of(cursor.entry().key)), cursor.entry().shard};
     const std::string_view partition = cluster.partition;
     cluster.reach.start = cluster.reach.end = cluster.time_of(cursor.entry());
     OrderedTable::Cursor old = sessions_.part(worker).seek(key_at(partition, cluster.reach.start));
     for (; cursor.valid() && cursor.entry().key.starts_with(partition); cursor.next()) {
       const int64_t time = cluster.time_of(cursor.entry());
       if (time > cluster.reach.end) break;
-      cluster.changes.push_back(cursor.entry());
+      cluster.changes.emplace_back(cursor.entry()).key = copy_into(arena, cursor.entry().key);
       cluster.reach.end = std::max(cluster.reach.end, time + gap_);
       for (; old.valid() && old.entry().key.starts_with(partition); old.next()) {
         const std::string_view times = old.entry().key.substr(partition.size());

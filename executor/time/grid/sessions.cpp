@@ -36,6 +36,14 @@ class SessionTimelines : public Timelines {
     attach(lines_.find_or_add(entry), start_of(entry), {end_of(entry), entry});
   }
 
+  bool has_key_of(const Entry* entry) override { return lines_.use(entry); }
+
+  void freeze(double part) override {
+    lines_.take_coldest(part, [&](const Timed& line) {
+      for (const auto& [start, session] : line.sessions) groups_.state.freeze(worker_, session.entry, line.due);
+    });
+  }
+
   void absorb(std::span<Entry* const> partials, int64_t /*closed*/) override {
     for (Entry* partial : partials) add(partial);
     merger_.flush();

@@ -84,6 +84,17 @@ class SliceTimelines : public Timelines {
 
   void adopt(Entry* entry, int64_t closed) override { attach(lines_.find_or_add(entry), entry, closed); }
 
+  bool has_key_of(const Entry* entry) override { return lines_.use(entry); }
+
+  void freeze(double part) override {
+    sort_lines();
+    lines_.take_coldest(part, [&](Timed& line) {
+      for (const Slice& slice : line.slices.all()) groups_.state.freeze(worker_, slice.entry, line.due);
+      if (line.slider) line.slider->release(merger_);
+    });
+    merger_.flush();
+  }
+
   void absorb(std::span<Entry* const> partials, int64_t closed) override {
     // Where no window is given before it closes, each run is finished while its entries are in the cache.
     const size_t run = final_only_ ? Batch::kTargetRows / 4 : partials.size();

@@ -15,8 +15,14 @@ class Timelines {
 
   virtual ~Timelines() = default;
 
-  /// Takes an entry that a checkpoint restored. What lies before the mark `closed` has been closed.
+  /// Takes an entry that a checkpoint restored, or that was thawed. What lies before the mark `closed` has been closed.
   virtual void adopt(Entry* entry, int64_t closed) = 0;
+
+  /// Whether it has entries with the node's keys of this one. That counts as a use of them.
+  virtual bool has_key_of(const Entry* entry) = 0;
+
+  /// Freezes all entries of that part of its keys, the coldest first.
+  virtual void freeze(double part) = 0;
 
   /// Merges partial groups in, and unless only final rows are wanted rewrites each window that they touch once.
   virtual void absorb(std::span<Entry* const> partials, int64_t closed) = 0;

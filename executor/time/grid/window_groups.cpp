@@ -50,7 +50,7 @@ WindowGroups::WindowGroups(FlowContext& flow, const plan::Node& node, Receiver& 
       locate(flow.kernel({.kind = Shape::Kind::Locate, .grouping = grouping})),
       merge(flow.kernel({.kind = Shape::Kind::Merge, .grouping = grouping})),
       finish(flow.kernel({.kind = Shape::Kind::Finish, .grouping = grouping})),
-      state(flow.crew, layout, std::nullopt) {
+      state(flow.crew, layout, plan.key_count, std::nullopt) {
   finished.insert(finished.begin() + plan.key_count, grouping.keys.back());
 }
 

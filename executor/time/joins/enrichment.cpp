@@ -7,12 +7,12 @@ namespace freshet::join {
 
 void Enrichment::add_left(std::string_view row, int64_t weight) {
   if (left_rows_.size() == Batch::kTargetRows) flush();
-  left_rows_.push_back({row, weight});
+  left_rows_.push_back({copy_into(left_bytes_, row), weight});
 }
 
 void Enrichment::add_candidate(std::string_view row, int64_t copies) {
   if (__builtin_mul_overflow(left_rows_.back().weight, copies, &copies)) throw too_many_copies();
-  candidates_.push_back({left_rows_.size() - 1, row, copies});
+  candidates_.push_back({left_rows_.size() - 1, copy_into(candidate_bytes_, row), copies});
   if (candidates_.size() == Batch::kTargetRows) give_matches();
 }
 
@@ -21,12 +21,13 @@ void Enrichment::flush() {
   if (left_.shows_alone(false)) {
     RowGatherer unmatched(left_.schema);
     for (const LeftRow& left : left_rows_) {
-      if (!left.matched) unmatched.add(left.row, left.weight);
+      if (!left.matched) unmatched.borrow(left.row, left.weight);
     }
     const Scratch scratch(worker_);
     if (unmatched.size() > 0) next_.push(worker_, left_.alone(unmatched.take(), false, *scratch));
   }
   left_rows_.clear();
+  left_bytes_.reset();
 }
 
 void Enrichment::give_matches() {
@@ -44,8 +45,8 @@ void Enrichment::give_matches() {
   const std::span<const uint32_t> matches = residual_.select(worker_, pairs, *scratch);
   for (const uint32_t place : matches) left_rows_[candidates_[place].left].matched = true;
   candidates_.clear();
-  if (matches.empty()) return;
-  next_.push(worker_, matches.size() == pairs.size ? pairs : pairs.pick_rows(matches, *scratch));
+  if (!matches.empty()) next_.push(worker_, matches.size() == pairs.size ? pairs : pairs.pick_rows(matches, *scratch));
+  candidate_bytes_.reset();
 }
 
 }  // namespace freshet::join

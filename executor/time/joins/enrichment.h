@@ -9,7 +9,7 @@
 namespace freshet::join {
 
 /// Makes the result for left rows and their candidates, in batches: the pairs that match, and in an outer join each row
-/// that has none, padded. All rows are packed, and must stay where they are until flush().
+/// that has none, padded. All rows are packed, and are copied.
 class Enrichment {
  public:
   Enrichment(Worker& worker, const Side& left, const Residual& residual, Receiver& next)
@@ -40,6 +40,8 @@ class Enrichment {
   const Side& left_;
   const Residual& residual_;
   Receiver& next_;
+  Arena left_bytes_;
+  Arena candidate_bytes_;
   std::vector<LeftRow> left_rows_;
   std::vector<Candidate> candidates_;
 };

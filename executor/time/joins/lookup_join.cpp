@@ -26,7 +26,9 @@ class LookupJoin : public EnrichingJoin {
     Enrichment result = enrichment(worker);
     std::string_view key;
     OrderedTable::Cursor first;
-    for (const Change& change : left) {
+    for (size_t i = 0; i < left.size(); ++i) {
+      rows.fetch_ahead(left, i, &Change::key);
+      const Change& change = left[i];
       result.add_left(row_of(side(kLeft), change.entry(), change.key_size), change.weight);
       if (change.key() != key) first = rows.seek(key = change.key());
       for (OrderedTable::Cursor cursor = first; cursor.valid() && cursor.entry().key.starts_with(key); cursor.next()) {

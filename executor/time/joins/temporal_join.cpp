@@ -72,10 +72,15 @@ class TemporalJoin : public EnrichingJoin {
     return versions_.part(worker).seek(sought);
   }
 
-  /// The entry of the version that holds for a left row, if any does.
-  std::optional<std::string_view> version_for(const Worker& worker, std::string_view key, std::string_view row) {
-    const OrderedTable::Cursor best = seek_version(worker, key, *time_in(side(kLeft), row, plan_.left_time));
-    return best.valid() && best.entry().key.starts_with(key) ? std::optional(best.entry().key) : std::nullopt;
+  /// At the version that holds for a left row; not valid if none does.
+  OrderedTable::Cursor version_for(const Worker& worker, std::string_view key, std::string_view row) {
+    OrderedTable::Cursor best = seek_version(worker, key, *time_in(side(kLeft), row, plan_.left_time));
+    if (best.valid() && best.entry().key.starts_with(key)) return best;
+    return {};
+  }
+
+  static std::optional<std::string_view> entry_at(const OrderedTable::Cursor& version) {
+    return version.valid() ? std::optional(version.entry().key) : std::nullopt;
   }
 
   bool is_end(std::string_view version_row) const { return is_true_in(side(kRight), version_row, plan_.right_ended); }
@@ -90,10 +95,13 @@ class TemporalJoin : public EnrichingJoin {
 
   void change_rows(Worker& worker, std::span<const Change> changes, bool leaving) {
     Enrichment result = enrichment(worker);
-    for (const Change& change : changes) {
+    for (size_t i = 0; i < changes.size(); ++i) {
+      const Change& change = changes[i];
       if ((change.weight < 0) != leaving) continue;
+      versions_.part(worker).fetch_ahead(changes, i, &Change::key);
+      open_.part(worker).fetch_ahead(changes, i, &Change::entry);
       const std::string_view row = row_of(side(kLeft), change.entry(), change.key_size);
-      show(result, row, change.weight, version_for(worker, change.key(), row), change.key_size);
+      show(result, row, change.weight, entry_at(version_for(worker, change.key(), row)), change.key_size);
       const int64_t weight = open_.part(worker).add(change.entry(), change.weight, change.shard);
       if (open_expiry_) open_expiry_->note(worker, change, weight);
     }
@@ -112,7 +120,8 @@ class TemporalJoin : public EnrichingJoin {
         const OrderedTable::Entry open = cursor.entry();
         if (open.key >= end) break;
         const std::string_view row = row_of(side(kLeft), open.key, key.size());
-        const std::optional<std::string_view> shown = version_for(worker, key, row);
+        const OrderedTable::Cursor holding = version_for(worker, key, row);
+        const std::optional<std::string_view> shown = entry_at(holding);
         if (shown && *shown <= version.entry()) break;
         show(result, row, -open.weight, shown, key.size());
         show(result, row, open.weight, version.entry(), key.size());

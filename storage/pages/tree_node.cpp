@@ -1,12 +1,21 @@
-#include "storage/tree_node.h"
+#include "storage/pages/tree_node.h"
 
 #include <algorithm>
 #include <new>
 
 #include "storage/bytes.h"
+#include "storage/memory_budget.h"
+#include "storage/pages/page.h"
 
 namespace freshet {
 namespace {
+
+constexpr size_t kHeadBytes = sizeof(TreeNode) - TreeNode::kCapacity;
+
+MemoryUse use_of(const TreeNode& node) { return node.is_leaf() ? MemoryUse::Leaves : MemoryUse::Branches; }
+
+/// The allocator rounds sizes up by about a sixteenth.
+size_t memory_of(const TreeNode::LongKey& key) { return sizeof key + key.size + key.size / 16; }
 
 TreeNode::LongKey* share_long_key(const TreeNode::Item& item) {
   if (item.long_key != nullptr) {
@@ -15,6 +24,7 @@ TreeNode::LongKey* share_long_key(const TreeNode::Item& item) {
   }
   auto* key = new (operator new(sizeof(TreeNode::LongKey) + item.key.size())) TreeNode::LongKey{1, item.key.size()};
   item.key.copy(reinterpret_cast<char*>(key + 1), item.key.size());
+  charge_memory(MemoryUse::Leaves, static_cast<int64_t>(memory_of(*key)));
   return key;
 }
 
@@ -27,8 +37,19 @@ size_t TreeNode::cost(const Item& item) {
   return sizeof(Slot) + key_bytes(item.key.size()) + payload;
 }
 
-TreeNodePtr TreeNode::create(int height, std::span<const Item> items) {
-  TreeNodePtr node(new TreeNode(height));
+TreeNode::TreeNode(int height) : height_(static_cast<uint8_t>(height)) {
+  charge_memory(use_of(*this), sizeof(TreeNode));
+}
+
+TreeNode::~TreeNode() {
+  if (!is_leaf() || had_long_key_) {
+    for (size_t i = 0; i < count_; ++i) release_item(i);
+  }
+  charge_memory(use_of(*this), -int64_t{sizeof(TreeNode)});
+}
+
+std::unique_ptr<TreeNode> TreeNode::create(int height, std::span<const Item> items) {
+  std::unique_ptr<TreeNode> node(new TreeNode(height));
   if (items.size() > node->first_searched()) {
     const std::string_view first = items[node->first_searched()].key.substr(0, kMaxPrefix);
     node->set_prefix(first.substr(0, common_prefix_size(first, items.back().key)));
@@ -37,8 +58,8 @@ TreeNodePtr TreeNode::create(int height, std::span<const Item> items) {
   return node;
 }
 
-TreeNodePtr TreeNode::clone() const {
-  TreeNodePtr copy(new TreeNode(height_));
+std::unique_ptr<TreeNode> TreeNode::clone() const {
+  std::unique_ptr<TreeNode> copy(new TreeNode(height_));
   copy->count_ = count_;
   copy->records_ = records_;
   copy->run_end_ = run_end_;
@@ -56,6 +77,67 @@ TreeNodePtr TreeNode::clone() const {
     if (!is_leaf()) child(i)->retain();
   }
   return copy;
+}
+
+// The stored form is the head, the slots, the records and then the long keys. In place of its pointer, a long key has
+// its size and a child its address.
+void TreeNode::encode(std::string& out) const {
+  out.append(reinterpret_cast<const char*>(this), kHeadBytes + count_ * sizeof(Slot));
+  const size_t records = out.size();
+  out.append(bytes() + records_, kCapacity - records_);
+  if (is_leaf() && !had_long_key_) return;
+  const auto stored = [&](size_t offset) { return out.data() + records + (offset - records_); };
+  for (size_t i = 0; i < count_; ++i) {
+    if (!is_leaf()) store_bytes(stored(payload(i)), child(i)->address().bits);
+    if (long_key(i) == nullptr) continue;
+    std::memset(stored(slots_[i].offset), 0, kLongKeyBytes);
+    store_bytes(stored(slots_[i].offset), uint64_t{key(i).size()});
+    out += key(i);
+  }
+}
+
+std::unique_ptr<TreeNode> TreeNode::decode_leaf(std::string_view stored) { return decode(stored, 0, nullptr); }
+
+std::unique_ptr<TreeNode> TreeNode::decode_inner(std::string_view stored, int height,
+                                                 const std::function<PagePtr(uint64_t)>& open_child) {
+  return decode(stored, height, &open_child);
+}
+
+/// The store has checked the bytes against their checksum.
+std::unique_ptr<TreeNode> TreeNode::decode(std::string_view stored, int height,
+                                           const std::function<PagePtr(uint64_t)>* open_child) {
+  const char* head = take(stored, kHeadBytes).data();
+  const auto count = load_bytes<uint16_t>(head + offsetof(TreeNode, count_));
+  const auto records = load_bytes<uint16_t>(head + offsetof(TreeNode, records_));
+  const auto stored_height = load_bytes<uint8_t>(head + offsetof(TreeNode, height_));
+  if (stored_height != height || records > kCapacity || count * sizeof(Slot) > records) Reader::corrupt();
+  const std::string_view body = take(stored, count * sizeof(Slot) + (kCapacity - records));
+
+  std::unique_ptr<TreeNode> node(new TreeNode(height));
+  std::memcpy(static_cast<void*>(node.get()), head, kHeadBytes + count * sizeof(Slot));
+  body.substr(count * sizeof(Slot)).copy(node->bytes() + records, kCapacity - records);
+  if (height == 0 && !node->had_long_key_) return node;
+  // It counts only the items that it owns, in case one of them throws.
+  for (node->count_ = 0; node->count_ < count; ++node->count_) {
+    const Slot& slot = node->slots_[node->count_];
+    const size_t payload = node->payload(node->count_);
+    const PagePtr child = height > 0 ? (*open_child)(node->load<uint64_t>(payload)) : PagePtr();
+    if (slot.key_size > kMaxInlineKey) {
+      node->store(slot.offset, share_long_key({.key = take(stored, node->load<uint64_t>(slot.offset))}));
+    }
+    if (!child) continue;
+    child->retain();
+    node->store(payload, child.get());
+  }
+  return node;
+}
+
+size_t TreeNode::memory_bytes() const {
+  size_t bytes = sizeof(TreeNode);
+  for (size_t i = 0; had_long_key_ && i < count_; ++i) {
+    if (const LongKey* key = long_key(i)) bytes += memory_of(*key);
+  }
+  return bytes;
 }
 
 TreeNode::Item TreeNode::item(size_t index) const {
@@ -142,9 +224,10 @@ void TreeNode::erase(size_t index) {
   end_run();
 }
 
-void TreeNode::set_child(size_t index, TreeNodePtr node) {
-  const TreeNodePtr old(child(index));
-  store(payload(index), node.detach());
+void TreeNode::set_child(size_t index, const PagePtr& page) {
+  page->retain();
+  child(index)->release();
+  store(payload(index), page.get());
 }
 
 bool TreeNode::try_set_weight(size_t index, int64_t new_weight) {
@@ -165,15 +248,11 @@ void TreeNode::set_prefix(std::string_view prefix) {
 
 void TreeNode::release_item(size_t index) {
   LongKey* key = long_key(index);
-  if (key != nullptr && key->references.fetch_sub(1, std::memory_order_acq_rel) == 1) operator delete(key);
-  if (!is_leaf()) child(index)->release();
-}
-
-void TreeNode::destroy() {
-  if (!is_leaf() || had_long_key_) {
-    for (size_t i = 0; i < count_; ++i) release_item(i);
+  if (key != nullptr && key->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+    charge_memory(MemoryUse::Leaves, -static_cast<int64_t>(memory_of(*key)));
+    operator delete(key);
   }
-  delete this;
+  if (!is_leaf()) child(index)->release();
 }
 
 }  // namespace freshet

@@ -3,21 +3,25 @@
 #include <atomic>
 #include <cstdint>
 #include <cstring>
+#include <functional>
+#include <memory>
 #include <span>
+#include <string>
 #include <string_view>
-#include <utility>
 
 #include "common/ordering.h"
 
 namespace freshet {
 
-class TreeNodePtr;
+class Page;
+class PagePtr;
 
-/// A node of an OrderedTable: a slotted page. One that has several references is never changed.
+/// A node of an OrderedTable: a slotted page.
 ///
 /// Slots grow from the front in key order, and records from the back with no gaps. A record is a key, then
 ///   in a leaf:        the shard, and the weight in 1 byte, or else kWideWeight and the weight in 8;
-///   in an inner node: a pointer to the child, which has no key less than this one. The first key is never looked at.
+///   in an inner node: a pointer to the child's page, which has no key less than this one. The first key is never
+///   looked at.
 /// A long key lies outside, in counted memory, and the record points to it.
 ///
 /// A search seldom reads a record: the node keeps the prefix that its keys share, and each slot the next 4 bytes.
@@ -33,7 +37,7 @@ class TreeNode {
     std::string_view key;
     int64_t weight = 0;
     Shard shard = 0;
-    TreeNode* child = nullptr;
+    Page* child = nullptr;
     LongKey* long_key = nullptr;  ///< Memory that holds `key` already and can be shared, if there is any.
   };
 
@@ -42,22 +46,29 @@ class TreeNode {
     bool found;
   };
 
-  /// Bytes for slots and records. A checkpoint stores whole leaves, so neither this nor cost() may change for the
-  /// worse.
+  /// Bytes for slots and records. Nodes are stored as they lie in memory, so their layout is data format.
   static constexpr size_t kCapacity = 1984;
 
   /// The part of the capacity that an item takes: never more than a seventh.
   static size_t cost(const Item& item);
 
   /// Leaves have height 0. The items are in order, and fit.
-  static TreeNodePtr create(int height, std::span<const Item> items);
-  TreeNodePtr clone() const;
+  static std::unique_ptr<TreeNode> create(int height, std::span<const Item> items);
+  std::unique_ptr<TreeNode> clone() const;
+  TreeNode(const TreeNode&) = delete;
+  TreeNode& operator=(const TreeNode&) = delete;
+  ~TreeNode();
 
-  void retain() { references_.fetch_add(1, std::memory_order_relaxed); }
-  void release() {
-    if (references_.fetch_sub(1, std::memory_order_acq_rel) == 1) destroy();
-  }
-  bool is_shared() const { return references_.load(std::memory_order_acquire) != 1; }
+  /// Appends the stored form. All children have addresses.
+  void encode(std::string& out) const;
+
+  /// These two throw XX001.
+  static std::unique_ptr<TreeNode> decode_leaf(std::string_view stored);
+  static std::unique_ptr<TreeNode> decode_inner(std::string_view stored, int height,
+                                                const std::function<PagePtr(uint64_t address)>& open_child);
+
+  /// With its long keys.
+  size_t memory_bytes() const;
 
   int height() const { return height_; }
   bool is_leaf() const { return height_ == 0; }
@@ -80,7 +91,7 @@ class TreeNode {
     const auto narrow = load<int8_t>(payload(index) + 1);
     return narrow != kWideWeight ? narrow : load<int64_t>(payload(index) + 2);
   }
-  TreeNode* child(size_t index) const { return load<TreeNode*>(payload(index)); }
+  Page* child(size_t index) const { return load<Page*>(payload(index)); }
   Item item(size_t index) const;
 
   /// Starts loading the whole node, so that the cache misses of a search overlap.
@@ -101,7 +112,7 @@ class TreeNode {
   /// The item must fit. An inner node takes none before its first.
   void insert(size_t index, const Item& item);
   void erase(size_t index);
-  void set_child(size_t index, TreeNodePtr node);
+  void set_child(size_t index, const PagePtr& page);
 
   /// Returns false, and changes nothing, if the weight needs a record of another size.
   bool try_set_weight(size_t index, int64_t weight);
@@ -114,7 +125,7 @@ class TreeNode {
   };
 
   static constexpr size_t kMaxInlineKey = 256;
-  static constexpr size_t kMaxPrefix = 50;
+  static constexpr size_t kMaxPrefix = 54;
   static constexpr int8_t kWideWeight = INT8_MIN;
   /// More than the pointer needs, which bounds the long keys that a checkpoint rewrites for one change.
   static constexpr size_t kLongKeyBytes = 64;
@@ -133,7 +144,7 @@ class TreeNode {
   static bool is_narrow(int64_t weight) { return weight > kWideWeight && weight <= INT8_MAX; }
   static size_t key_bytes(size_t key_size) { return key_size <= kMaxInlineKey ? key_size : kLongKeyBytes; }
 
-  explicit TreeNode(int height) : height_(static_cast<uint8_t>(height)) {}
+  explicit TreeNode(int height);
 
   char* bytes() { return reinterpret_cast<char*>(slots_); }
   const char* bytes() const { return reinterpret_cast<const char*>(slots_); }
@@ -147,50 +158,17 @@ class TreeNode {
   void write_weight(size_t offset, int64_t weight);
   void set_prefix(std::string_view prefix);
   void release_item(size_t index);
-  void destroy();
+  static std::unique_ptr<TreeNode> decode(std::string_view stored, int height,
+                                          const std::function<PagePtr(uint64_t address)>* open_child);
 
-  std::atomic<uint32_t> references_ = 1;
   uint16_t count_ = 0;
   uint16_t records_ = kCapacity;  ///< The offset of the lowest record.
   uint16_t run_end_ = 0;
   uint8_t height_;
   bool had_long_key_ = false;
   uint16_t prefix_size_ = 0;
-  char prefix_[kMaxPrefix];
+  char prefix_[kMaxPrefix]{};
   Slot slots_[kCapacity / sizeof(Slot)];
-};
-
-/// A counted reference to a node, or null.
-class TreeNodePtr {
- public:
-  TreeNodePtr() = default;
-  TreeNodePtr(const TreeNodePtr& other) : TreeNodePtr(share(other.node_)) {}
-  TreeNodePtr(TreeNodePtr&& other) noexcept : node_(other.detach()) {}
-  TreeNodePtr& operator=(TreeNodePtr other) noexcept {
-    std::swap(node_, other.node_);
-    return *this;
-  }
-  ~TreeNodePtr() {
-    if (node_ != nullptr) node_->release();
-  }
-
-  static TreeNodePtr share(TreeNode* node) {
-    if (node != nullptr) node->retain();
-    return TreeNodePtr(node);
-  }
-
-  TreeNode* get() const { return node_; }
-  TreeNode* operator->() const { return node_; }
-  TreeNode& operator*() const { return *node_; }
-  explicit operator bool() const { return node_ != nullptr; }
-
- private:
-  friend class TreeNode;
-
-  explicit TreeNodePtr(TreeNode* node) : node_(node) {}
-  TreeNode* detach() { return std::exchange(node_, nullptr); }
-
-  TreeNode* node_ = nullptr;
 };
 
 }  // namespace freshet
