@@ -16,7 +16,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "fres
 
 # Flink and the ceiling run on two threads, so the server gets no more.
 WORKERS = 2
-START_SECONDS = 60
+START_SECONDS = 300
 
 
 class BenchError(Exception):
@@ -98,16 +98,22 @@ class Server:
 
 
 @contextlib.contextmanager
-def fresh_server(*flags: str) -> Iterator[Server]:
-    with scratch() as folder, open(folder / "output", "w") as output:
+def running_server(folder: Path, *flags: str) -> Iterator[Server]:
+    """It ends by SIGKILL, and another in the same folder recovers its data."""
+    with open(folder / "output", "w") as output:
         command = [str(PROGRAMS / "freshet"), "serve", "--data", str(folder / "data")]
         command += ["--port", "0", "--workers", str(WORKERS), *flags]
         with subprocess.Popen(command, stdout=output, stderr=output) as process:
             try:
                 yield Server(process.pid, wait_for_port(process, folder / "output"))
             finally:
-                # The data is thrown away, so a last checkpoint would be wasted.
                 process.kill()
+
+
+@contextlib.contextmanager
+def fresh_server(*flags: str) -> Iterator[Server]:
+    with scratch() as folder, running_server(folder, *flags) as server:
+        yield server
 
 
 def wait_for_port(process: subprocess.Popen[bytes], output: Path) -> int:

@@ -1,6 +1,7 @@
 """Runs a benchmark. docs/benchmarks.md gives the method."""
 
 import argparse
+import math
 import sys
 from collections.abc import Iterable
 
@@ -8,6 +9,8 @@ from commit_cost import commit_cost
 from harness import BenchError
 from incremental import incremental
 from kafka import kafka
+from memory import Settings, memory
+from memory_workloads import WORKLOADS as MEMORY_WORKLOADS
 from patterns import patterns
 from pgbench import pgbench
 from state import KINDS, state
@@ -28,6 +31,40 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def above_zero(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a number above 0")
+    return float(text)
+
+
+def add_memory_flags(parser: argparse.ArgumentParser) -> None:
+    option = parser.add_argument_group("memory").add_argument
+    views = list(MEMORY_WORKLOADS)
+    option("--views", nargs="+", choices=views, default=views)
+    option("--budget", type=positive, default=256, help="in MB; 256 unless given")
+    option(
+        "--multiples",
+        type=above_zero,
+        nargs="+",
+        default=[1, 10],
+        help="sizes of the state, in budgets; 1 and 10 unless given",
+    )
+    option(
+        "--exponents",
+        type=above_zero,
+        nargs="*",
+        default=[0.99, 1.2],
+        help="of the skewed keys' Zipf distribution; 0.99 and 1.2 unless given",
+    )
+    option("--commit-rows", type=positive, default=50_000, help="50,000 unless given")
+    option(
+        "--timed-rows",
+        type=positive,
+        default=500_000,
+        help="for each distribution of keys; 500,000 unless given",
+    )
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -42,6 +79,7 @@ def parse_arguments() -> argparse.Namespace:
             "state",
             "patterns",
             "pgbench",
+            "memory",
         ],
         default="throughput",
     )
@@ -91,6 +129,7 @@ def parse_arguments() -> argparse.Namespace:
         help="rows that never match; 250,000 and 1,000,000 unless given",
     )
     option("--keys", type=positive, default=1_000_000, help="1,000,000 unless given")
+    add_memory_flags(parser)
     return parser.parse_args()
 
 
@@ -127,6 +166,15 @@ def main() -> None:
             patterns(given.lengths, given.keys)
         case "pgbench":
             pgbench(given.repeat)
+        case "memory":
+            settings = Settings(
+                given.budget,
+                given.multiples,
+                list(dict.fromkeys(given.exponents)),
+                given.commit_rows,
+                given.timed_rows,
+            )
+            memory(settings, list(dict.fromkeys(given.views)))
 
 
 if __name__ == "__main__":
