@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 
 #include "common/clock.h"
 
@@ -23,6 +24,7 @@ struct DatabaseOptions {
   /// A checkpoint starts when this much input, or any input this long ago, would have to be replayed after a crash.
   uint64_t checkpoint_bytes = uint64_t{256} << 20;
   int64_t checkpoint_micros = 30'000'000;
+  std::optional<uint64_t> disk_reserve_bytes;  ///< See DiskSpace.
   Clock clock = system_time;
   bool clock_can_be_set = false;  ///< By `SET freshet.clock`, for tests.
 

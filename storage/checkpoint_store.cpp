@@ -3,16 +3,19 @@
 #include <algorithm>
 #include <map>
 #include <queue>
+#include <set>
 
 #include "common/archive.h"
 #include "storage/bytes.h"
 #include "storage/key_value_store.h"
 #include "storage/keyed_state.h"
 #include "storage/pages/page_store.h"
+#include "storage/pinned_files.h"
 #include "storage/rocks.h"
 
 // The keys of records, with numbers in 4 bytes, big-endian:
 //   's' relation table shard key   a record of a keyed table
+//   'y' number                     a link, with no value: see read_root()
 //   'z'                            the Root, as an archive
 // Ordered tables are pages, which are durable before a Root names them.
 
@@ -20,6 +23,7 @@ namespace freshet {
 namespace {
 
 constexpr char kStateTag = 's';
+constexpr std::string_view kLinkTag = "y";
 constexpr std::string_view kRootKey = "z";
 
 struct Root {
@@ -36,13 +40,26 @@ struct Root {
   std::string manifest;
   std::vector<Table> ordered;  // By id.
   uint64_t pages_below = 0;
+  uint64_t number = 0;  // Counts checkpoints, from 0.
 
-  void fields(auto& archive) { archive(relations, manifest, ordered, pages_below); }
+  void fields(auto& archive) { archive(relations, manifest, ordered, pages_below, number); }
 };
 
-std::optional<Root> read_root(const KeyValueStore& records) {
+std::string link_key(uint64_t number) { return std::string(kLinkTag).append(bytes_of(swap_bytes(number))); }
+
+/// Damage can make RocksDB forget some writes in silence and keep later ones. So each checkpoint puts a link and erases
+/// the one before, except the very first: any other links than the first and the last show a hole.
+std::optional<Root> read_root(const KeyValueStore& records, const std::filesystem::path& folder) {
   const std::optional<std::string> bytes = records.get(kRootKey);
-  return bytes ? std::optional(from_bytes<Root>(*bytes)) : std::nullopt;
+  if (!bytes) return std::nullopt;
+  auto root = from_bytes<Root>(*bytes);
+  std::set<std::string> links;
+  records.scan(kLinkTag,
+               [&](std::string_view key, std::string_view) { links.insert(std::string(kLinkTag).append(key)); });
+  if (links != std::set{link_key(0), link_key(root.number)}) {
+    throw damaged(folder, "it has lost a checkpoint that the last one builds on");
+  }
+  return root;
 }
 
 std::string relation_prefix(uint32_t relation) {
@@ -95,15 +112,16 @@ std::vector<OrderedTable> spread(const std::vector<OrderedTable>& old_parts, siz
 }  // namespace
 
 struct CheckpointStore::State {
-  explicit State(const std::filesystem::path& folder) : rocks(folder) {}
+  State(const std::filesystem::path& folder, DiskSpace& space) : rocks(folder, space) {}
 
   Rocks rocks;
   KeyValueStore records{rocks};
-  std::optional<Root> root = read_root(records);
+  std::optional<Root> root = read_root(records, rocks.folder());
   PageStore pages{rocks, root ? root->pages_below : 0};
 };
 
-CheckpointStore::CheckpointStore(const std::filesystem::path& folder) : state_(std::make_unique<State>(folder)) {}
+CheckpointStore::CheckpointStore(const std::filesystem::path& folder, DiskSpace& space)
+    : state_(std::make_unique<State>(folder, space)) {}
 
 CheckpointStore::~CheckpointStore() = default;
 
@@ -152,6 +170,9 @@ void CheckpointStore::save(Checkpoint checkpoint) {
       update.skip();
     }
   }
+  if (state_->root) root.number = state_->root->number + 1;
+  if (root.number > 1) update.erase(link_key(root.number - 1));
+  update.put(link_key(root.number), {});
   update.put(kRootKey, to_bytes(root));
   update.commit();
   state_->root = std::move(root);
@@ -160,6 +181,10 @@ void CheckpointStore::save(Checkpoint checkpoint) {
   for (const auto& [relation, of_relation] : changes) {
     if (of_relation.dropped) state_->records.reclaim(relation_prefix(relation), prefix_end(relation_prefix(relation)));
   }
+}
+
+std::unique_ptr<PinnedFiles> CheckpointStore::pin_files() const {
+  return std::make_unique<PinnedFiles>(state_->rocks.database());
 }
 
 CheckpointStore::Statistics CheckpointStore::statistics() const {

@@ -10,9 +10,12 @@
 #include <string_view>
 #include <vector>
 
+#include "storage/disk_space.h"
 #include "storage/ordered_table.h"
 
 namespace freshet {
+
+class PinnedFiles;
 
 /// Names a state table: the relation that it serves, and its number among that relation's tables.
 struct StateId {
@@ -65,7 +68,7 @@ class CheckpointStore {
     uint64_t stall_micros = 0;  ///< For which RocksDB has held writes back.
   };
 
-  explicit CheckpointStore(const std::filesystem::path& folder);
+  explicit CheckpointStore(const std::filesystem::path& folder, DiskSpace& space = DiskSpace::unmanaged());
   ~CheckpointStore();
 
   /// That of the last checkpoint, if there was one.
@@ -81,6 +84,9 @@ class CheckpointStore {
   /// Writes only what changed, all or nothing, and returns once it is durable. Then it frees the space of what is no
   /// longer needed. After a failure, do not call it again.
   void save(Checkpoint checkpoint);
+
+  /// The files of the last checkpoint, for a backup.
+  std::unique_ptr<PinnedFiles> pin_files() const;
 
   /// Safe on any thread.
   Statistics statistics() const;

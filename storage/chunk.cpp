@@ -191,7 +191,9 @@ Batch read_chunks(const RowFile& file, uint64_t offset, uint64_t bytes, std::spa
   try {
     return read_from_file(file, offset, bytes, schema, wanted, arena, gaps);
   } catch (Error& error) {
-    error.context = fmt::format("row file {}, bytes {} to {}", file.id(), offset, offset + bytes);
+    if (error.code != sqlstate::kDataCorrupted) throw;
+    error.message = fmt::format("could not read bytes {} to {} of \"{}\": {}", offset, offset + bytes,
+                                file.path().native(), error.message);
     throw;
   }
 }

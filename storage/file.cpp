@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,8 +16,9 @@
 namespace freshet {
 namespace {
 
-[[noreturn]] void fail(std::string_view action, const std::filesystem::path& path, int code = errno) {
-  throw Error(code == ENOSPC || code == EDQUOT ? sqlstate::kDiskFull : sqlstate::kIoError,
+[[noreturn]] void fail(std::string_view action, const std::filesystem::path& path, int code = errno,
+                       sqlstate::Code if_full = sqlstate::kDiskFull) {
+  throw Error(code == ENOSPC || code == EDQUOT ? if_full : sqlstate::kIoError,
               fmt::format("could not {} \"{}\": {}", action, path.native(), std::generic_category().message(code)));
 }
 
@@ -51,6 +53,12 @@ uint64_t File::size() const {
   return static_cast<uint64_t>(status.st_size);
 }
 
+DiskSize File::disk_size() const {
+  struct statvfs status{};
+  if (uninterrupted([&] { return ::fstatvfs(descriptor_, &status); }) != 0) fail("measure the disk of", path_);
+  return {.total = status.f_blocks * status.f_frsize, .free = status.f_bavail * status.f_frsize};
+}
+
 void File::read(uint64_t offset, char* out, size_t bytes) const {
   for (size_t done = 0; done < bytes;) {
     const ssize_t count = uninterrupted(
@@ -77,8 +85,14 @@ void File::write(uint64_t offset, std::string_view bytes) const {
   }
 }
 
+void File::allocate(uint64_t offset, uint64_t bytes) const {
+  int code = EINTR;
+  while (code == EINTR) code = ::posix_fallocate(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(bytes));
+  if (code != 0) fail("extend file", path_, code);
+}
+
 void File::sync() const {
-  if (uninterrupted([&] { return ::fdatasync(descriptor_); }) != 0) fail("sync file", path_);
+  if (uninterrupted([&] { return ::fdatasync(descriptor_); }) != 0) fail("sync file", path_, errno, sqlstate::kIoError);
 }
 
 void File::evict_before(uint64_t end) const {
@@ -98,7 +112,8 @@ bool File::try_lock() const {
 
 void sync_folder(const std::filesystem::path& folder) {
   const File file(folder, O_RDONLY | O_DIRECTORY);
-  if (uninterrupted([&] { return ::fsync(file.descriptor_); }) != 0) fail("sync folder", folder);
+  if (uninterrupted([&] { return ::fsync(file.descriptor_); }) != 0)
+    fail("sync folder", folder, errno, sqlstate::kIoError);
 }
 
 void create_folder(const std::filesystem::path& folder) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// Plain file I/O. Everything here throws 58030, or 53100 when the disk is full, with the path.
+// Plain file I/O. Everything here throws 58030, or 53100 when the disk is full, with the path. A write that got
+// 53100 may be repeated. A sync may not, since the kernel reports lost bytes only once, so it never gives that code.
 
 #include <cstdint>
 #include <filesystem>
@@ -11,6 +12,11 @@
 #include "common/error.h"
 
 namespace freshet {
+
+struct DiskSize {
+  uint64_t total = 0;
+  uint64_t free = 0;  ///< For a user who is not root.
+};
 
 /// An open descriptor. Its methods are safe on any thread.
 class File {
@@ -25,10 +31,16 @@ class File {
 
   uint64_t size() const;
 
+  /// Of the file system that it is on.
+  DiskSize disk_size() const;
+
   /// Throws XX001 if the file is too short.
   void read(uint64_t offset, char* out, size_t bytes) const;
   std::string read_all() const;
   void write(uint64_t offset, std::string_view bytes) const;
+
+  /// Takes room on the disk for a range, without writing it where the file system allows.
+  void allocate(uint64_t offset, uint64_t bytes) const;
 
   /// Makes the contents durable, but not the name: see sync_folder().
   void sync() const;

@@ -140,7 +140,9 @@ void KeyValueStore::reclaim(std::string_view begin, std::string_view end) {
   const rocksdb::Range range(begin, end);
   uint64_t bytes = 0;
   check(rocks_.database().GetApproximateSizes(&range, 1, &bytes));
-  if (bytes >= kMinReclaimedBytes) check(rocks_.database().CompactRange({}, &range.start, &range.limit));
+  if (bytes < kMinReclaimedBytes) return;
+  const rocksdb::Status status = rocks_.database().CompactRange({}, &range.start, &range.limit);
+  if (!status.IsNoSpace() && !status.IsCompactionTooLarge()) check(status);
 }
 
 }  // namespace freshet

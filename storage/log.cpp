@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "storage/log_end.h"
 #include "storage/log_segment.h"
 
 // A segment is named for the position of its first record. Every start begins a new one, so a torn tail is never
@@ -21,30 +22,48 @@ constexpr std::string_view kSuffix = ".log";
 constexpr size_t kCrowd = 4;
 constexpr std::chrono::microseconds kGatheringTime{200};
 
+/// For a writer whose change already shows. 53100 would say that it was refused.
+Error in_doubt(const Error& cause, bool is_final) {
+  return Error(sqlstate::kIoError, cause.message)
+      .with_detail(is_final ? "A change that shows now may be gone after a restart."
+                            : "A change that shows now is written when there is room, unless the server stops first.");
+}
+
 }  // namespace
 
 Log::Log(const std::filesystem::path& folder, LogPosition checkpointed,
-         const std::function<void(std::string_view record)>& replay, uint64_t segment_bytes)
-    : folder_(folder), segment_bytes_(segment_bytes), end_(checkpointed) {
+         const std::function<void(std::string_view record)>& replay, uint64_t segment_bytes, DiskSpace& space)
+    : folder_(folder), segment_bytes_(segment_bytes), space_(space), end_(checkpointed) {
   create_folder(folder_);
   sync_folder(folder_);
   const std::vector<LogPosition> firsts = list_numbered(folder_, kSuffix);
+  const LogPosition known_end = LogEnd::read(folder_);
+  if (firsts.empty() && std::max(checkpointed, known_end) > 0) throw damaged(folder_, "it has no segments");
   for (size_t i = 0; i < firsts.size(); ++i) {
-    if (i + 1 < firsts.size() && firsts[i + 1] <= checkpointed + 1) continue;
+    const bool is_last = i + 1 == firsts.size();
+    if (!is_last && firsts[i + 1] <= checkpointed + 1) continue;
     if (firsts[i] > end_ + 1) {
-      throw damaged(folder_, fmt::format("records {} to {} are missing or unreadable", end_ + 1, firsts[i] - 1));
+      throw damaged(folder_, fmt::format("records {} to {} are missing", end_ + 1, firsts[i] - 1))
+          .with_detail("Either a segment is gone, or the folder of checkpoints has lost the one that covered them.");
     }
     const std::filesystem::path path = folder_ / numbered_name(firsts[i], kSuffix);
     if (firsts[i] <= end_ && end_ > checkpointed) throw damaged(path, "it overlaps the segment before it");
-    const LogPosition next = read_segment(path, firsts[i], [&](LogPosition position, std::string_view record) {
+    const LogPosition last = !is_last ? firsts[i + 1] - 1 : known_end > checkpointed ? known_end : 0;
+    const LogPosition next = read_segment(path, firsts[i], last, [&](LogPosition position, std::string_view record) {
       if (position > checkpointed) replay(record);
     });
     end_ = std::max(end_, next - 1);
   }
   durable_ = end_;
   segments_.assign(firsts.begin(), std::ranges::upper_bound(firsts, end_));
+  space_.insist([&] { known_end_ = std::make_unique<LogEnd>(folder_, end_); });
   start_segment(end_ + 1);
   writer_ = std::thread([this] { write_until_stopped(); });
+}
+
+void Log::create(const std::filesystem::path& folder, LogPosition checkpointed) {
+  create_folder(folder);
+  const SegmentWriter empty(folder / numbered_name(checkpointed + 1, kSuffix), checkpointed + 1);
 }
 
 Log::~Log() {
@@ -62,8 +81,11 @@ LogPosition Log::append(std::string record, std::vector<RowFilePtr> files) {
                 fmt::format("a log record of {} bytes exceeds the limit of {}", record.size(), kMaxRecordBytes));
   }
   std::unique_lock lock(mutex_);
-  has_room_.wait(lock, [&] { return failure_ || waiting_.bytes < kMaxWaitingBytes; });
-  if (failure_) std::rethrow_exception(failure_);
+  has_room_.wait(lock, [&] { return trouble_ || waiting_.bytes < kMaxWaitingBytes; });
+  if (has_failed_) {
+    throw Error(sqlstate::kIoError, "the log takes no writes since an earlier failure: " + trouble_.value().message)
+        .with_hint("Remove the cause and restart the server.");
+  }
   waiting_.files.insert(waiting_.files.end(), files.begin(), files.end());
   waiting_.bytes += sizeof(std::string) + record.size();
   waiting_.records.push_back(std::move(record));
@@ -80,13 +102,29 @@ LogPosition Log::end() const {
 
 void Log::wait_until_durable(LogPosition position) {
   std::unique_lock lock(mutex_);
-  has_synced_.wait(lock, [&] { return failure_ || durable_ >= position; });
-  if (durable_ < position) std::rethrow_exception(failure_);
+  has_synced_.wait(lock, [&] { return trouble_ || durable_ >= position; });
+  if (durable_ < position) throw in_doubt(trouble_.value(), has_failed_);
+}
+
+void Log::wait_through_stalls(LogPosition position) {
+  std::unique_lock lock(mutex_);
+  has_synced_.wait(lock, [&] { return has_failed_ || durable_ >= position; });
+  if (durable_ < position) throw Error(trouble_.value());
+}
+
+std::optional<Error> Log::failure() const {
+  const std::scoped_lock lock(mutex_);
+  return has_failed_ ? trouble_ : std::nullopt;
+}
+
+bool Log::is_stalled() const {
+  const std::scoped_lock lock(mutex_);
+  return trouble_ && !has_failed_;
 }
 
 void Log::when_settled(LogPosition position, std::function<void()> wake) {
   std::unique_lock lock(mutex_);
-  if (!failure_ && durable_ < position) {
+  if (!trouble_ && durable_ < position) {
     sleepers_.emplace_back(position, std::move(wake));
     return;
   }
@@ -98,7 +136,7 @@ void Log::wake_sleepers() {
   std::vector<std::function<void()>> due;
   {
     const std::scoped_lock lock(mutex_);
-    for (; !sleepers_.empty() && (failure_ || sleepers_.front().first <= durable_); sleepers_.pop_front()) {
+    for (; !sleepers_.empty() && (trouble_ || sleepers_.front().first <= durable_); sleepers_.pop_front()) {
       due.push_back(std::move(sleepers_.front().second));
     }
   }
@@ -134,17 +172,40 @@ void Log::write_until_stopped() {
       write(std::move(group), last);
     }
   } catch (...) {
-    std::unique_lock lock(mutex_);
-    failure_ = std::current_exception();
-    lock.unlock();
-    has_room_.notify_all();
-    wake_sleepers();
+    set_trouble(current_error(), /*is_final=*/true);
   }
 }
 
+void Log::set_trouble(std::optional<Error> trouble, bool is_final) {
+  {
+    const std::scoped_lock lock(mutex_);
+    trouble_ = std::move(trouble);
+    has_failed_ = is_final;
+  }
+  has_room_.notify_all();
+  wake_sleepers();
+}
+
+/// The stall ends before the disk counts as having room, so that no new commit meets it.
+void Log::insist(const std::function<void()>& write) {
+  bool has_stalled = false;
+  space_.insist(
+      [&] {
+        write();
+        if (has_stalled) set_trouble(std::nullopt, /*is_final=*/false);
+      },
+      [&](const Error& cause) {
+        has_stalled = true;
+        set_trouble(cause, /*is_final=*/false);
+      });
+}
+
 void Log::write(Group group, LogPosition last) {
-  for (const RowFilePtr& file : group.files) file->sync();
-  segment_->write_group(group.records);
+  insist([&] {
+    for (const RowFilePtr& file : group.files) file->sync();
+    segment_->write_group(group.records);
+  });
+  insist([&] { known_end_->raise_to(last); });
   {
     const std::scoped_lock lock(mutex_);
     durable_ = last;
@@ -154,7 +215,7 @@ void Log::write(Group group, LogPosition last) {
 }
 
 void Log::start_segment(LogPosition first) {
-  segment_ = std::make_unique<SegmentWriter>(folder_ / numbered_name(first, kSuffix), first);
+  insist([&] { segment_ = std::make_unique<SegmentWriter>(folder_ / numbered_name(first, kSuffix), first); });
   const std::scoped_lock lock(mutex_);
   segments_.push_back(first);
 }

@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <random>
+#include <utility>
 
 #include "storage/bytes.h"
 
@@ -67,7 +68,8 @@ SegmentWriter::SegmentWriter(const std::filesystem::path& path, LogPosition firs
   // Under another name until it is whole, so that a bad header is always damage.
   const std::filesystem::path draft = path.parent_path() / "segment.new";
   file_ = File(draft, O_WRONLY | O_CREAT | O_TRUNC);
-  write(bytes_of(SegmentHeader{salt_, checksum(bytes_of(salt_), first)}));
+  file_.write(0, bytes_of(SegmentHeader{salt_, checksum(bytes_of(salt_), first)}));
+  size_ = sizeof(SegmentHeader);
   file_.sync();
   rename_file(draft, path);
   sync_folder(path.parent_path());
@@ -75,38 +77,42 @@ SegmentWriter::SegmentWriter(const std::filesystem::path& path, LogPosition firs
 }
 
 void SegmentWriter::write_group(std::span<const std::string> records) {
-  const uint64_t start = size_;
-  uint32_t index = 0;
-  for (const std::string& record : records) {
-    RecordHeader header{next_++, index++, static_cast<uint32_t>(record.size()), checksum(record)};
+  uint64_t end = size_;
+  const auto write = [&](std::string_view bytes) {
+    file_.write(end, bytes);
+    end += bytes.size();
+  };
+  buffer_.clear();
+  for (uint32_t index = 0; const std::string& record : records) {
+    RecordHeader header{next_ + index, index, static_cast<uint32_t>(record.size()), checksum(record)};
+    ++index;
     header.check = header.expected_check(salt_);
     buffer_ += bytes_of(header);
     if (buffer_.size() + record.size() <= kBufferBytes) {
       buffer_ += record;
     } else {
-      flush();
+      write(buffer_);
+      buffer_.clear();
       write(record);
     }
   }
-  flush();
-  if (size_ > padded_size_ && size_ - start <= kMaxPaddedGroupBytes) {
-    file_.write(size_, std::string(kPaddingBytes, '\0'));
-    padded_size_ = size_ + kPaddingBytes;
-  }
+  write(buffer_);
+  next_ += records.size();
+  const uint64_t start = std::exchange(size_, end);
+  if (size_ > padded_size_ && size_ - start <= kMaxPaddedGroupBytes) pad();
   file_.sync();
 }
 
-void SegmentWriter::write(std::string_view bytes) {
-  file_.write(size_, bytes);
-  size_ += bytes.size();
+void SegmentWriter::pad() {
+  padded_size_ = size_ + kPaddingBytes;
+  try {
+    file_.write(size_, std::string(kPaddingBytes, '\0'));
+  } catch (const Error& error) {
+    if (error.code != sqlstate::kDiskFull) throw;
+  }
 }
 
-void SegmentWriter::flush() {
-  write(buffer_);
-  buffer_.clear();
-}
-
-LogPosition read_segment(const std::filesystem::path& path, LogPosition first,
+LogPosition read_segment(const std::filesystem::path& path, LogPosition first, LogPosition known_end,
                          const std::function<void(LogPosition, std::string_view record)>& use) {
   const File file(path, O_RDWR);
   file.sync();
@@ -123,8 +129,11 @@ LogPosition read_segment(const std::filesystem::path& path, LogPosition first,
     use(next++, body);
     rest.remove_prefix(sizeof(RecordHeader) + body.size());
   }
-  if (has_group_after(next, rest, salt)) {
-    throw damaged(path, fmt::format("record {} at byte {} has a wrong checksum", next, contents.size() - rest.size()));
+  if (next <= known_end || has_group_after(next, rest, salt)) {
+    const bool is_blank = rest.find_first_not_of('\0') == std::string_view::npos;
+    throw damaged(path, fmt::format("record {} at byte {} {}", next, contents.size() - rest.size(),
+                                    is_blank ? "is missing, or so is the segment that starts with it"
+                                             : "is cut short or has a wrong checksum"));
   }
   return next;
 }

@@ -17,14 +17,13 @@ class SegmentWriter {
   /// Creates the file durably, in place of any that has its name. Its first record will be at `first`.
   SegmentWriter(const std::filesystem::path& path, LogPosition first);
 
-  /// Writes the next records, and syncs.
+  /// Writes the next records, and syncs. After 53100 it may be called again with the same ones.
   void write_group(std::span<const std::string> records);
 
   uint64_t size() const { return size_; }
 
  private:
-  void write(std::string_view bytes);
-  void flush();
+  void pad();
 
   File file_;
   uint64_t salt_;
@@ -35,8 +34,9 @@ class SegmentWriter {
 };
 
 /// Syncs a segment, gives `use` its records up to the first that is not whole, and returns the position of that one.
-/// Throws XX001 if what follows shows that it had been synced, and so cannot be a torn write.
-LogPosition read_segment(const std::filesystem::path& path, LogPosition first,
+/// Throws XX001 if that cannot be a torn write: if it is not after `known_end`, or if what follows shows that it had
+/// been synced.
+LogPosition read_segment(const std::filesystem::path& path, LogPosition first, LogPosition known_end,
                          const std::function<void(LogPosition, std::string_view record)>& use);
 
 }  // namespace freshet

@@ -39,7 +39,7 @@ class Logs : public testing::Test {
 
   void replace_log(std::string_view bytes) {
     log_.reset();
-    for (const uint64_t first : segments()) remove_file(segment(first));
+    for (const std::string& name : list_folder(folder_.path())) remove_file(folder_.path() / name);
     File(segment(1), O_WRONLY | O_CREAT).write(0, bytes);
   }
 
@@ -125,6 +125,32 @@ TEST_F(Logs, AShortOrMissingSegmentIsDamage) {
   remove_file(segment(2));
   EXPECT_EQ(code_of([&] { reopen(1); }), "XX001");
   EXPECT_EQ(reopen(2), Records{"c"});
+}
+
+TEST_F(Logs, ALastRecordThatWasSyncedIsNoTornWrite) {
+  reopen();
+  commit({"first", "second"});
+  log_.reset();
+  const File file(segment(1), O_RDWR);
+  const size_t at = file.read_all().find("second");
+  file.write(at, "S");
+  EXPECT_EQ(code_of([&] { reopen(); }), "XX001");
+  std::filesystem::resize_file(segment(1), at - 10);
+  EXPECT_EQ(code_of([&] { reopen(); }), "XX001");
+  remove_file(folder_.path() / "END");
+  EXPECT_EQ(reopen(), Records{"first"});
+}
+
+TEST_F(Logs, AMissingLastSegmentIsDamage) {
+  reopen();
+  commit({"a"});
+  reopen();
+  commit({"b"});
+  log_.reset();
+  remove_file(segment(2));
+  EXPECT_EQ(code_of([&] { reopen(); }), "XX001");
+  remove_file(segment(1));
+  EXPECT_EQ(code_of([&] { reopen(); }), "XX001");
 }
 
 TEST_F(Logs, ACheckpointMayBeAheadOfTheLog) {

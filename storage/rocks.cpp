@@ -14,6 +14,7 @@
 #include "storage/bytes.h"
 #include "storage/file.h"
 #include "storage/memory_budget.h"
+#include "storage/patient_files.h"
 
 namespace freshet {
 namespace {
@@ -155,10 +156,15 @@ class Rocks::StallWatch : public rocksdb::EventListener {
   std::chrono::steady_clock::duration total_{};
 };
 
-Rocks::Rocks(const std::filesystem::path& folder)
-    : folder_(folder), sieve_(std::make_unique<Sieve>()), stalls_(std::make_shared<StallWatch>()) {
+Rocks::Rocks(const std::filesystem::path& folder, DiskSpace& space)
+    : folder_(folder),
+      space_(space),
+      files_(patient_files(space)),
+      sieve_(std::make_unique<Sieve>()),
+      stalls_(std::make_shared<StallWatch>()) {
   create_folder(folder);
   rocksdb::DBOptions options = database_options();
+  options.env = files_.get();
   options.listeners.push_back(stalls_);
   rocksdb::DB* database = nullptr;
   check(rocksdb::DB::Open(options, folder,

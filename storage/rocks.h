@@ -12,6 +12,8 @@
 
 namespace freshet {
 
+class DiskSpace;
+
 /// Throws 58030, 53100 or XX001 unless all is well.
 void check(const rocksdb::Status& status);
 
@@ -27,12 +29,13 @@ struct PageFile {
 /// The RocksDB database, with records in its default column family and pages in another. Safe on any thread.
 class Rocks {
  public:
-  explicit Rocks(const std::filesystem::path& folder);
+  Rocks(const std::filesystem::path& folder, DiskSpace& space);
   Rocks(const Rocks&) = delete;
   Rocks& operator=(const Rocks&) = delete;
   ~Rocks();
 
   const std::filesystem::path& folder() const { return folder_; }
+  DiskSpace& space() const { return space_; }
   rocksdb::DB& database() const { return *database_; }
   rocksdb::ColumnFamilyHandle* pages() const { return families_.back(); }
 
@@ -55,6 +58,8 @@ class Rocks {
   class StallWatch;
 
   std::filesystem::path folder_;
+  DiskSpace& space_;
+  std::unique_ptr<rocksdb::Env> files_;
   std::unique_ptr<Sieve> sieve_;
   std::shared_ptr<StallWatch> stalls_;
   std::unique_ptr<rocksdb::DB> database_;

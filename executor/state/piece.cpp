@@ -111,7 +111,7 @@ Piece Stager::stage(const Batch& batch) {
 
   std::call_once(spilled_, [&] { choose_excerpt(batch.columns.size()); });
   const bool excerpted = !excerpt_columns_.empty();
-  std::tie(piece.file, piece.offset) = files_.append(chunk, excerpted ? RowFile::Use::Recovery : RowFile::Use::Kept);
+  std::tie(piece.file, piece.offset) = files_.append(chunk, excerpted ? RowFile::Use::Recovery : use_);
   piece.file_id = piece.file->id();
   piece.size = chunk.size();
   if (excerpted) {

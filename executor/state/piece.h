@@ -83,6 +83,9 @@ class Stager {
 
   Piece stage(const Batch& batch);
 
+  /// For rows that follow from a commit which is logged already. A full disk does not refuse them.
+  void set_decided() { use_ = RowFile::Use::Decided; }
+
   /// Always in memory.
   Piece hold(const Batch& batch) const;
 
@@ -106,6 +109,7 @@ class Stager {
   RelationId relation_;
   std::shared_ptr<const Catalog> catalog_;
   std::optional<uint32_t> time_column_;
+  RowFile::Use use_ = RowFile::Use::Kept;
   std::once_flag spilled_;
   std::vector<bool> excerpt_columns_;  // Empty if there are no excerpts.
   std::atomic<size_t> bytes_ = 0;

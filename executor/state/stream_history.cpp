@@ -11,6 +11,7 @@ namespace freshet {
 namespace {
 
 constexpr uint64_t kMaxTailBytes = uint64_t{64} << 20;
+constexpr uint64_t kMinTailBytes = uint64_t{1} << 20;
 constexpr uint64_t kMaxJoinedBytes = uint64_t{128} << 10;
 
 /// Rows expire an extent at a time, so an extent spans no more than this part of the retention.
@@ -93,7 +94,7 @@ void StreamHistory::retain(const Piece& piece, int64_t now, int64_t first_arriva
     if (tail_ == nullptr || tail_->size() >= kMaxTailBytes) tail_ = folder_.create();
     stored.file = tail_;
     stored.file_id = tail_->id();
-    stored.offset = tail_->append(stored.bytes);
+    stored.offset = tail_->append(stored.bytes, RowFile::Use::Decided);
     stored.size = stored.bytes.size();
     stored.bytes.clear();
   }
@@ -148,6 +149,8 @@ void StreamHistory::expire_before(uint64_t row) {
     if (extent.end_row() > row) break;
     state_.extents.add(cursor.entry().key, -1, 0);
     state_.status.bytes_retained -= extent.piece.size;
+    // A file goes only as a whole, so one that has begun to expire takes no more.
+    if (tail_ != nullptr && tail_->id() == extent.piece.file_id && tail_->size() >= kMinTailBytes) tail_ = nullptr;
   }
 
   if (std::erase_if(file_ends_, [&](const auto& file) { return file.second <= row; }) == 0) return;

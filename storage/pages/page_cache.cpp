@@ -110,6 +110,7 @@ class PageCache::Victims {
   void flush() noexcept {
     if (changed_.empty()) return;
     try {
+      store().require_room();
       store().write(changed_);
       failure.clear();
     } catch (...) {

@@ -10,6 +10,7 @@
 
 #include "common/error.h"
 #include "storage/bytes.h"
+#include "storage/disk_space.h"
 #include "storage/pages/garbage.h"
 #include "storage/pages/page_cache.h"
 #include "storage/rocks.h"
@@ -18,6 +19,7 @@ namespace freshet {
 namespace {
 
 constexpr size_t kMaxValueBytes = size_t{16} << 20;
+constexpr uint64_t kLeastFreeBytes = uint64_t{256} << 20;
 constexpr uint64_t kBytesBetweenWeighings = uint64_t{1} << 20;
 
 /// Checkpoints collect garbage too, but one long epoch may write any amount between two of them.
@@ -97,6 +99,11 @@ void PageStore::write(std::span<Page* const> pages) {
     memory_.set(rocks_.memory_bytes());
   }
   if ((bytes_since_collection_ += bytes.size()) >= kBytesBetweenCollections) much_written_.notify_one();
+}
+
+void PageStore::require_room() const {
+  const DiskSpace& space = rocks_.space();
+  if (space.is_starved() || space.free_bytes() < kLeastFreeBytes) space.require_room();
 }
 
 void PageStore::read(std::span<const PageAddress> addresses, const std::function<void(std::string_view)>& use) const {

@@ -28,6 +28,9 @@ class PageStore {
   /// Gives the pages addresses. They are locked or pinned. What is written may be lost until sync().
   void write(std::span<Page* const> pages);
 
+  /// Throws 53100 if a write would soon have to wait for room on the disk.
+  void require_room() const;
+
   /// Calls `use` with each of them, in order.
   void read(std::span<const PageAddress> addresses, const std::function<void(std::string_view)>& use) const;
 
