@@ -45,6 +45,12 @@ std::unique_ptr<Source> Connector::open_source(std::span<const SourceTarget> tar
   throw no_source(*targets.front().relation);
 }
 
+std::optional<std::string> Connector::alter_source(const Relation& /*before*/, const SourceTarget& target,
+                                                   std::stop_token stop) const {
+  create_source(target, std::move(stop));
+  return std::nullopt;
+}
+
 std::string Connector::find_position(const SourceTarget& target, std::string_view /*point*/,
                                      std::stop_token /*stop*/) const {
   throw cannot(*target.relation, "RESET", "Drop the relation and create it again.");

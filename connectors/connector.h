@@ -28,12 +28,23 @@ class Connector {
   virtual std::unique_ptr<Source> open_source(std::span<const SourceTarget> targets,
                                               std::span<const SourceTarget> resting, std::stop_token stop) const;
 
+  /// At ALTER, for a source that is closed and has other options or more columns than `before`: checks as at CREATE.
+  /// Returns a new start if it cannot go on from the target's position.
+  virtual std::optional<std::string> alter_source(const Relation& before, const SourceTarget& target,
+                                                  std::stop_token stop) const;
+
+  /// Empty if ALTER may change the option of a source or sink. Otherwise why not, and what to do instead.
+  virtual std::string_view why_fixed(const Relation& relation, std::string_view option) const = 0;
+
   /// The position that RESET TO names.
   virtual std::string find_position(const SourceTarget& target, std::string_view point, std::stop_token stop) const;
 
   /// At CREATE: checks the options and the other system. Throws the cause.
   virtual void create_sink(const SinkSpec& spec, std::stop_token stop) const;
   virtual std::unique_ptr<Sink> open_sink(const SinkSpec& spec, std::stop_token stop) const;
+
+  /// At ALTER, for a sink that is closed and has other options: checks as at CREATE, and keeps what it has delivered.
+  virtual void alter_sink(const SinkSpec& spec, std::stop_token stop) const { create_sink(spec, std::move(stop)); }
 
   /// After a DROP, or a CREATE that came to nothing: frees what the other system holds for a source or sink, which is
   /// closed. `others` still share it. An error becomes a warning, and its hint says what to remove by hand.

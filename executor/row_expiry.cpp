@@ -1,5 +1,7 @@
 #include "executor/row_expiry.h"
 
+#include <algorithm>
+
 namespace freshet {
 
 RowExpiry::RowExpiry(FlowContext& context, const Relation& view)
@@ -20,13 +22,12 @@ void RowExpiry::note(const Worker& worker, Shard shard, std::string_view entry, 
 }
 
 void RowExpiry::finish(const Step& step, const std::function<void(Worker&, const OrderedTable::Entry&)>& remove) {
-  int64_t expiry = 0;
-  if (__builtin_add_overflow(step.clock(), retention_, &expiry)) expiry = kTimeInfinity;
+  const int64_t now = step.clock();
   open_.take_due(frontier_ != nullptr ? step.bound(*frontier_, &Progress::horizon) : kTimeInfinity,
                  [&](const Worker& worker, const OrderedTable::Entry& entry) {
-                   final_.add(worker, entry.shard, expiry, entry.key, entry.weight);
+                   final_.add(worker, entry.shard, now, entry.key, entry.weight);
                  });
-  final_.take_due(step.clock() + 1, remove);
+  final_.take_due(std::max(now, kTimeMinusInfinity + retention_) - retention_ + 1, remove);
 }
 
 }  // namespace freshet

@@ -12,6 +12,8 @@ class RowExpiry {
   /// Adds its tables to the context's.
   RowExpiry(FlowContext& context, const Relation& view);
 
+  void set_retention(int64_t retention) { retention_ = retention; }
+
   /// For each change to the view's rows, with the entry and the shard under which it is stored.
   void note(const Worker& worker, Shard shard, std::string_view entry, const Batch& batch, size_t row);
 
@@ -22,7 +24,7 @@ class RowExpiry {
   int64_t retention_;
   const plan::Frontier* frontier_ = nullptr;  // Null if rows are final as they come.
   TimedRows open_;
-  TimedRows final_;
+  TimedRows final_;  // Each at the clock's time when it became so.
 };
 
 }  // namespace freshet

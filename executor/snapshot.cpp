@@ -106,12 +106,12 @@ void Snapshot::set_changed_at(RelationId id, Epoch since) {
   std::ranges::lower_bound(states_, id, {}, &Item::id)->changed_at = since;
 }
 
-bool read_pieces(const Schema& schema, std::span<const Piece> pieces, const RowRequest& request,
+bool read_pieces(const Relation& relation, std::span<const Piece> pieces, const RowRequest& request,
                  const BatchConsumer& consume) {
   Arena arena;
   return std::ranges::all_of(pieces, [&](const Piece& piece) {
     arena.reset();
-    return consume(piece.read(schema, request.wanted, arena));
+    return consume(piece.read(relation, request.wanted, arena));
   });
 }
 

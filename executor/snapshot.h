@@ -91,7 +91,7 @@ struct RowRequest {
 };
 
 /// These return false if the consumer did.
-bool read_pieces(const Schema& schema, std::span<const Piece> pieces, const RowRequest& request,
+bool read_pieces(const Relation& relation, std::span<const Piece> pieces, const RowRequest& request,
                  const BatchConsumer& consume);
 
 /// Reads a table or view. `changes` are laid over a table's rows; if they take back a row that is not there, that is a

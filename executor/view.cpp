@@ -107,6 +107,11 @@ void View::set_indexes(std::span<const Index> indexes) {
   }
 }
 
+void View::follow_options(const Relation& view) {
+  if (context_.state_ttl && view.state_ttl) *context_.state_ttl = *view.state_ttl;
+  if (expiry_ && view.row_retention) expiry_->set_retention(*view.row_retention);
+}
+
 void View::push(Worker& worker, const Batch& batch) {
   for (const Dataflow::Inlet& reader : readers_) reader.push(worker, batch);
   if (format_.has_serials()) {

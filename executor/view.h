@@ -38,6 +38,9 @@ class View : private Receiver {
   /// Between epochs: builds those of `indexes` that are new, and drops the ones that are not among them.
   void set_indexes(std::span<const Index> indexes);
 
+  /// Between epochs: takes other values for the state_ttl and the retention that it was made with.
+  void follow_options(const Relation& view);
+
   void save(Checkpoint& checkpoint);
 
   /// `step` has the progress of the view's inputs, and takes that of its patterns.

@@ -25,12 +25,7 @@ bool reads_clock(const plan::Node& node) {
 }  // namespace
 
 Progress progress_at(const Relation& relation, int64_t watermark) {
-  Progress progress{watermark, watermark};
-  if (relation.event_time && watermark != kTimeInfinity &&
-      __builtin_sub_overflow(watermark, relation.event_time->allowed_lateness, &progress.horizon)) {
-    progress.horizon = kTimeMinusInfinity;
-  }
-  return progress;
+  return {watermark, relation.event_time ? relation.event_time->horizon_at(watermark) : watermark};
 }
 
 std::unique_ptr<View> ViewGraph::backfill(RelationPtr relation, const Snapshot& snapshot) {
@@ -86,6 +81,11 @@ void ViewGraph::add(std::unique_ptr<View> view) {
     readers_[plan::kClockId].views.push_back(id);
   }
   views_.emplace(id, std::move(view));
+}
+
+void ViewGraph::follow_options(const Relation& view) {
+  if (const auto found = views_.find(view.id); found != views_.end()) found->second->follow_options(view);
+  clock_at_last_epoch_ = kTimeMinusInfinity;
 }
 
 void ViewGraph::remove(RelationId id) {
@@ -151,7 +151,7 @@ void ViewGraph::feed(const Change& change, std::span<const Dataflow::Inlet> inle
     crew_.each(rows * inlets.size(), [&](Worker& worker) {
       for (size_t i = next++; i < end; i = next++) {
         const Scratch scratch(worker);
-        const Batch batch = pieces[i].read(relation.columns, wanted, *scratch);
+        const Batch batch = pieces[i].read(relation, wanted, *scratch);
         for (const Dataflow::Inlet& inlet : inlets) inlet.push(worker, batch);
       }
     });

@@ -31,6 +31,9 @@ class ViewGraph {
   /// From now on the view follows its inputs.
   void add(std::unique_ptr<View> view);
 
+  /// Gives a view another state_ttl or retention, by which the next epoch goes.
+  void follow_options(const Relation& view);
+
   /// For a relation of any kind that no view reads.
   void remove(RelationId id);
 

@@ -79,7 +79,7 @@ planned::Statement plan_statement(const ast::Statement& statement, std::string_v
   } else if (lifts_literals(statement.node)) {
     context.literals.enable();
   }
-  context.binds_stored_expression = is_one_of<ast::CreateRelation>(statement);
+  context.binds_stored_expression = is_one_of<ast::CreateRelation, ast::AddColumns>(statement);
   planned::Statement result{.action = choose_action(context, statement)};
   result.parameter_types = context.placeholders.types();
   if (context.placeholders.has_postponed())

@@ -40,21 +40,56 @@ Column weights_of(const Batch& batch) { return {batch.weights, nullptr, TypeId::
   throw Error(sqlstate::kDataCorrupted, fmt::format("stored rows are damaged: {}", problem));
 }
 
+/// What chunks are read as.
+struct Wanted {
+  std::span<const Field> schema;
+  const std::vector<bool>& columns;
+  const Widening* widening;
+
+  size_t hidden() const { return widening != nullptr ? widening->hidden : 0; }
+
+  bool takes(size_t stored) const {
+    return widening != nullptr ? stored + widening->added.size() >= schema.size() : stored == schema.size();
+  }
+};
+
+/// As far as the header says, which is not yet checked.
+size_t claimed_directory_size(std::string_view bytes) {
+  return bytes.size() < sizeof(Header) ? sizeof(Header) : directory_size(load_bytes<Header>(bytes.data()).columns);
+}
+
+void fill(const Column& column, const Field& field, const Value& value, size_t first, size_t rows, Arena& arena) {
+  if (column.values == nullptr || rows == 0) return;
+  if (value.is_null() && !field.nullable) {
+    throw Error(
+        sqlstate::kSerializationFailure,
+        fmt::format("column \"{}\", which is NOT NULL, was added after rows that this transaction sees", field.name))
+        .with_hint("Run the transaction again.");
+  }
+  std::fill_n(column.nulls + first, rows, value.is_null() ? 1 : 0);
+  const size_t width = column.type.width();
+  char* values = column.as<char>() + first * width;
+  std::fill_n(values, width, 0);
+  column.set(first, value.data(), arena);
+  for (size_t row = 1; row < rows; ++row) std::copy_n(values, width, values + row * width);
+}
+
 /// The header and sections of a chunk, checked.
 class Directory {
  public:
   /// `available` is the most that the whole chunk can take.
-  Directory(std::string_view bytes, size_t columns, uint64_t available) : start_(bytes.data()), columns_(columns) {
-    size_ = directory_size(columns);
+  Directory(std::string_view bytes, const Wanted& wanted, uint64_t available) : start_(bytes.data()) {
+    size_ = claimed_directory_size(bytes);
     if (bytes.size() < size_) fail("a chunk is cut short");
     const auto header = load_bytes<Header>(start_);
-    if (header.columns != columns) fail("a chunk has the wrong number of columns");
+    columns_ = header.columns;
+    if (!wanted.takes(columns_)) fail("a chunk has the wrong number of columns");
     if (header.check != short_checksum(bytes.substr(0, size_).substr(sizeof header.check))) {
       fail("a chunk's header has a wrong checksum");
     }
     rows_ = header.rows;
     gap_ = header.gap;
-    for (size_t i = 0; i <= columns; ++i) {
+    for (size_t i = 0; i <= columns_; ++i) {
       if (section(i).size > available - size_) fail("a chunk is cut short");
       size_ += section(i).size;
     }
@@ -67,11 +102,20 @@ class Directory {
   bool has_weights() const { return section(columns_).size != 0; }
 
   /// Fills the columns that have `values`, from row `first` on. `fetch(offset, size)` gives bytes of the chunk.
-  void read(const Batch& batch, size_t first, Arena& arena, const auto& fetch) const {
+  void read(const Batch& batch, const Wanted& wanted, size_t first, Arena& arena, const auto& fetch) const {
+    const size_t stored = columns_ - wanted.hidden();
+    const size_t visible = wanted.schema.size() - wanted.hidden();
+    for (size_t i = stored; i < visible; ++i) {
+      const std::vector<Value>& added = wanted.widening->added;
+      fill(batch.columns[i], wanted.schema[i], added[added.size() - (visible - i)], first, rows_, arena);
+    }
     uint64_t offset = directory_size(columns_);
     for (size_t i = 0; i <= columns_; ++i) {
       const Section part = section(i);
-      const Column column = i < columns_ ? batch.columns[i] : weights_of(batch);
+      const Column column = i == columns_ ? weights_of(batch)
+                            : i >= stored ? batch.columns[visible + i - stored]
+                            : i < visible ? batch.columns[i]
+                                          : Column();
       if (column.values != nullptr && i == columns_ && !has_weights()) {
         std::fill_n(batch.weights + first, rows_, 1);
       } else if (column.values != nullptr) {
@@ -87,26 +131,26 @@ class Directory {
   Section section(size_t index) const { return load_bytes<Section>(start_ + sizeof(Header) + index * sizeof(Section)); }
 
   const char* start_;
-  size_t columns_;
+  size_t columns_ = 0;
   size_t rows_ = 0;
   uint32_t gap_ = 0;
   uint64_t size_ = 0;
 };
 
-Directory take_chunk(std::string_view& bytes, size_t columns) {
-  const Directory chunk(bytes, columns, bytes.size());
+Directory take_chunk(std::string_view& bytes, const Wanted& wanted) {
+  const Directory chunk(bytes, wanted, bytes.size());
   bytes.remove_prefix(chunk.chunk_size());
   return chunk;
 }
 
-Batch allocate_for(std::span<const Directory> chunks, std::span<const Field> schema, const std::vector<bool>& wanted,
-                   Arena& arena) {
+Batch allocate_for(std::span<const Directory> chunks, const Wanted& wanted, Arena& arena) {
+  const std::span<const Field> schema = wanted.schema;
   Batch batch;
   for (const Directory& chunk : chunks) batch.size += chunk.rows();
   batch.columns.reserve(schema.size() + 1);  // A stream's reader adds the arrival.
   for (size_t i = 0; i < schema.size(); ++i) {
     Column& column = batch.columns.emplace_back(Column{.type = schema[i].type});
-    if (!wanted[i]) continue;
+    if (!wanted.columns[i]) continue;
     column.values = arena.allocate(batch.size * column.type.width());
     column.nulls = arena.allocate<uint8_t>(batch.size);
   }
@@ -114,41 +158,44 @@ Batch allocate_for(std::span<const Directory> chunks, std::span<const Field> sch
   return batch;
 }
 
-Batch read_from_memory(std::span<const Directory> chunks, std::span<const Field> schema,
-                       const std::vector<bool>& wanted, Arena& arena) {
-  Batch batch = allocate_for(chunks, schema, wanted, arena);
+Batch read_from_memory(std::span<const Directory> chunks, const Wanted& wanted, Arena& arena) {
+  Batch batch = allocate_for(chunks, wanted, arena);
   size_t first = 0;
   for (const Directory& chunk : chunks) {
-    chunk.read(batch, first, arena, [&](uint64_t offset, uint64_t /*size*/) { return chunk.start() + offset; });
+    chunk.read(batch, wanted, first, arena, [&](uint64_t offset, uint64_t /*size*/) { return chunk.start() + offset; });
     first += chunk.rows();
   }
   return batch;
 }
 
-Batch read_from_file(const RowFile& file, uint64_t offset, uint64_t bytes, std::span<const Field> schema,
-                     const std::vector<bool>& wanted, Arena& arena, std::vector<Gap>* gaps) {
+Batch read_from_file(const RowFile& file, uint64_t offset, uint64_t bytes, const Wanted& wanted, Arena& arena,
+                     std::vector<Gap>* gaps) {
   if (bytes > file.size() || offset > file.size() - bytes) fail("their file is too short");
   const auto fetch = [&](uint64_t start, uint64_t size) {
     char* piece = arena.allocate(size);
     file.read(offset + start, piece, size);
     return piece;
   };
-  if (bytes >= kMinBytesReadByColumn && std::ranges::find(wanted, false) != wanted.end()) {
-    const size_t size = std::min(directory_size(schema.size()), bytes);
-    const Directory chunk({fetch(0, size), size}, schema.size(), bytes);
+  if (bytes >= kMinBytesReadByColumn && std::ranges::find(wanted.columns, false) != wanted.columns.end()) {
+    const auto start = [&](uint64_t size) {
+      return std::string_view(fetch(0, std::min(size, bytes)), std::min(size, bytes));
+    };
+    std::string_view directory = start(directory_size(wanted.schema.size()));
+    if (const size_t size = claimed_directory_size(directory); size > directory.size()) directory = start(size);
+    const Directory chunk(directory, wanted, bytes);
     if (chunk.chunk_size() == bytes) {
-      Batch batch = allocate_for({&chunk, 1}, schema, wanted, arena);
-      chunk.read(batch, 0, arena, fetch);
+      Batch batch = allocate_for({&chunk, 1}, wanted, arena);
+      chunk.read(batch, wanted, 0, arena, fetch);
       return batch;
     }
   }
   std::vector<Directory> chunks;
-  for (std::string_view rest(fetch(0, bytes), bytes); !rest.empty();) chunks.push_back(take_chunk(rest, schema.size()));
+  for (std::string_view rest(fetch(0, bytes), bytes); !rest.empty();) chunks.push_back(take_chunk(rest, wanted));
   for (size_t row = 0; const Directory& chunk : chunks) {
     if (gaps != nullptr && row > 0 && chunk.gap() > 0) gaps->push_back({row, chunk.gap()});
     row += chunk.rows();
   }
-  return read_from_memory(chunks, schema, wanted, arena);
+  return read_from_memory(chunks, wanted, arena);
 }
 
 void store_header(char* chunk, Header header) {
@@ -180,16 +227,17 @@ void set_gap(std::string& chunk, uint32_t numbers) {
   store_header(chunk.data(), header);
 }
 
-Batch read_chunk(std::string_view& bytes, std::span<const Field> schema, const std::vector<bool>& wanted,
-                 Arena& arena) {
-  const Directory chunk = take_chunk(bytes, schema.size());
-  return read_from_memory({&chunk, 1}, schema, wanted, arena);
+Batch read_chunk(std::string_view& bytes, std::span<const Field> schema, const std::vector<bool>& wanted, Arena& arena,
+                 const Widening* widening) {
+  const Wanted shape{schema, wanted, widening};
+  const Directory chunk = take_chunk(bytes, shape);
+  return read_from_memory({&chunk, 1}, shape, arena);
 }
 
 Batch read_chunks(const RowFile& file, uint64_t offset, uint64_t bytes, std::span<const Field> schema,
-                  const std::vector<bool>& wanted, Arena& arena, std::vector<Gap>* gaps) {
+                  const std::vector<bool>& wanted, Arena& arena, std::vector<Gap>* gaps, const Widening* widening) {
   try {
-    return read_from_file(file, offset, bytes, schema, wanted, arena, gaps);
+    return read_from_file(file, offset, bytes, {schema, wanted, widening}, arena, gaps);
   } catch (Error& error) {
     if (error.code != sqlstate::kDataCorrupted) throw;
     error.message = fmt::format("could not read bytes {} to {} of \"{}\": {}", offset, offset + bytes,

@@ -28,13 +28,22 @@ struct Gap {
 /// Records the gap between a chunk and the one that it will follow.
 void set_gap(std::string& chunk, uint32_t numbers);
 
+/// How to read chunks that were written while their schema had fewer or more columns. The `hidden` last ones are in
+/// every chunk, and columns are only ever added just before those.
+struct Widening {
+  size_t hidden = 0;
+  std::vector<Value> added;  ///< For the last columns before the hidden ones: what they hold in a chunk without them.
+};
+
 /// Takes one chunk off the front of `bytes`. The batch has all columns of `schema`, but values only in those that
 /// `wanted` marks. Long text points into `bytes` or the arena. Throws XX001 on damage.
-Batch read_chunk(std::string_view& bytes, std::span<const Field> schema, const std::vector<bool>& wanted, Arena& arena);
+Batch read_chunk(std::string_view& bytes, std::span<const Field> schema, const std::vector<bool>& wanted, Arena& arena,
+                 const Widening* widening = nullptr);
 
 /// The same for all the chunks in a range of a file, as one batch in the arena: many small chunks come out as cheap to
 /// process as a large one, and of a single large chunk only the wanted columns are read from the file.
 Batch read_chunks(const RowFile& file, uint64_t offset, uint64_t bytes, std::span<const Field> schema,
-                  const std::vector<bool>& wanted, Arena& arena, std::vector<Gap>* gaps = nullptr);
+                  const std::vector<bool>& wanted, Arena& arena, std::vector<Gap>* gaps = nullptr,
+                  const Widening* widening = nullptr);
 
 }  // namespace freshet

@@ -129,6 +129,8 @@ class DatagenConnector final : public Connector {
     return "0";
   }
 
+  std::string_view why_fixed(const Relation& /*relation*/, std::string_view /*option*/) const override { return {}; }
+
   std::unique_ptr<Source> open_source(std::span<const SourceTarget> targets, std::span<const SourceTarget> /*resting*/,
                                       std::stop_token /*stop*/) const override {
     return open_datagen(targets.front(), std::stoull(targets.front().position));

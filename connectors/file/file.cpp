@@ -133,6 +133,16 @@ class FileConnector final : public Connector {
     StagingArea::create(FileOptions(spec, options_of(*spec.relation)).root, spec.relation->connector->identity);
   }
 
+  void alter_sink(const SinkSpec& spec, std::stop_token /*stop*/) const override {
+    const FileOptions checked(spec, options_of(*spec.relation));
+  }
+
+  std::string_view why_fixed(const Relation& /*relation*/, std::string_view option) const override {
+    if (option == "roll_rows" || option == "roll_interval") return {};
+    return "All files of a sink are in one place and one form, so only roll_rows and roll_interval can change. Create "
+           "another sink.";
+  }
+
   std::unique_ptr<Sink> open_sink(const SinkSpec& spec, std::stop_token stop) const override {
     return std::make_unique<FileSink>(spec, std::move(stop));
   }

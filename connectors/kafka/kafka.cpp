@@ -57,6 +57,25 @@ class KafkaConnector final : public Connector {
     return std::make_unique<KafkaSource>(targets.front(), std::move(stop));
   }
 
+  std::optional<std::string> alter_source(const Relation& /*before*/, const SourceTarget& target,
+                                          std::stop_token stop) const override {
+    const SourceSetup setup = set_up_source(target, /*probe=*/true, stop);
+    const Client client(RD_KAFKA_CONSUMER, setup.settings, {});
+    client.refuse_ignored_properties();
+    from_bytes<Position>(target.position).check_within(client, find_bounds(client, stop));
+    return std::nullopt;
+  }
+
+  std::string_view why_fixed(const Relation& relation, std::string_view option) const override {
+    if (relation.sink) {
+      if (option == "brokers" || option.starts_with("kafka.") || option.starts_with("registry")) return {};
+      return "Later messages must overwrite earlier ones, so only brokers, \"kafka.PROPERTY\" and the registry's "
+             "options can change. Create another sink.";
+    }
+    if (option == "start") return "Move the source with RESET TO.";
+    return option == "topic" ? "Offsets belong to their topic. Create another stream or table." : "";
+  }
+
   std::string find_position(const SourceTarget& target, std::string_view point, std::stop_token stop) const override {
     const StartPoint start = parse_start_point(point);
     ConnectorOptions options = options_of(*target.relation);

@@ -33,6 +33,18 @@ class CdcConnector final : public Connector {
     return Position().text();
   }
 
+  // Only a snapshot has what a new column holds in the rows that are there.
+  std::optional<std::string> alter_source(const Relation& before, const SourceTarget& target,
+                                          std::stop_token stop) const override {
+    create_source(target, std::move(stop));
+    if (before.visible_columns == target.relation->visible_columns) return std::nullopt;
+    return std::string(Position::kReset);
+  }
+
+  std::string_view why_fixed(const Relation& /*relation*/, std::string_view option) const override {
+    return option == "table" ? "Create another table." : "";
+  }
+
   std::string sharing_key(const Relation& relation) const override { return Link(relation).dsn; }
 
   std::unique_ptr<Source> open_source(std::span<const SourceTarget> targets, std::span<const SourceTarget> resting,
@@ -85,6 +97,10 @@ class SinkConnector final : public Connector {
       throw unsupported("partition_by with connector \"postgres\"", "Make the table in PostgreSQL a partitioned one.");
     }
     check_table_sink(spec, std::move(stop));
+  }
+
+  std::string_view why_fixed(const Relation& /*relation*/, std::string_view option) const override {
+    return option == "table" ? "That table would lack what has been sent. Create another sink." : "";
   }
 
   std::unique_ptr<Sink> open_sink(const SinkSpec& spec, std::stop_token stop) const override {

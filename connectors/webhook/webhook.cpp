@@ -113,6 +113,11 @@ class WebhookConnector final : public Connector {
     HttpClient(std::move(options.client), std::move(stop)).probe(options.url);
   }
 
+  std::string_view why_fixed(const Relation& /*relation*/, std::string_view option) const override {
+    if (option != "batch_size") return {};
+    return "A request that is sent again must have the same body under the same key. Create another sink.";
+  }
+
   std::unique_ptr<Sink> open_sink(const SinkSpec& spec, std::stop_token stop) const override {
     return std::make_unique<WebhookSink>(spec, std::move(stop));
   }

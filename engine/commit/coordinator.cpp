@@ -119,7 +119,7 @@ void Coordinator::run_epoch(std::span<Waiter> waiters) {
       for (Write& write : std::get<CommitRecord>(record).writes) {
         const std::optional<EventTime>& rules = state_.catalog().find(write.relation)->event_time;
         const bool is_heard = !write.from_source || !write.pieces.empty() || write.late_rows > 0;
-        if (rules && rules->idle_timeout && is_heard) heard.push_back(write.relation);
+        if (rules && is_heard) heard.push_back(write.relation);
         writes.push_back(std::move(write));
       }
       accepted.emplace_back(&waiter, std::move(receipt));

@@ -4,6 +4,7 @@
 
 #include "engine/commit/lateness.h"
 #include "engine/ingest/keys.h"
+#include "executor/state/widening.h"
 
 namespace freshet {
 namespace {
@@ -21,10 +22,9 @@ void rewrite(const Relation& stream, RowFiles& files, Write& write, const auto& 
 }
 
 bool ends_a_key(const Relation& versions, const Write& write) {
-  const Schema stored(versions.columns.begin(), versions.columns.end() - 1);
-  std::vector<bool> wanted(stored.size());
+  std::vector<bool> wanted(versions.arrival.value());
   wanted.back() = true;
-  return !read_pieces(stored, write.pieces, {wanted}, [](const Batch& batch) {
+  return !read_pieces(versions, write.pieces, {wanted}, [](const Batch& batch) {
     return std::ranges::count(std::span(batch.columns.back().as<bool>(), batch.size), true) == 0;
   });
 }
@@ -38,6 +38,7 @@ CommitRecord decide_commit(const LiveState& state, RowFiles& files, CommitRecord
   for (Write& write : proposal.writes) {
     const RelationPtr relation = state.catalog().find(write.relation);
     if (relation == nullptr) throw dropped_meanwhile();
+    if (write.columns && !write.pieces.empty()) require_backfills(*relation, *write.columns);
     if (relation->versions) {
       apply_changes(*relation, state.table_rows(relation->id), write.pieces);
       continue;

@@ -6,6 +6,7 @@
 #include "common/archive.h"
 #include "common/overloaded.h"
 #include "engine/builtin_relations.h"
+#include "engine/commit/alterations.h"
 #include "engine/commit/table_changes.h"
 #include "engine/subscriptions/changes.h"
 #include "engine/system_relations.h"
@@ -124,6 +125,7 @@ void LiveState::change_catalog(const CatalogRecord& record, const std::function<
   const CatalogChange& change = record.change;
   auto changed = std::make_shared<Catalog>(catalog());
   changed->apply(change);
+  Alterations alterations(change, snapshot_, *changed);
   std::map<RelationId, std::unique_ptr<View>> new_views;
   std::map<RelationId, IndexedRows> tables;  // Those that are new or have other indexes.
   for (const Write& write : record.writes) {
@@ -167,7 +169,9 @@ void LiveState::change_catalog(const CatalogRecord& record, const std::function<
       snapshot_.set_state(relation.id, view.state());
     }
   }
+  alterations.apply(snapshot_, streams_, graph_, pending_);
   set_catalog(std::move(changed));
+  run_epoch();
 }
 
 void LiveState::run_epoch() {

@@ -7,7 +7,7 @@
 
 namespace freshet {
 
-/// How long each relation with an idle_timeout has gone without a write. It is not stored, since downtime is not
+/// How long each relation with an event time has gone without a write. It is not stored, since downtime is not
 /// silence: only the watermarks that follow from it are logged.
 class Silences {
  public:

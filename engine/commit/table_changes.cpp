@@ -117,7 +117,7 @@ std::vector<Piece> stage_changes(const Relation& table, const OrderedTable& chan
 IndexedRows apply_changes(const Relation& table, IndexedRows rows, std::span<const Piece> pieces) {
   // The rows are the net change from an empty table.
   TableChanges result(table, {}, std::move(rows));
-  read_pieces(table.columns, pieces, {std::vector(table.columns.size(), true)}, [&](const Batch& batch) {
+  read_pieces(table, pieces, {std::vector(table.columns.size(), true)}, [&](const Batch& batch) {
     for (size_t row = 0; row < batch.size; ++row) {
       if (batch.weight(row) > 0) {
         result.insert(batch, row);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "connectors/connector.h"
+#include "engine/connectors/gentle_stop.h"
 #include "executor/rows.h"
 
 namespace freshet {
@@ -19,7 +20,7 @@ class Delivery {
         layout_(relation_),
         stop_(std::move(stop)),
         note_progress_(note_progress),
-        sink_(connector_of(relation_).open_sink(spec, stop_)),
+        sink_(connector_of(relation_).open_sink(spec, sink_stop_.token())),
         cuts_(sink_->cuts()) {}
 
   void run() {
@@ -97,7 +98,7 @@ class Delivery {
   void commit() {
     if (!std::exchange(is_open_, false)) return;
     changes_ = 0;
-    sink_->commit(position_);
+    sink_stop_.shield([&] { sink_->commit(position_); });
     show_running();
     coordinator_.acknowledge(relation_, position_);
     note_progress_();
@@ -113,6 +114,7 @@ class Delivery {
   const OutboxLayout layout_;
   const std::stop_token stop_;
   const std::function<void()>& note_progress_;
+  GentleStop sink_stop_{stop_};
   const std::unique_ptr<Sink> sink_;
   const Sink::Cuts cuts_;
 

@@ -46,6 +46,18 @@ std::string identity_for(const Relation& relation, const Catalog& catalog) {
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
 
+std::set<std::string> changed_options(const Relation& before, const Relation& after) {
+  std::map<std::string, std::string> old;
+  for (const Option& option : before.connector->options) old[option.name] = option.value;
+  std::set<std::string> changed;
+  for (const Option& option : after.connector->options) {
+    const auto same = old.extract(option.name);
+    if (!same || same.mapped() != option.value) changed.insert(option.name);
+  }
+  for (const auto& [name, value] : old) changed.insert(name);
+  return changed;
+}
+
 RelationPtr first_unloaded(const std::set<RelationId>& ids, const Snapshot& snapshot) {
   for (const RelationId id : ids) {
     RelationPtr relation = snapshot.catalog->find(id);
@@ -77,6 +89,37 @@ void reset_link(const Invocation& invocation, Relation& relation, std::string_vi
   const SourceTarget target = source_target(old, source_progress(*old, *latest).position);
   relation.connector->start = call_outside(
       invocation, [&](const std::stop_token& stop) { return connector_of(*old).find_position(target, point, stop); });
+}
+
+bool is_reread(const RelationPtr& relation) {
+  return relation->is_fed() && relation->kind == RelationKind::Stream && relation->retention.keeps_nothing();
+}
+
+void alter_link(const Invocation& invocation, Relation& relation) {
+  const RelationPtr old = invocation.catalog().find(relation.id);
+  const Connector& connector = connector_of(relation);
+  const std::set<std::string> changed = changed_options(*old, relation);
+  for (const std::string& option : changed) {
+    if (const std::string_view remedy = connector.why_fixed(relation, option); !remedy.empty()) {
+      throw unsupported(fmt::format("changing option \"{}\"", option), std::string(remedy));
+    }
+  }
+  if (changed.empty() && old->visible_columns == relation.visible_columns) return;
+
+  const auto draft = std::make_shared<const Relation>(relation);
+  if (relation.sink) {
+    const SinkSpec spec = sink_spec(draft, invocation.catalog());
+    return call_outside(invocation, [&](const std::stop_token& stop) { connector.alter_sink(spec, stop); });
+  }
+  const SnapshotPtr latest = invocation.engine().coordinator.snapshot();
+  const SourceTarget target = source_target(draft, source_progress(*old, *latest).position);
+  const std::optional<std::string> start =
+      call_outside(invocation, [&](const std::stop_token& stop) { return connector.alter_source(*old, target, stop); });
+  if (start) {
+    relation.connector->start = *start;
+    ++relation.connector->generation;
+  }
+  if (is_reread(old)) invocation.engine().checkpointer.checkpoint();
 }
 
 void release_links(const Invocation& invocation, std::vector<RelationPtr> gone) {

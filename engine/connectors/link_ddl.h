@@ -18,4 +18,10 @@ void release_links(const Invocation& invocation, std::vector<RelationPtr> gone);
 /// Returns once the connectors of all that the change's lookup joins read have loaded what they found at first.
 void wait_for_lookups(const Invocation& invocation, const CatalogChange& change);
 
+/// For a source or sink that exists, and is stopped if its options or columns change. Throws unless it can go on so.
+void alter_link(const Invocation& invocation, Relation& relation);
+
+/// A replay reads the latest records of such a stream from its source again, which the user may now do away with.
+bool is_reread(const RelationPtr& relation);
+
 }  // namespace freshet

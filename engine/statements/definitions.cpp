@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/connectors/link_ddl.h"
+#include "engine/statements/alter.h"
 
 namespace freshet {
 namespace {
@@ -18,11 +19,6 @@ void note_missing_history(const Invocation& invocation, const Relation& view) {
                                 view.sink ? "sink" : "view", view.name, expired, invocation.catalog().find(id)->name),
          .hint = "Create views before the data, or give the stream a longer retention."});
   }
-}
-
-/// A replay reads the latest records of such a stream from its source again, which the user may now do away with.
-bool is_reread(const RelationPtr& relation) {
-  return relation->is_fed() && relation->kind == RelationKind::Stream && relation->retention.keeps_nothing();
 }
 
 void clean_up_after(const Invocation& invocation, std::span<const RelationId> dropped) {
@@ -43,9 +39,11 @@ Tag carry_out(const Invocation& invocation, const planned::ChangeCatalog& statem
   CatalogChange& change = std::get<CatalogRecord>(record).change;
   const auto is_new = [&](const Relation& relation) { return invocation.catalog().find(relation.id) == nullptr; };
 
+  settle_backfills(invocation, change);
   std::vector<RelationPtr> linked;
   for (Relation& relation : change.relations) {
     if (statement.reset_to) reset_link(invocation, relation, *statement.reset_to);
+    if (relation.connector && !is_new(relation)) alter_link(invocation, relation);
     if (!is_new(relation)) continue;
     if (relation.is_view()) wait_for_lookups(invocation, change);
     if (!relation.connector) continue;
@@ -70,13 +68,13 @@ Tag carry_out(const Invocation& invocation, const planned::ChangeCatalog& statem
 Tag run(const Invocation& invocation, const planned::ChangeCatalog& statement) {
   invocation.require_writable(statement.tag);
   if (statement.change.empty()) return statement.tag;
-  if (!statement.reset_to) return carry_out(invocation, statement);
+  const std::optional<std::string> link = altered_link(invocation.catalog(), statement.change);
+  if (!link) return carry_out(invocation, statement);
 
-  // The new start builds on where the source stands. What it committed after that was taken would come twice, and a
-  // replay would judge a commit that follows the RESET by other watermarks.
+  // A new start builds on where the source stands. What it committed after that was taken would come twice, and a
+  // replay would judge a commit that follows the ALTER by other rules.
   Tag tag;
-  invocation.engine().links.while_stopped(statement.change.relations.front().connector->identity,
-                                          [&] { tag = carry_out(invocation, statement); });
+  invocation.engine().links.while_stopped(*link, [&] { tag = carry_out(invocation, statement); });
   return tag;
 }
 

@@ -64,7 +64,7 @@ void Execution::check_views(std::span<const RelationPtr> views) const {
 
 const RelationState& Execution::committed(const Relation& relation) const {
   if (moment_->catalog == latest_->catalog) return moment_->state(relation.id);
-  if (moment_->catalog->find(relation.id) != nullptr) return transaction.pinned_state(relation);
+  if (moment_->catalog->find(relation.id) != nullptr) return transaction.pinned_state(relation, catalog());
   if (relation.is_view()) {
     throw Error(sqlstate::kSerializationFailure,
                 "view \"" + relation.name + "\" was created after the moment that this transaction reads")
@@ -92,23 +92,24 @@ void Execution::read(const Relation& relation, const RowRequest& request, const 
 
 void Execution::read_stream(const Relation& stream, const RowRequest& request, const BatchConsumer& consume) {
   const bool existed = moment_->catalog->find(stream.id) != nullptr;
-  if (existed && !read_pieces(stream.columns, pieces_from_start(*moment_, stream), request, consume)) return;
+  if (existed && !read_pieces(stream, pieces_from_start(*moment_, stream), request, consume)) return;
   if (const Transaction::Held* own = transaction.find_held(stream.id)) {
     std::vector<Piece> pieces = own->pieces;
     number_rows(pieces, INT64_MAX / 2);  // After all that is committed.
-    read_pieces(stream.columns, pieces, request, consume);
+    read_pieces(stream, pieces, request, consume);
   }
 }
 
 IndexedRows Execution::own_changes(const Relation& table) {
-  const Transaction::Held* own = transaction.find_held(table.versions.value_or(table.id));
-  if (own == nullptr) return {};
+  const RelationId written = table.versions.value_or(table.id);
+  if (transaction.find_held(written) == nullptr) return {};
+  Transaction::Held* own = &transaction.held(catalog().find(written));
   if (!table.versions) return own->changes;
 
   // Others may have added versions since the last statement, and then the latest of each key is worked out anew.
   const Relation& versions = *own->relation;
   const StreamState& history = committed(versions).stream;
-  Transaction::Held::Effect& effect = transaction.held(own->relation).effect;
+  Transaction::Held::Effect& effect = own->effect;
   if (effect.committed_versions != history.status.rows_accepted) {
     effect = {.committed_versions = history.status.rows_accepted, .ended_keys = history.ended_keys};
   }

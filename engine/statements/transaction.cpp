@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/commit/table_changes.h"
+#include "executor/state/widening.h"
 
 namespace freshet {
 
@@ -11,16 +12,34 @@ SnapshotPtr Transaction::moment(const SnapshotPtr& latest) {
   return pinned_ != nullptr ? pinned_ : latest;
 }
 
-const RelationState& Transaction::pinned_state(const Relation& relation) {
-  RelationState& state = reindexed_.try_emplace(relation.id, pinned_->state(relation.id)).first->second;
+const RelationState& Transaction::pinned_state(const Relation& relation, const Catalog& catalog) {
+  const std::pair shape(relation.id, relation.visible_columns);
+  if (!reshaped_.contains(shape)) {
+    RelationState state = pinned_->state(relation.id);
+    const RelationId table = relation.versions_of.value_or(relation.id);
+    const Relation& before = *pinned_->catalog->find(table);
+    if (relation.kind == RelationKind::Table) state.rows.front() = widen(before, relation, state.rows.front());
+    if (relation.versions_of) state.stream.ended_keys = widen(before, *catalog.find(table), state.stream.ended_keys);
+    reshaped_.emplace(shape, std::move(state));
+  }
+  RelationState& state = reshaped_.at(shape);
   for (IndexedRows& part : state.rows) part.follow(relation);
   return state;
 }
 
 Transaction::Held& Transaction::held(const RelationPtr& relation) {
   Held& held = held_[relation->id];
-  if (held.relation == nullptr)
-    held = {relation, std::make_shared<Stager>(engine_.files, *relation, engine_.coordinator.snapshot()->catalog)};
+  if (held.relation == nullptr) {
+    held.first_columns = relation->visible_columns;
+  } else if (has_gained_columns(*held.relation, *relation)) {
+    held.changes = widen(*held.relation, *relation, held.changes);
+    held.effect = {};
+    if (held.pieces.empty()) held.first_columns = relation->visible_columns;
+  } else {
+    return held;
+  }
+  held.relation = relation;
+  held.stager = std::make_shared<Stager>(engine_.files, *relation, engine_.coordinator.snapshot()->catalog);
   return held;
 }
 
@@ -36,7 +55,7 @@ bool Transaction::writes_tables() const {
 
 Transaction::Marks Transaction::mark() const {
   Marks marks;
-  for (const auto& [id, held] : held_) marks[id] = {held.pieces.size(), held.changes, held.watermark};
+  for (const auto& [id, held] : held_) marks[id] = {held.relation, held.pieces.size(), held.changes, held.watermark};
   return marks;
 }
 
@@ -46,7 +65,7 @@ void Transaction::roll_back_to(const Marks& marks) {
     const Mark& mark = marks.at(id);
     held.pieces.resize(mark.pieces);
     held.effect = {};
-    held.changes = mark.changes;
+    held.changes = widen(*mark.relation, *held.relation, mark.changes);
     held.watermark = mark.watermark;
   }
 }
@@ -58,7 +77,10 @@ std::optional<Coordinator::Receipt> Transaction::commit(bool until_synced) {
     upserted = upserted || held.upserted;
     if (!held.changes.rows.empty()) held.pieces = stage_changes(*held.relation, held.changes.rows, *held.stager);
     if (!held.pieces.empty() || held.watermark != kTimeMinusInfinity) {
-      writes.push_back({id, std::move(held.pieces), held.watermark});
+      writes.push_back({.relation = id,
+                        .pieces = std::move(held.pieces),
+                        .watermark = held.watermark,
+                        .columns = held.first_columns});
     }
   }
   if (writes.empty()) return std::nullopt;

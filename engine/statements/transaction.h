@@ -12,7 +12,8 @@ class Transaction {
 
   /// What is held for one relation.
   struct Held {
-    RelationPtr relation;
+    RelationPtr relation;        ///< Has the columns of `changes`.
+    uint32_t first_columns = 0;  ///< How many were visible when the first of `pieces` was written.
     std::shared_ptr<Stager> stager;
     std::vector<Piece> pieces;  ///< A stream's new rows.
     IndexedRows changes;  ///< A table's net changes. Of a versioned one, just the committed rows that it replaces.
@@ -30,6 +31,7 @@ class Transaction {
 
   /// How far the writes had come, for a savepoint.
   struct Mark {
+    RelationPtr relation;
     size_t pieces = 0;
     IndexedRows changes;
     int64_t watermark = kTimeMinusInfinity;
@@ -46,9 +48,10 @@ class Transaction {
   SnapshotPtr moment(const SnapshotPtr& latest);
   bool has_read() const { return has_read_; }
 
-  /// A table or view at the pinned moment, with the indexes that it has now.
-  const RelationState& pinned_state(const Relation& relation);
+  /// A relation at the pinned moment, with the indexes and columns that it has in `catalog`.
+  const RelationState& pinned_state(const Relation& relation, const Catalog& catalog);
 
+  /// With the columns that the relation has now.
   Held& held(const RelationPtr& relation);
   const Held* find_held(RelationId id) const;
   void forget(RelationId id) { held_.erase(id); }
@@ -64,7 +67,7 @@ class Transaction {
   Engine& engine_;
   bool has_read_ = false;
   SnapshotPtr pinned_;
-  std::map<RelationId, RelationState> reindexed_;
+  std::map<std::pair<RelationId, uint32_t>, RelationState> reshaped_;  // By id and number of columns.
   std::map<RelationId, Held> held_;
 };
 

@@ -18,6 +18,7 @@ void Backlog::add(const Relation& relation, Epoch first, const Snapshot& snapsho
   Version& version = versions_.back();
   version.changes.epoch = snapshot.epoch;
   version.rows = std::move(rows);
+  version.relation = snapshot.catalog->find(relation.id);
   if (relation.kind != RelationKind::Stream) return;
   for (const Write& write : writes) {
     if (write.relation != relation.id) continue;

@@ -15,7 +15,8 @@ class Backlog {
   static constexpr size_t kMaxPinnedBytes = size_t{128} << 20;  ///< At worst, when the versions share nothing.
 
   struct Version {
-    Changes changes;  ///< A stream's are complete. Others have no pieces yet.
+    Changes changes;       ///< A stream's are complete. Others have no pieces yet.
+    RelationPtr relation;  ///< Has the columns of `rows`.
     RowParts rows;
   };
 

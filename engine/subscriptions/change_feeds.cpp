@@ -8,6 +8,7 @@
 
 #include "engine/failed_rows.h"
 #include "engine/subscriptions/backlog.h"
+#include "executor/state/widening.h"
 
 namespace freshet {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 std::vector<RelationId> strict_views(const RelationPtr& relation, const Catalog& catalog) {
   std::vector<RelationId> strict;
   for (const RelationPtr& view : views_behind(relation, catalog)) {
-    if (view->fail_on_error) strict.push_back(view->id);
+    if (view->fail_on_error || !view->stopped.empty()) strict.push_back(view->id);
   }
   return strict;
 }
@@ -28,8 +29,9 @@ Error dropped(const Relation& relation) {
 
 struct ChangeFeeds::Feed {
   const std::shared_ptr<ChangeLog> log;
-  const std::vector<RelationId> strict_views;  // Those with on_error = 'fail' that the rows pass through.
-  RowParts logged;                             // The rows as the log leaves them. Only the thread uses them.
+  std::vector<RelationId> strict_views;  // Those on the rows' way that can make them unreadable.
+  RowParts logged;                       // The rows as the log leaves them. Only the thread uses them.
+  RelationPtr logged_as;                 // Has their columns.
 
   Backlog backlog;
   std::optional<Error> ending;  // Follows the backlog.
@@ -72,6 +74,7 @@ bool ChangeFeeds::advance(const FeedPtr& feed, const Snapshot& snapshot, std::sp
         feed->renamed_at = snapshot.epoch;
       }
       feed->log->set_catalog(snapshot.catalog);
+      feed->strict_views = strict_views(snapshot.catalog->find(relation.id), *snapshot.catalog);
     }
     feed->require_readable(snapshot);
     if (snapshot.changed_at(relation.id) <= latest_->epoch) return true;
@@ -107,7 +110,7 @@ std::unique_ptr<ChangeReader> ChangeFeeds::follow(const Relation& relation, cons
 
   log_.wait_until_durable(position);
   Changes first = start.snapshot && !start.after ? changes_from_nothing(relation, *latest) : Changes{.epoch = position};
-  return std::make_unique<ChangeReader>(feed->log, std::move(first), std::move(wake));
+  return std::make_unique<ChangeReader>(feed->log, relation, std::move(first), std::move(wake));
 }
 
 ChangeFeeds::FeedPtr ChangeFeeds::feed_of(const Relation& relation) {
@@ -116,7 +119,7 @@ ChangeFeeds::FeedPtr ChangeFeeds::feed_of(const Relation& relation) {
   if (current == nullptr) throw dropped(relation);
   auto log = std::make_shared<ChangeLog>(current, latest_->catalog, latest_->changed_at(relation.id), clock_);
   auto feed = std::make_shared<Feed>(
-      Feed{std::move(log), strict_views(current, *latest_->catalog), rows_of(latest_->state(relation.id))});
+      Feed{std::move(log), strict_views(current, *latest_->catalog), rows_of(latest_->state(relation.id)), current});
   feed->require_readable(*latest_);
   return feeds_[relation.id] = std::move(feed);
 }
@@ -160,8 +163,11 @@ void ChangeFeeds::log_changes(Feed& feed) {
   feed.scheduled = false;
   lock.unlock();
 
-  for (auto& [changes, rows] : versions) {
-    if (!rows.empty()) changes.pieces = difference(feed.log->relation(), feed.logged, rows);
+  for (auto& [changes, relation, rows] : versions) {
+    if (relation->kind == RelationKind::Table)
+      feed.logged.front() = widen(*feed.logged_as, *relation, feed.logged.front());
+    if (!rows.empty()) changes.pieces = difference(*relation, feed.logged, rows);
+    feed.logged_as = std::move(relation);
     feed.logged = std::move(rows);
     log_.wait_until_durable(changes.epoch);
     feed.log->append(std::move(changes));

@@ -4,10 +4,11 @@
 
 namespace freshet {
 
-ChangeReader::ChangeReader(std::shared_ptr<ChangeLog> log, Changes start, std::function<void()> wake)
+ChangeReader::ChangeReader(std::shared_ptr<ChangeLog> log, const Relation& relation, Changes start,
+                           std::function<void()> wake)
     : log_(std::move(log)),
-      columns_(visible_columns(log_->relation())),
-      all_columns_(columns_.size(), true),
+      relation_(relation),
+      columns_(visible_columns(relation)),
       follower_{.position = start.epoch,
                 .start = std::make_shared<const Changes>(std::move(start)),
                 .wake = std::move(wake)} {
@@ -21,7 +22,7 @@ std::optional<ChangeReader::Part> ChangeReader::next() {
   const ChangesPtr changes = log_->peek(follower_);
   if (changes == nullptr) return std::nullopt;
   while ((piece_ = next_piece(*changes))) {
-    Batch rows = piece_->read(columns_, all_columns_, arena_);
+    Batch rows = piece_->read_visible(relation_, arena_);
     if (rows.size > 0) return Part{changes->epoch, std::move(rows)};
   }
   pieces_read_ = parts_begun_ = 0;
@@ -35,9 +36,9 @@ std::optional<Piece> ChangeReader::next_piece(const Changes& changes) {
     if (parts_begun_ == changes.stored.size()) return std::nullopt;
     cursor_ = changes.stored[parts_begun_++].seek({});
   }
-  const RowFormat format(log_->relation());
+  const RowFormat format(relation_);
   if (format.is_chunk(cursor_.entry().key)) {
-    Piece piece = piece_of_chunk(log_->relation(), cursor_.entry().key);
+    Piece piece = piece_of_chunk(relation_, cursor_.entry().key);
     cursor_.next();
     return piece;
   }

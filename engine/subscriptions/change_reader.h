@@ -14,7 +14,8 @@ class ChangeReader {
     Batch rows;
   };
 
-  ChangeReader(std::shared_ptr<ChangeLog> log, Changes start, std::function<void()> wake);
+  /// It gives the columns that `relation` has, whatever the relation gains.
+  ChangeReader(std::shared_ptr<ChangeLog> log, const Relation& relation, Changes start, std::function<void()> wake);
   ChangeReader(const ChangeReader&) = delete;
   ChangeReader& operator=(const ChangeReader&) = delete;
   ~ChangeReader();
@@ -30,8 +31,8 @@ class ChangeReader {
   std::optional<Piece> next_piece(const Changes& changes);
 
   const std::shared_ptr<ChangeLog> log_;
+  const Relation relation_;
   const Schema columns_;
-  const std::vector<bool> all_columns_;
   ChangeLog::Follower follower_;
 
   // The place within what the log gives. The cursor is used only while the log still gives the same.

@@ -20,7 +20,12 @@ class Spool {
 
   /// In the order in which they came.
   void read(const BatchConsumer& consume) const {
-    read_pieces(schema_, pieces_, {std::vector(schema_.size(), true)}, consume);
+    const std::vector all(schema_.size(), true);
+    Arena arena;
+    for (const Piece& piece : pieces_) {
+      arena.reset();
+      if (!consume(piece.read(schema_, all, arena))) return;
+    }
   }
   void for_each(const auto& visit) const {
     read([&](const Batch& batch) {

@@ -23,9 +23,9 @@ class IdleKeys {
 
  private:
   Crew& crew_;
-  int64_t ttl_;
+  const int64_t& ttl_;   // The context's, which ALTER may change.
   ShardedRows touched_;  // Empty between epochs.
-  KeyTimers timers_;     // Each at the last moment at which its key is not idle.
+  KeyTimers timers_;     // Each at the moment at which its key was last touched.
 };
 
 }  // namespace freshet

@@ -3,14 +3,16 @@
 #include <algorithm>
 #include <numeric>
 
+#include "executor/state/widening.h"
 #include "storage/chunk.h"
 
 namespace freshet {
 namespace {
 
-/// `wanted` may go on past the stored columns.
+/// Either may have more columns than the other.
 bool covers(const std::vector<bool>& stored, const std::vector<bool>& wanted) {
-  return std::equal(stored.begin(), stored.end(), wanted.begin(), std::greater_equal());
+  const auto shared = static_cast<ptrdiff_t>(std::min(stored.size(), wanted.size()));
+  return std::equal(stored.begin(), stored.begin() + shared, wanted.begin(), std::greater_equal());
 }
 
 void mark_scanned(const plan::Node& node, RelationId relation, std::vector<bool>& stored) {
@@ -23,13 +25,24 @@ void mark_scanned(const plan::Node& node, RelationId relation, std::vector<bool>
 }
 
 Batch read_columns(const Piece& piece, std::span<const Field> stored, const std::vector<bool>& wanted, Arena& arena,
-                   std::vector<Gap>* gaps = nullptr) {
+                   const Widening* widening, std::vector<Gap>* gaps = nullptr) {
   if (const Piece::Excerpt& excerpt = piece.excerpt; excerpt.file != nullptr && covers(excerpt.columns, wanted)) {
-    return read_chunks(*excerpt.file, excerpt.offset, excerpt.size, stored, wanted, arena);
+    return read_chunks(*excerpt.file, excerpt.offset, excerpt.size, stored, wanted, arena, nullptr, widening);
   }
-  if (piece.in_file()) return read_chunks(*piece.file, piece.offset, piece.size, stored, wanted, arena, gaps);
+  if (piece.in_file()) return read_chunks(*piece.file, piece.offset, piece.size, stored, wanted, arena, gaps, widening);
   std::string_view chunk = piece.bytes;
-  return read_chunk(chunk, stored, wanted, arena);
+  return read_chunk(chunk, stored, wanted, arena, widening);
+}
+
+/// As the first `count` columns of the relation.
+Batch read_as(const Piece& piece, const Relation& relation, size_t count, const std::vector<bool>& wanted, Arena& arena,
+              std::vector<Gap>* gaps = nullptr) {
+  const Widening widening = widening_of(relation, count);
+  return read_columns(piece, std::span(relation.columns).first(count), wanted, arena, &widening, gaps);
+}
+
+Batch without_expired(const Piece& piece, const Batch& batch) {
+  return piece.expired_rows == 0 ? batch : batch.slice(piece.expired_rows, piece.rows - piece.expired_rows);
 }
 
 void fill_arrivals(std::span<int64_t> arrivals, int64_t first, std::span<const Gap> gaps) {
@@ -44,22 +57,31 @@ void fill_arrivals(std::span<int64_t> arrivals, int64_t first, std::span<const G
 }  // namespace
 
 Batch Piece::read(const Schema& schema, const std::vector<bool>& wanted, Arena& arena) const {
+  return without_expired(*this, read_columns(*this, schema, wanted, arena, nullptr));
+}
+
+Batch Piece::read(const Relation& relation, const std::vector<bool>& wanted, Arena& arena) const {
+  const bool lacks_arrival = first_arrival || relation.kind == RelationKind::Stream;
   std::vector<Gap> gaps;
-  Batch batch =
-      read_columns(*this, std::span(schema).first(schema.size() - (first_arrival ? 1 : 0)), wanted, arena, &gaps);
+  Batch batch = read_as(*this, relation, relation.columns.size() - (lacks_arrival ? 1 : 0), wanted, arena, &gaps);
   if (first_arrival) {
     Column& arrivals = batch.columns.emplace_back(Column{.type = TypeId::Int64});
     if (wanted.back()) {
-      arrivals = Batch::allocate({schema.back()}, batch.size, arena).columns.front();
+      arrivals = Batch::allocate({relation.columns.back()}, batch.size, arena).columns.front();
       fill_arrivals({arrivals.as<int64_t>(), batch.size}, *first_arrival, gaps);
     }
   }
-  return expired_rows == 0 ? batch : batch.slice(expired_rows, rows - expired_rows);
+  return without_expired(*this, batch);
+}
+
+Batch Piece::read_visible(const Relation& relation, Arena& arena) const {
+  const size_t count = relation.visible_columns;
+  return without_expired(*this, read_as(*this, relation, count, std::vector(count, true), arena));
 }
 
 Batch Piece::read_stored(const Relation& stream, Arena& arena) const {
-  const auto stored = std::span(stream.columns).first(stream.arrival.value());
-  return read_columns(*this, stored, std::vector(stored.size(), true), arena);
+  const size_t count = stream.arrival.value();
+  return read_as(*this, stream, count, std::vector(count, true), arena);
 }
 
 void Piece::note_times(const Column& times) {

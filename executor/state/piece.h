@@ -40,9 +40,15 @@ struct Piece {
 
   bool in_file() const { return size > 0; }
 
-  /// The batch has values in the `wanted` columns, and may point into this piece. With `first_arrival`, the last column
-  /// of `schema` is the arrival.
+  /// The batch has values in the `wanted` columns, and may point into this piece. The rows were written as `schema`.
   Batch read(const Schema& schema, const std::vector<bool>& wanted, Arena& arena) const;
+
+  /// The same for rows of a stream or table, which may have gained columns before or after they were written. A
+  /// stream's batch ends with the arrival if there is a `first_arrival`.
+  Batch read(const Relation& relation, const std::vector<bool>& wanted, Arena& arena) const;
+
+  /// Likewise, for a piece that has no hidden columns.
+  Batch read_visible(const Relation& relation, Arena& arena) const;
 
   /// All columns of a stream but the arrival.
   Batch read_stored(const Relation& stream, Arena& arena) const;
@@ -67,6 +73,9 @@ struct Write {
 
   /// A connector made it, and has settled its watermark and the times at which its keys end. Not stored.
   bool from_source = false;
+
+  /// If known, how many visible columns the relation had when the first rows were written. Not stored.
+  std::optional<uint32_t> columns;
 
   void fields(auto& archive) { archive(relation, pieces, watermark, late_rows); }
 };

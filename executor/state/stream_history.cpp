@@ -125,6 +125,13 @@ void StreamHistory::use_file(const RowFilePtr& file, uint64_t end_row) {
   state_.files = std::move(files);
 }
 
+void StreamHistory::set_retention(Retention retention) {
+  retention_ = retention;
+  if (!retention_.keeps_nothing()) return;
+  expire_before(state_.status.rows_accepted);
+  release_idle_file();
+}
+
 uint64_t StreamHistory::first_to_keep(int64_t now) const {
   uint64_t first = state_.status.rows_expired;
   uint64_t bytes = state_.status.bytes_retained;

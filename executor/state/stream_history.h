@@ -47,6 +47,8 @@ class StreamHistory : public StateTable {
   void append(const Write& write, int64_t now, int64_t first_arrival);
   void set_ended_keys(OrderedTable keys) { state_.ended_keys = std::move(keys); }
 
+  void set_retention(Retention retention);
+
   /// The number of the first row that retention lets stay at `now`.
   uint64_t first_to_keep(int64_t now) const;
   void expire_before(uint64_t row);

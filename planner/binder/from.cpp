@@ -127,6 +127,7 @@ class FromBinder {
                         ? computed_source(bind_named_query(context_, *relation, position), name, origins_of(*relation))
                         : relation_source(relation, name);
     source.scope.ranges[0].schema = relation->schema_name;
+    source.scope.ranges[0].columns.resize(context_.definitions.columns_seen(*relation));
     return source;
   }
 

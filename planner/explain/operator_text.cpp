@@ -120,7 +120,8 @@ struct Describer {
   Description operator()(const plan::Scan& op) const {
     const RelationPtr relation = catalog.find(op.relation);
     Texts columns;
-    for (const uint32_t column : op.columns) {
+    for (const uint32_t planned : op.columns) {
+      const uint32_t column = op.place_of(planned, relation->columns.size());
       const std::string& name = relation->columns[column].name;
       columns.push_back(!name.empty()                 ? name_text(name)
                         : column == relation->arrival ? "arrival()"

@@ -2,6 +2,7 @@
 
 #include "parser/ast_query.h"
 #include "plan/evaluate.h"
+#include "planner/binder/full_names.h"
 #include "planner/binder/grouping.h"
 #include "planner/binder/records.h"
 #include "planner/patterns/match_reader.h"
@@ -89,7 +90,9 @@ Typed ExpressionBinder::bind_column(uint32_t column, size_t position) {
 }
 
 Expr ExpressionBinder::bind_node(const ast::ColumnRef& node, const ast::Expr& syntax) {
-  return bind_column(scope_.resolve(node.names, syntax.position), syntax.position).expr;
+  const uint32_t column = scope_.resolve(node.names, syntax.position);
+  if (node.names.size() == 1) note_spelling(context_, scope_, {&column, 1}, syntax.position);
+  return bind_column(column, syntax.position).expr;
 }
 
 Expr ExpressionBinder::bind_node(const ast::Logical& node, const ast::Expr& syntax) {

@@ -3,6 +3,7 @@
 
 #include "planner/algebra/shapes.h"
 #include "planner/binder/enclosure.h"
+#include "planner/binder/full_names.h"
 #include "planner/binder/query.h"
 #include "planner/expressions/calls.h"
 #include "planner/expressions/expression_binder.h"
@@ -189,7 +190,9 @@ NamedValues ExpressionBinder::bind_star(const ast::Star& star, size_t position) 
     if (distance > 0) return enclosure->expand_outside(star, position, distance);
   }
   NamedValues columns;
-  for (const uint32_t column : scope_.expand(star.qualifier, position)) {
+  const std::vector<uint32_t> expanded = scope_.expand(star.qualifier, position);
+  note_spelling(context_, scope_, expanded, position);
+  for (const uint32_t column : expanded) {
     columns.emplace_back(bind_column(column, position).expr, scope_.row[column].name);
   }
   return columns;

@@ -5,6 +5,7 @@
 #include "planner/expressions/expression_binder.h"
 #include "planner/expressions/type_names.h"
 #include "planner/statements/ddl/constraints.h"
+#include "planner/statements/ddl/stream_options.h"
 #include "planner/statements/relations.h"
 
 namespace freshet::planner {
@@ -116,8 +117,6 @@ void bind_rules(Context& context, const ast::CreateRelation& syntax, Relation& r
   }
 }
 
-constexpr int64_t kMicrosPerMinute = 60 * kMicrosPerSecond;
-
 /// The d of `column - d`, or zero for the column alone.
 int64_t bind_delay(Context& context, const ast::Watermark& syntax) {
   constexpr int64_t kLongest = 365'000 * kMicrosPerDay;
@@ -153,9 +152,8 @@ void define_watermark(Context& context, const ast::Watermark& syntax, Relation& 
                    "event time \"{}\" must be a timestamp, not type {}", field.name, field.type.name());
   }
   field.nullable = false;
-  // A TIMESTAMP may be local time in any zone, and zones reach 14 hours ahead of UTC.
-  const int64_t max_future = (field.type.id == TypeId::Timestamp ? 15 * 60 : 15) * kMicrosPerMinute;
-  stream.event_time = {.column = column, .delay = bind_delay(context, syntax), .max_future = max_future};
+  stream.event_time = {
+      .column = column, .delay = bind_delay(context, syntax), .max_future = default_max_future(field.type.id)};
 }
 
 }  // namespace

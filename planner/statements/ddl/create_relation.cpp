@@ -3,47 +3,12 @@
 #include "planner/statements/ddl/columns.h"
 #include "planner/statements/ddl/connector_link.h"
 #include "planner/statements/ddl/ddl.h"
+#include "planner/statements/ddl/stream_options.h"
 #include "planner/statements/options.h"
 #include "planner/statements/relations.h"
 
 namespace freshet::planner {
 namespace {
-
-EventTime& event_time_for(const ast::Option& option, Relation& stream) {
-  if (stream.event_time) return *stream.event_time;
-  throw error_at(option.name.position, sqlstate::kInvalidParameterValue, "option \"{}\" needs a WATERMARK clause{}",
-                 option.name.text, stream.processing_time ? " on an event time" : "");
-}
-
-/// False if the option is not the stream's own.
-bool apply_stream_option(Relation& stream, const ast::Option& option) {
-  const std::string& name = option.name.text;
-  if (name == "retention") {
-    stream.retention.micros = duration_of(option);
-  } else if (name == "retention_bytes") {
-    stream.retention.bytes = bytes_of(option);
-  } else if (name == "allowed_lateness") {
-    event_time_for(option, stream).allowed_lateness = duration_of(option);
-  } else if (name == "max_future") {
-    event_time_for(option, stream).max_future = duration_of(option);
-  } else if (name == "late_rows" && !stream.versions_of) {
-    event_time_for(option, stream).late_rows =
-        static_cast<LateRows>(choice_of(option, {"side_output", "drop", "error"}));
-  } else if (name == "idle_timeout") {
-    event_time_for(option, stream).idle_timeout = positive_duration_of(option);
-  } else {
-    return false;
-  }
-  return true;
-}
-
-std::string_view known_options(const Relation* stream) {
-  if (stream == nullptr) return "A table without a WATERMARK clause takes only connector with its options.";
-  return stream->versions_of ? "A versioned table takes retention, retention_bytes, allowed_lateness, max_future, "
-                               "idle_timeout, and connector with its options."
-                             : "A stream takes retention, retention_bytes, allowed_lateness, late_rows, max_future, "
-                               "idle_timeout, and connector with its options.";
-}
 
 /// `stream` is the relation itself, or a table's stream of versions, or null for a table that has none.
 void apply_options(Relation& relation, Relation* stream, std::span<const ast::Option> options) {
@@ -92,24 +57,6 @@ Relation versions_of(Relation& table, size_t position) {
   return versions;
 }
 
-Relation side_output_of(const Context& context, Relation& stream, size_t position) {
-  Relation late{.id = stream.id + 1,
-                .kind = RelationKind::Stream,
-                .schema_name = stream.schema_name,
-                .name = late_stream_name(context.catalog, stream.schema_name, {stream.name, position}),
-                .definition = stream.definition,
-                .columns = stream.columns,
-                .visible_columns = stream.visible_columns,
-                .rules = std::vector<ColumnRule>(stream.visible_columns),
-                // Late rows must not vanish just because their stream keeps nothing.
-                .retention = stream.retention.keeps_nothing() ? Retention{} : stream.retention,
-                .late_rows_of = stream.id,
-                .arrival = stream.arrival,
-                .permissions = stream.permissions};
-  stream.event_time->late_stream = late.id;
-  return late;
-}
-
 /// Its key and its checks come after the relation, its companion and its indexes.
 void number_constraints(Relation& relation) {
   RelationId id = relation.id + 1;
@@ -144,7 +91,7 @@ planned::ChangeCatalog plan_action(Context& context, const ast::CreateRelation& 
   if (relation->connector) finish_connector(context, *relation);
 
   if (relation->event_time && relation->event_time->late_rows == LateRows::SideOutput) {
-    relations.push_back(side_output_of(context, *relation, syntax.name.position));
+    relations.push_back(side_output_of(context, *relation, relation->id + 1, syntax.name.position));
   }
   relations.insert(relations.begin(), std::move(*relation));
   return create;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cctype>
 
 #include "functions/text/quoting.h"
@@ -12,6 +13,48 @@
 namespace freshet::planner {
 
 using syntax::Scanner;
+
+namespace {
+
+/// Where the item of a list that starts at `begin` ends.
+size_t end_of_item(std::string_view text, size_t begin) {
+  Scanner scanner(text, begin);
+  int depth = 0;
+  for (Scanner::Piece piece = scanner.next(); depth > 0 || !(piece.is(',') || piece.is(')')); piece = scanner.next()) {
+    depth += piece.is('(') || piece.is('[') ? 1 : piece.is(')') || piece.is(']') ? -1 : 0;
+    begin = piece.end();
+  }
+  return begin;
+}
+
+/// What comes before an item that follows the one at `position`: a line of its own, if that one has one.
+std::string separator_after(std::string_view text, size_t position) {
+  const size_t before = text.find_last_not_of(" \t", position - 1);
+  return text[before] == '\n' ? fmt::format(",{}", text.substr(before, position - before)) : ", ";
+}
+
+/// Where the clause WITH (...) starts or would start, with the space before it.
+size_t place_of_options(std::string_view definition) {
+  size_t place = created_name(definition).back().end;
+  Scanner scanner(definition, place);
+  int depth = 0;
+  for (Scanner::Piece piece = scanner.next(); piece.kind != Scanner::Kind::End; piece = scanner.next()) {
+    if (depth == 0 && (syntax::is_word(piece.text, "with") || syntax::is_word(piece.text, "as"))) break;
+    depth += piece.is('(') ? 1 : piece.is(')') ? -1 : 0;
+    place = piece.end();
+  }
+  return place;
+}
+
+std::vector<ast::Option> options_in(std::string_view definition) {
+  const auto options_of = [](const auto& create) -> std::vector<ast::Option> {
+    if constexpr (requires { create.options.front().end; }) return create.options;
+    return {};
+  };
+  return std::visit(options_of, parse(definition).front().node);
+}
+
+}  // namespace
 
 std::vector<Word> name_at(std::string_view text, size_t position) {
   std::vector<Word> parts;
@@ -53,6 +96,50 @@ void set_column_list(std::string& definition, std::span<const Field> columns) {
   std::string list;
   for (const Field& column : columns) list += (list.empty() ? "" : ", ") + functions::quote_identifier(column.name);
   definition.replace(begin, end - begin, fmt::format(" ({})", list));
+}
+
+void append_column_text(std::string& definition, std::span<const Field> columns, std::string_view text) {
+  const size_t name_end = created_name(definition).back().end;
+  const ast::Statement statement = parse(definition).front();
+  const auto* create = std::get_if<ast::CreateRelation>(&statement.node);
+  if (create == nullptr) {
+    definition.replace(name_end, std::string::npos, " (");
+    for (const Field& column : columns) {
+      definition += fmt::format("{} {}, ", functions::quote_identifier(column.name), column.type.name());
+    }
+    definition.append(text).push_back(')');
+  } else if (create->columns.empty()) {
+    const size_t inside = Scanner(definition, name_end).next().end();
+    definition.insert(inside, fmt::format("{}{}", text, create->constraints.empty() ? "" : ", "));
+  } else {
+    const size_t last = create->columns.back().name.position;
+    definition.insert(end_of_item(definition, last), separator_after(definition, last).append(text));
+  }
+}
+
+void set_option_text(std::string& definition, std::string_view name, std::string_view text) {
+  const std::vector<ast::Option> options = options_in(definition);
+  const auto old = std::ranges::find_if(options, [&](const ast::Option& option) { return option.name.text == name; });
+  const auto erase = [&](size_t begin, size_t end) { definition.erase(begin, end - begin); };
+  if (old == options.end()) {
+    if (text.empty()) return;
+    if (options.empty()) {
+      definition.insert(place_of_options(definition), fmt::format(" WITH ({})", text));
+    } else {
+      definition.insert(options.back().end, separator_after(definition, options.back().name.position).append(text));
+    }
+  } else if (!text.empty()) {
+    definition.replace(old->name.position, old->end - old->name.position, text);
+  } else if (old != options.begin()) {
+    erase(old[-1].end, old->end);
+  } else if (options.size() > 1) {
+    erase(old->name.position, old[1].name.position);
+  } else {
+    const size_t end = Scanner(definition, old->end).next().end();
+    const bool is_tight = end < definition.size() && std::isalpha(static_cast<unsigned char>(definition[end])) != 0;
+    const size_t begin = place_of_options(definition);
+    definition.replace(begin, end - begin, is_tight ? " " : "");
+  }
 }
 
 void set_function_body(std::string& definition, const ast::CreateFunction& syntax, std::string_view body) {

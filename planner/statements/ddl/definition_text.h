@@ -24,6 +24,12 @@ std::vector<Word> created_name(std::string_view definition);
 /// Gives a CREATE VIEW or CREATE TABLE AS that list of columns, in place of any that it has.
 void set_column_list(std::string& definition, std::span<const Field> columns);
 
+/// Declares one more column after `columns`. A CREATE TABLE AS becomes a plain CREATE TABLE.
+void append_column_text(std::string& definition, std::span<const Field> columns, std::string_view text);
+
+/// Puts `text`, such as "retention = '1 day'", in the place of that option or after the others. Empty text removes it.
+void set_option_text(std::string& definition, std::string_view name, std::string_view text);
+
 /// Gives a CREATE FUNCTION ... AS another body. `syntax` is the parsed definition.
 void set_function_body(std::string& definition, const ast::CreateFunction& syntax, std::string_view body);
 

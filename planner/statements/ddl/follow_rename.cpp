@@ -98,7 +98,7 @@ class Follower {
       set_column_list(relation.definition, columns);
     }
     if (!relation.rules.empty()) update_expression_texts(relation, old.definition);
-    if (relation.event_time && relation.event_time->late_rows == LateRows::SideOutput) {
+    if (relation.event_time && relation.event_time->late_stream != 0) {
       Relation late = *after_.find(relation.event_time->late_stream);
       late.definition = relation.definition;
       changed_.insert(late.id);

@@ -50,8 +50,10 @@ Meaning bind_columns(Context& context, const ast::CreateRelation& syntax, const 
 
 }  // namespace
 
-Meaning meaning_of(const Relation& relation, const Catalog& catalog, const SessionFacts& session) {
+Meaning meaning_of(const Relation& relation, const Catalog& catalog, const SessionFacts& session,
+                   std::map<size_t, std::string>* spellings) {
   Context context{.catalog = catalog, .text = relation.definition, .session = session};
+  context.definitions.spellings = spellings;
   if (relation.is_view()) context.lifetime = Lifetime::Maintained;
   const Expansion expansion(context, relation);
   const ast::Statement::Node& syntax = expansion.statement().node;

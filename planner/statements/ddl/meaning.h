@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,9 @@ struct Meaning {
 };
 
 /// Errors have their positions in the definition, or in the body of a function if that is a string.
-Meaning meaning_of(const Relation& relation, const Catalog& catalog, const SessionFacts& session);
+/// `spellings` are as in Definitions.
+Meaning meaning_of(const Relation& relation, const Catalog& catalog, const SessionFacts& session,
+                   std::map<size_t, std::string>* spellings = nullptr);
 Meaning meaning_of(const SqlFunction& function, const Catalog& catalog, const SessionFacts& session);
 
 }  // namespace freshet::planner

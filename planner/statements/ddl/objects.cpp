@@ -99,6 +99,13 @@ std::optional<Object> find_owned(Context& context, const ast::ObjectName& name, 
   return find_owned_relation(context, name, verb, if_exists);
 }
 
+RelationPtr find_altered_relation(Context& context, const ast::ObjectName& name, bool if_exists) {
+  const std::optional<Object> object = find_owned(context, name, Verb::Alter, if_exists);
+  if (!object) return nullptr;
+  if (const auto* relation = std::get_if<RelationPtr>(&*object)) return *relation;
+  throw error_at(name.name.position, sqlstate::kWrongObjectType, "\"{}\" is an index", name.name.name);
+}
+
 std::string alter_tag(const ast::ObjectName& name) {
   using enum ast::ObjectName::Kind;
   if (name.kind == Schema) return "ALTER SCHEMA";
@@ -115,7 +122,7 @@ std::vector<Relation> with_companions(const Catalog& catalog, const Relation& re
   }
   std::vector<Relation> family{relation};
   if (relation.versions) family.push_back(*catalog.find(*relation.versions));
-  if (relation.event_time && relation.event_time->late_rows == LateRows::SideOutput) {
+  if (relation.event_time && relation.event_time->late_stream != 0) {
     family.push_back(*catalog.find(relation.event_time->late_stream));
   }
   return family;

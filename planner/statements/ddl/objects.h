@@ -36,6 +36,9 @@ enum class Verb : uint8_t { Alter, Comment };
 /// no such relation.
 std::optional<Object> find_owned(Context& context, const ast::ObjectName& name, Verb verb, bool if_exists = false);
 
+/// The same where nothing but a relation will do. Null in place of none.
+RelationPtr find_altered_relation(Context& context, const ast::ObjectName& name, bool if_exists);
+
 /// Such as "ALTER MATERIALIZED VIEW".
 std::string alter_tag(const ast::ObjectName& name);
 
