@@ -30,7 +30,7 @@ Engine::Engine(DatabaseOptions given)
       pool(options.workers),
       coordinator(folder, store, files, compiler, pool, options.clock, source_rereader(compiler, files, options)),
       checkpointer(coordinator, store, options),
-      links(coordinator, compiler, files),
+      links(coordinator, compiler, files, throttle),
       next_row_number_(greatest_row_number(*coordinator.snapshot()) + 1) {
   if (options.accept_lost_records) checkpointer.checkpoint();  // So that the next start does not miss them again.
 }

@@ -2,6 +2,7 @@
 
 #include "engine/commit/checkpointer.h"
 #include "engine/connectors/links.h"
+#include "engine/quotas/warden.h"
 #include "engine/sessions/registry.h"
 #include "engine/statements/statement_cache.h"
 
@@ -23,6 +24,8 @@ class Engine {
   ThreadPool pool;
   Coordinator coordinator;
   Checkpointer checkpointer;
+  Throttle throttle;
+  Warden warden{coordinator};
   Links links;
   StatementCache plans;
   SessionRegistry sessions;

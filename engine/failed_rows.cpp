@@ -21,8 +21,16 @@ bool may_see_inputs(const Relation& view, const Catalog& catalog, const Rights& 
   }
 }
 
+void require_running(const Relation& view) {
+  if (view.stopped.empty()) return;
+  throw Error(sqlstate::kConfigurationLimitExceeded,
+              fmt::format("view \"{}\" was stopped: {}", view.name, view.stopped))
+      .with_hint("Drop it with all that reads it. Create it again with less state, or once the quota is higher.");
+}
+
 std::optional<Notice> check_failed_rows(const Relation& view, const RelationState& state, const Catalog& catalog,
                                         const Rights& reader) {
+  require_running(view);
   std::optional<Notice> warning;
   for_each_error(state, [&](const std::vector<Value>& error) {
     const auto text = [&](size_t column) { return error[column].as<String>().view(); };

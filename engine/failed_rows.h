@@ -19,4 +19,7 @@ std::optional<Notice> check_failed_rows(const Relation& view, const RelationStat
 /// The views whose failed rows concern a reader of the relation: itself, and those that it reads, however far back.
 std::vector<RelationPtr> views_behind(const RelationPtr& relation, const Catalog& catalog);
 
+/// Throws 53400 for a view that a quota has stopped, as check_failed_rows() does too.
+void require_running(const Relation& view);
+
 }  // namespace freshet

@@ -88,6 +88,17 @@ void ViewGraph::follow_options(const Relation& view) {
   clock_at_last_epoch_ = kTimeMinusInfinity;
 }
 
+const View& ViewGraph::stop(const RelationPtr& view) {
+  auto empty = std::make_unique<View>(compiler_, crew_, view);
+  empty->set_indexes(view->indexes);
+  empty->readers() = std::move(views_.at(view->id)->readers());
+  Readers readers = std::move(readers_[view->id]);
+  remove(view->id);
+  add(std::move(empty));
+  readers_[view->id] = std::move(readers);
+  return *views_.at(view->id);
+}
+
 void ViewGraph::remove(RelationId id) {
   readers_.erase(id);
   progress_.erase(id);

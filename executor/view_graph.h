@@ -34,6 +34,9 @@ class ViewGraph {
   /// Gives a view another state_ttl or retention, by which the next epoch goes.
   void follow_options(const Relation& view);
 
+  /// Frees a view's state and cuts it off from its inputs. `view` has a plan that reads nothing. Its readers stay.
+  const View& stop(const RelationPtr& view);
+
   /// For a relation of any kind that no view reads.
   void remove(RelationId id);
 

@@ -145,6 +145,11 @@ TEST(Commands, RenameAndOwner) {
     EXPECT_TRUE(column.object.kind == Column && column.object.column.text == "a" && column.new_name.text == "b");
   }
   EXPECT_EQ(parse_as<ast::Rename>("ALTER USER a RENAME TO b").object.kind, Role);
+  const auto add =
+      parse_as<ast::AddColumns>("ALTER TABLE t ADD IF NOT EXISTS add int DEFAULT 1, ADD COLUMN quota text");
+  EXPECT_EQ(add.items.at(0).text + "|" + add.items.at(1).text, "add int DEFAULT 1|quota text");
+  EXPECT_TRUE(add.items[0].if_not_exists && !add.items[1].if_not_exists);
+  EXPECT_TRUE(parse_as<ast::SetOptions>("ALTER STREAM s RESET (retention)").reset);
   const auto owner = parse_as<ast::ChangeOwner>("ALTER SCHEMA s OWNER TO SESSION_USER");
   EXPECT_TRUE(owner.object.kind == Schema && owner.owner.kind == ast::RoleName::Kind::SessionUser);
 }

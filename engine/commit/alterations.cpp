@@ -12,6 +12,8 @@ Alterations::Alterations(const CatalogChange& change, const Snapshot& snapshot, 
       prepare_stream(*before, after, snapshot, changed);
     } else if (after.kind == RelationKind::Table && has_gained_columns(*before, after)) {
       tables_[after.id] = widen(*before, after, snapshot.state(after.id).rows.front());
+    } else if (after.stopped != before->stopped) {
+      stopped_.push_back(changed.find(after.id));
     } else if (after.state_ttl != before->state_ttl || after.row_retention != before->row_retention) {
       views_.push_back(changed.find(after.id));
     }
@@ -51,6 +53,7 @@ void Alterations::apply(Snapshot& snapshot, std::map<RelationId, StreamHistory>&
     snapshot.set_state(stream->id, {.stream = history.state()});
   }
   for (const RelationPtr& view : views_) graph.follow_options(*view);
+  for (const RelationPtr& view : stopped_) snapshot.set_state(view->id, graph.stop(view).state());
   for (Change& horizon : horizons_) pending[horizon.relation->id] = std::move(horizon);
 }
 

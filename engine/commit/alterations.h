@@ -1,7 +1,7 @@
 #pragma once
 
-// What ALTER does to the state of streams and tables. It follows from the change and the state alone, so a replay does
-// the same.
+// What a new definition does to the state that a relation has. It follows from the change and the state alone, so a
+// replay does the same.
 
 #include <map>
 
@@ -25,6 +25,7 @@ class Alterations {
 
   std::vector<RelationPtr> streams_;
   std::vector<RelationPtr> views_;
+  std::vector<RelationPtr> stopped_;
   std::map<RelationId, IndexedRows> tables_;
   std::map<RelationId, OrderedTable> ended_keys_;
   std::vector<Change> horizons_;

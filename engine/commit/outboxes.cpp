@@ -150,6 +150,7 @@ SinkBlock block_of(const Relation& sink, const Snapshot& snapshot) {
   const ConnectorProgress* progress = snapshot.progress(sink.id);
   if (progress != nullptr && progress->generation == sink.connector->generation) return SinkBlock::Failed;
   for (const RelationPtr& input : upstream_relations(*sink.query, *snapshot.catalog)) {
+    if (!input->stopped.empty()) return SinkBlock::Held;
     if (input->fail_on_error && has_rows(snapshot.state(input->id).errors)) return SinkBlock::Held;
   }
   const uint64_t spooled = snapshot.state(sink.sink->outbox).stream.status.bytes_retained;

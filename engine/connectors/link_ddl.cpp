@@ -104,9 +104,12 @@ void alter_link(const Invocation& invocation, Relation& relation) {
       throw unsupported(fmt::format("changing option \"{}\"", option), std::string(remedy));
     }
   }
-  if (changed.empty() && old->visible_columns == relation.visible_columns) return;
-
+  const bool reads_alike = changed.empty() && old->visible_columns == relation.visible_columns;
   const auto draft = std::make_shared<const Relation>(relation);
+  // So that recovery never has to read records again by a definition that is gone.
+  if (is_reread(old) && !(reads_alike && is_reread(draft))) invocation.engine().checkpointer.checkpoint();
+  if (reads_alike) return;
+
   if (relation.sink) {
     const SinkSpec spec = sink_spec(draft, invocation.catalog());
     return call_outside(invocation, [&](const std::stop_token& stop) { connector.alter_sink(spec, stop); });
@@ -119,7 +122,6 @@ void alter_link(const Invocation& invocation, Relation& relation) {
     relation.connector->start = *start;
     ++relation.connector->generation;
   }
-  if (is_reread(old)) invocation.engine().checkpointer.checkpoint();
 }
 
 void release_links(const Invocation& invocation, std::vector<RelationPtr> gone) {

@@ -21,8 +21,8 @@ bool runs_alike(const RelationPtr& a, const RelationPtr& b) {
 
 }  // namespace
 
-Links::Links(Coordinator& coordinator, codegen::Compiler& compiler, RowFiles& files)
-    : coordinator_(coordinator), compiler_(compiler), files_(files) {
+Links::Links(Coordinator& coordinator, codegen::Compiler& compiler, RowFiles& files, Throttle& throttle)
+    : coordinator_(coordinator), compiler_(compiler), files_(files), throttle_(throttle) {
   follow_catalog();
 }
 
@@ -74,7 +74,7 @@ void Links::follow_catalog() {
     threads_.try_emplace(identity, board_, relations,
                          relations.front()->sink
                              ? delivery_work(coordinator_, board_, sink_spec(relations.front(), *catalog))
-                             : feed_work(coordinator_, compiler_, files_, board_, relations));
+                             : feed_work(coordinator_, compiler_, files_, throttle_, board_, relations));
   }
 }
 

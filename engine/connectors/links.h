@@ -2,13 +2,14 @@
 
 #include "engine/commit/coordinator.h"
 #include "engine/connectors/link_thread.h"
+#include "engine/quotas/throttle.h"
 
 namespace freshet {
 
 /// Keeps a thread for each source and sink that is not paused. Safe on any thread.
 class Links {
  public:
-  Links(Coordinator& coordinator, codegen::Compiler& compiler, RowFiles& files);
+  Links(Coordinator& coordinator, codegen::Compiler& compiler, RowFiles& files, Throttle& throttle);
   ~Links();
 
   /// Starts and stops threads to match the latest catalog. Those that it stops are gone when it returns.
@@ -23,6 +24,7 @@ class Links {
   Coordinator& coordinator_;
   codegen::Compiler& compiler_;
   RowFiles& files_;
+  Throttle& throttle_;
   StatusBoard board_;
   std::mutex mutex_;
   std::map<std::string, LinkThread> threads_;  // By identity.

@@ -23,6 +23,7 @@ Definitions empty_relations();
 Definitions freshet_relations();
 Definitions link_relations();
 Definitions procedure_relations();
+Definitions quota_relations();
 Definitions role_relations();
 Definitions session_relations();
 Definitions standard_access_relations();

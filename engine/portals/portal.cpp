@@ -2,12 +2,27 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "engine/statements/statement_runner.h"
 
 namespace freshet {
 namespace {
 
 Error cannot_be_run() { return {sqlstate::kObjectNotInPrerequisiteState, "the portal cannot be run again"}; }
+
+/// Sets a flag for the length of a scope, if `wanted`.
+class Raised {
+ public:
+  Raised(bool& flag, bool wanted) : flag_(flag), before_(std::exchange(flag, flag || wanted)) {}
+  Raised(const Raised&) = delete;
+  Raised& operator=(const Raised&) = delete;
+  ~Raised() { flag_ = before_; }
+
+ private:
+  bool& flag_;
+  bool before_;
+};
 
 /// Returns false, with the transaction rolled back, if it lost a conflict.
 bool try_commit(SessionState& session, std::unique_lock<std::mutex> right_of_way) {
@@ -41,6 +56,7 @@ void Portal::start(SessionState& session, bool may_suspend, const IsLast& is_las
   for (bool lost_conflict = false;;) {
     std::unique_lock right_of_way(session.engine.right_of_way, std::defer_lock);
     if (lost_conflict) right_of_way.lock();
+    const Raised flag(session.has_right_of_way, lost_conflict);
     Started started = run(session, may_suspend);
     if (!started.tag) continue;
     const bool alone = started.repeatable && is_first && is_last();

@@ -59,6 +59,7 @@ class SessionState {
   SessionRegistry::Entry activity{engine.sessions, identity, interrupts};
   Settings settings{identity.role};
   std::vector<Notice> notices;
+  bool has_right_of_way = false;  ///< The statement at hand holds the engine's, and so must not wait.
   Crew crew;
   const std::unique_ptr<PreparedStatements> prepared;
   const std::unique_ptr<Portals> portals;

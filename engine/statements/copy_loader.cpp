@@ -68,6 +68,7 @@ void CopyLoader::write(Load& load) {
   }
   if (!decoded.skipped.empty()) set_aside(decoded.skipped);
   lines_ += decoded.lines;
+  writer_.admit(decoded.rows.size + decoded.skipped.size());
 }
 
 size_t CopyLoader::insert(Load& load) {

@@ -4,6 +4,7 @@
 
 #include "catalog/rights.h"
 #include "engine/failed_rows.h"
+#include "engine/quotas/admission.h"
 #include "engine/system_relations.h"
 #include "executor/rows.h"
 #include "executor/state/versions.h"
@@ -55,11 +56,16 @@ uint64_t Execution::run(const plan::Node& root, RelationSource& source, const Ro
 void Execution::check_views(std::span<const RelationPtr> views) const {
   for (const RelationPtr& view : views) {
     const RelationState& state = committed(*view);
-    if (std::ranges::all_of(state.errors, &OrderedTable::empty)) continue;
+    if (view->stopped.empty() && std::ranges::all_of(state.errors, &OrderedTable::empty)) continue;
     if (auto warning = check_failed_rows(*view, state, catalog(), Rights(catalog(), session_.role()))) {
       session_.notices.push_back(std::move(*warning));
     }
   }
+}
+
+void Execution::admit(const Relation& target, uint64_t rows, uint64_t held_bytes) const {
+  require_room(session_, target, catalog(), held_bytes);
+  if (rows > 0) admit_rows(session_, target, catalog(), rows);
 }
 
 const RelationState& Execution::committed(const Relation& relation) const {

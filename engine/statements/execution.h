@@ -44,6 +44,9 @@ class Execution : public RelationSource {
   /// What the transaction's earlier statements have done to the committed rows of a table.
   IndexedRows own_changes(const Relation& table);
 
+  /// Waits until quotas let these rows into the target, and throws 53400 if it has no room for `held_bytes`.
+  void admit(const Relation& target, uint64_t rows, uint64_t held_bytes) const;
+
   /// Throws 57014 if the statement is to stop.
   void check_cancelled() const { session_.interrupts.check(); }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/quotas/usage.h"
+
 namespace freshet {
 
 void Invocation::require_writable(std::string_view command) const {
@@ -10,6 +12,7 @@ void Invocation::require_writable(std::string_view command) const {
 }
 
 bool Invocation::change_catalog(const Record& record, std::string_view tag, std::string_view names) const {
+  if (const auto* ddl = std::get_if<CatalogRecord>(&record)) check_quotas(ddl->change, *latest);
   Coordinator& coordinator = engine().coordinator;
   const auto receipt = coordinator.change_catalog(record, catalog().version());
   if (!receipt) return false;

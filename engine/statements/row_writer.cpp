@@ -38,6 +38,16 @@ std::optional<RowError> RowWriter::insert(const Batch& batch) {
   return std::nullopt;
 }
 
+void RowWriter::admit(uint64_t rows) {
+  const uint64_t pieces = (versions_ != nullptr ? *versions_ : held_).piece_bytes + piece_bytes_;
+  execution_.admit(target_, rows, pieces + (table_ ? table_->changes().rows.bytes() : 0));
+}
+
+void RowWriter::add(Piece piece) {
+  piece_bytes_ += piece.bytes.size() + piece.size;
+  pieces_.push_back(std::move(piece));
+}
+
 bool RowWriter::erase(const Batch& batch, size_t row) {
   if (versions_ == nullptr) return table_->erase(batch, row);
   if (!visible_) visible_.emplace(target_, execution_.committed(target_).rows.front(), execution_.own_changes(target_));
@@ -67,7 +77,9 @@ void RowWriter::add_versions(const Batch& rows, bool ended) {
 
 void RowWriter::finish() {
   if (table_) held_.changes = table_->changes();
-  std::ranges::move(pieces_, std::back_inserter((versions_ != nullptr ? *versions_ : held_).pieces));
+  Transaction::Held& holder = versions_ != nullptr ? *versions_ : held_;
+  std::ranges::move(pieces_, std::back_inserter(holder.pieces));
+  holder.piece_bytes += piece_bytes_;
 }
 
 Batch with_row_numbers(Engine& engine, const Relation& target, Batch batch, Arena& arena) {

@@ -15,6 +15,9 @@ class RowWriter {
   /// first row whose key is taken.
   std::optional<RowError> insert(const Batch& batch);
 
+  /// Counts rows that have been added against quotas. May wait, and throws 53400 if all that is held has no room.
+  void admit(uint64_t rows);
+
   /// Takes back a row that the statement read. False if it has done so already.
   bool erase(const Batch& batch, size_t row);
 
@@ -26,7 +29,7 @@ class RowWriter {
 
   /// For rows of a stream that other threads have checked and staged.
   Stager& stager() { return *held_.stager; }
-  void add(Piece piece) { pieces_.push_back(std::move(piece)); }
+  void add(Piece piece);
 
   /// Hands the writes to the transaction.
   void finish();
@@ -39,6 +42,7 @@ class RowWriter {
   Transaction::Held& held_;
   Transaction::Held* versions_ = nullptr;  // Takes the pieces, if the target is a versioned table.
   std::vector<Piece> pieces_;
+  uint64_t piece_bytes_ = 0;
   std::optional<TableChanges> table_;
   std::optional<TableChanges> visible_;  // A versioned table as the statement reads it, less what it has erased.
 };

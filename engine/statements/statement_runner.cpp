@@ -55,9 +55,12 @@ class StatementRunner {
     invocation_.require_writable("CREATE TABLE AS");
     const Relation& table = create.table;
     Spool rows(session_.engine.files, table.columns);
+    uint64_t bytes = 0;
     const uint64_t count = execution().run(create.rows, [&](const Batch& batch) {
       Arena arena;
       rows.add(with_row_numbers(session_.engine, table, batch, arena));
+      bytes += rows.pieces().back().bytes.size() + rows.pieces().back().size;
+      execution().admit(table, batch.size, bytes);
     });
     const CatalogRecord record{.change = {.relations = {table}}, .writes = {{table.id, rows.pieces()}}};
     if (!invocation_.change_catalog(record, "CREATE TABLE", table.name)) return {};

@@ -55,7 +55,8 @@ bool Transaction::writes_tables() const {
 
 Transaction::Marks Transaction::mark() const {
   Marks marks;
-  for (const auto& [id, held] : held_) marks[id] = {held.relation, held.pieces.size(), held.changes, held.watermark};
+  for (const auto& [id, held] : held_)
+    marks[id] = {held.relation, held.pieces.size(), held.piece_bytes, held.changes, held.watermark};
   return marks;
 }
 
@@ -64,6 +65,7 @@ void Transaction::roll_back_to(const Marks& marks) {
   for (auto& [id, held] : held_) {
     const Mark& mark = marks.at(id);
     held.pieces.resize(mark.pieces);
+    held.piece_bytes = mark.piece_bytes;
     held.effect = {};
     held.changes = widen(*mark.relation, *held.relation, mark.changes);
     held.watermark = mark.watermark;

@@ -16,6 +16,7 @@ class Transaction {
     uint32_t first_columns = 0;  ///< How many were visible when the first of `pieces` was written.
     std::shared_ptr<Stager> stager;
     std::vector<Piece> pieces;  ///< A stream's new rows.
+    uint64_t piece_bytes = 0;
     IndexedRows changes;  ///< A table's net changes. Of a versioned one, just the committed rows that it replaces.
     int64_t watermark = kTimeMinusInfinity;
     bool upserted = false;  ///< By ON CONFLICT.
@@ -33,6 +34,7 @@ class Transaction {
   struct Mark {
     RelationPtr relation;
     size_t pieces = 0;
+    uint64_t piece_bytes = 0;
     IndexedRows changes;
     int64_t watermark = kTimeMinusInfinity;
   };

@@ -36,6 +36,7 @@ void Modification::insert(const Batch& batch) {
   std::optional<RowError> violation = checker_.find_violation(batch, execution.query.now);
   if (auto duplicate = writer.insert(violation ? batch.slice(0, violation->row) : batch)) violation = duplicate;
   if (violation) throw std::move(violation->error);
+  writer.admit(batch.size);
 }
 
 void Modification::report(const Batch& batch) {

@@ -123,8 +123,10 @@ void upsert(Modification& change, const planned::Insert& insert) {
     Arena arena;
     const Batch rows = with_row_numbers(execution.engine, change.target, batch, arena);
     for (size_t row = 0; row < rows.size; ++row) upserter.propose(rows, row);
+    change.writer.admit(rows.size);
   });
   upserter.finish();
+  change.writer.admit(0);
 }
 
 }  // namespace freshet

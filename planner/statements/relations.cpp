@@ -5,6 +5,7 @@
 #include <set>
 
 #include "planner/binder/spelling.h"
+#include "planner/statements/ddl/quotas.h"
 
 namespace freshet::planner {
 namespace {
@@ -93,12 +94,14 @@ std::optional<Relation> new_relation(Context& context, RelationKind kind, const 
                                      bool if_not_exists) {
   std::string schema_name = creation_schema(context, name);
   if (!claim_name(context, schema_name, {name.name, name.position}, if_not_exists)) return std::nullopt;
-  return Relation{.id = context.catalog.next_id(),
-                  .kind = kind,
-                  .schema_name = std::move(schema_name),
-                  .name = name.name,
-                  .definition = std::string(context.text),
-                  .permissions = {.owner = context.rights.role()}};
+  Relation relation{.id = context.catalog.next_id(),
+                    .kind = kind,
+                    .schema_name = std::move(schema_name),
+                    .name = name.name,
+                    .definition = std::string(context.text),
+                    .permissions = {.owner = context.rights.role()}};
+  charge_to_session(context, relation);
+  return relation;
 }
 
 void name_columns(BoundQuery& query, std::span<const ast::Identifier> names, std::string_view statement) {

@@ -12,6 +12,7 @@ constexpr std::pair<std::string_view, Status> kStatuses[] = {
     {sqlstate::kSerializationFailure, Status::Conflict},
     {sqlstate::kTooManyConnections, Status::ServiceUnavailable},
     {sqlstate::kAdminShutdown, Status::ServiceUnavailable},
+    {sqlstate::kConfigurationLimitExceeded, Status::Forbidden},
     {"53", Status::InternalServerError},
     {"57", Status::InternalServerError},
     {"58", Status::InternalServerError},

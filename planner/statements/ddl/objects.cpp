@@ -1,6 +1,7 @@
 #include "planner/statements/ddl/objects.h"
 
 #include "planner/statements/ddl/functions.h"
+#include "planner/statements/ddl/quotas.h"
 #include "planner/statements/relations.h"
 
 namespace freshet::planner {
@@ -154,7 +155,8 @@ void require_member_of(const Context& context, const Role& role) {
 void require_manager(const Context& context, bool of_superuser, std::string_view action) {
   if (of_superuser) context.rights.require_superuser(fmt::format("{} superusers", action));
   const RolePtr manager = context.catalog.find_role(context.rights.role());
-  if (manager != nullptr && (manager->superuser || manager->create_role)) return;
+  if (manager != nullptr && manager->superuser) return;
+  if (manager != nullptr && manager->create_role) return refuse_limited_manager(context);
   throw Error(sqlstate::kInsufficientPrivilege, fmt::format("permission denied to {} role", action));
 }
 

@@ -3,6 +3,7 @@
 #include "common/overloaded.h"
 #include "planner/statements/ddl/ddl.h"
 #include "planner/statements/ddl/objects.h"
+#include "planner/statements/ddl/quotas.h"
 
 namespace freshet::planner {
 namespace {
@@ -25,6 +26,7 @@ planned::ChangeCatalog plan_action(Context& context, const ast::ChangeOwner& syn
   std::visit(Overloaded{[&](const RelationPtr& relation) {
                           check_gift(context, relation->permissions, relation->schema_name, *owner);
                           change.relations = with_companions(context.catalog, *relation);
+                          keep_payers(context, change.relations.front());
                           for (Relation& each : change.relations) each.permissions.change_owner(owner->id);
                         },
                         [&](const SqlFunctionPtr& function) {

@@ -10,6 +10,7 @@
 #include "planner/statements/ddl/ddl.h"
 #include "planner/statements/ddl/dependencies.h"
 #include "planner/statements/ddl/objects.h"
+#include "planner/statements/ddl/quotas.h"
 
 namespace freshet::planner {
 namespace {
@@ -35,7 +36,7 @@ class RoleEditor {
     if (role.connection_limit < -1) {
       throw Error(sqlstate::kInvalidParameterValue, fmt::format("invalid connection limit: {}", role.connection_limit));
     }
-    if (options.quotas) throw unsupported("QUOTA", "Leave it out.");
+    if (options.quotas) apply_quotas(context_, role, *options.quotas);
     if (options.password) role.password = verifier_of(*options.password);
     put(role);
   }
@@ -93,7 +94,7 @@ class RoleEditor {
 
 bool sets_only_password(const ast::RoleOptions& options) {
   return options.password && !options.superuser && !options.login && !options.inherit && !options.create_role &&
-         !options.create_database && !options.connection_limit;
+         !options.create_database && !options.connection_limit && !options.quotas;
 }
 
 void refuse_if_needed(const Context& context, const Role& role) {
