@@ -33,6 +33,7 @@ Engine::Engine(DatabaseOptions given)
       links(coordinator, compiler, files, throttle),
       next_row_number_(greatest_row_number(*coordinator.snapshot()) + 1) {
   if (options.accept_lost_records) checkpointer.checkpoint();  // So that the next start does not miss them again.
+  backfills.follow_catalog();
 }
 
 Database::Database(DatabaseOptions options) {

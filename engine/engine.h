@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/backfills/backfills.h"
 #include "engine/commit/checkpointer.h"
 #include "engine/connectors/links.h"
 #include "engine/quotas/warden.h"
@@ -27,6 +28,7 @@ class Engine {
   Throttle throttle;
   Warden warden{coordinator};
   Links links;
+  Backfills backfills{*this};
   StatementCache plans;
   SessionRegistry sessions;
   const int64_t started = system_time();

@@ -17,6 +17,11 @@ class RowExpiry {
   /// For each change to the view's rows, with the entry and the shard under which it is stored.
   void note(const Worker& worker, Shard shard, std::string_view entry, const Batch& batch, size_t row);
 
+  void clear() {
+    open_.table().clear();
+    final_.table().clear();
+  }
+
   /// Gives `remove` each entry whose time is up, on the worker that has it.
   void finish(const Step& step, const std::function<void(Worker&, const OrderedTable::Entry&)>& remove);
 

@@ -14,31 +14,54 @@ constexpr size_t kFewestRowsInChunk = 32;
 
 }  // namespace
 
-View::View(codegen::Compiler& compiler, Crew& crew, RelationPtr relation)
-    : relation_(std::move(relation)),
+View::View(codegen::Compiler& compiler, std::shared_ptr<Crew> crew, RelationPtr relation)
+    : crew_(std::move(crew)),
+      planned_(relation),
+      relation_(std::move(relation)),
       format_(*relation_),
       sharded_by_(relation_->key.empty() ? first_columns(relation_->columns.size()) : relation_->key),
-      rows_(crew),
-      errors_(crew),
+      rows_(*crew_),
+      errors_(*crew_),
       context_{.compiler = compiler,
-               .crew = crew,
+               .crew = *crew_,
                .on_failure = [this](const Worker& worker, const RowFailure& failure) { record(worker, failure); },
                .state = {&rows_, &errors_},
                .state_ttl = relation_->state_ttl},
       dataflow_(context_, *relation_->query, *this) {
   if (relation_->row_retention) expiry_.emplace(context_, *relation_);
+  if (relation_->seam) shown_.emplace(context_, *relation_);
   for (const StateTable* table : context_.state) {
     if (const auto* match = dynamic_cast<const MatchState*>(table)) matches_.push_back(match);
   }
 }
 
-void View::finish(const Step& step) {
+void View::redefine(RelationPtr relation) {
+  relation_ = std::move(relation);
+  set_indexes(relation_->indexes);
+}
+
+/// The patterns of a replacement have the ids of those that they are to succeed, so until then it keeps their progress
+/// to itself.
+Step View::own(const Step& step) {
+  if (!relation_->build || !relation_->build->replaces) return step;
+  Step apart = step;
+  apart.progress = [this, &step](RelationId id) {
+    const auto found = unpublished_.find(id);
+    return found != unpublished_.end() ? found->second : step.progress(id);
+  };
+  apart.publish = [this](RelationId id, Progress progress) { unpublished_[id] = progress; };
+  return apart;
+}
+
+void View::finish(const Step& shared) {
+  const Step step = own(shared);
   dataflow_.finish(step);
   rows_.deliver();
   for (IndexState& index : indexes_) index.entries.deliver();
   errors_.deliver();
   if (expiry_) expiry_->finish(step, [&](const Worker& worker, const auto& stored) { expire(worker, stored); });
-  note_match_watermark(step);
+  if (shown_) shown_->finish(step);
+  publish_progress(shared);
   fit_budget();
 }
 
@@ -56,8 +79,9 @@ void View::expire(const Worker& worker, const OrderedTable::Entry& stored) {
   index_row(worker, stored.shard, row.take(), 0, entry);
 }
 
-void View::note_match_watermark(const Step& step) {
+void View::publish_progress(const Step& shared) {
   if (matches_.empty()) return;
+  const Step step = own(shared);
   match_watermark_ = kTimeInfinity;
   Step listening = step;
   listening.publish = [&](RelationId id, Progress progress) {
@@ -65,6 +89,14 @@ void View::note_match_watermark(const Step& step) {
     step.publish(id, progress);
   };
   for (const MatchState* match : matches_) match->publish(listening);
+}
+
+std::map<uint32_t, int64_t> View::bounds(const Step& step) {
+  std::map<uint32_t, int64_t> least;
+  for (const plan::Frontier& frontier : relation_->query->properties.frontiers) {
+    least[frontier.column] = own(step).bound(frontier, &Progress::horizon);
+  }
+  return least;
 }
 
 RelationState View::state() const {
@@ -95,6 +127,32 @@ void View::add_rows(const Batch& rows) {
   rows_.deliver();
 }
 
+void View::adopt(std::vector<IndexedRows> parts, size_t count) {
+  rows_.clear();
+  rows_beyond_entries_ = 0;
+  indexes_.clear();
+  if (expiry_) {  // Each row needs an entry and a timer of its own.
+    expiry_->clear();
+    read_rows(*relation_, parts, {}, {}, [&](const Batch& batch) {
+      append(crew_->first(), batch);
+      return true;
+    });
+    return;
+  }
+  crew_->each(0, [&](const Worker& worker) { rows_.part(worker) = std::move(parts[worker.index()].rows); });
+  rows_beyond_entries_ = count - rows_.size();
+  for (const Index& index : relation_->indexes) {
+    std::vector<OrderedTable> entries;
+    for (IndexedRows& part : parts) entries.push_back(std::move(part.indexes[index.id]));
+    add_index(index, entries);
+  }
+}
+
+void View::add_index(const Index& index, std::span<const OrderedTable> parts) {
+  ShardedRows& entries = indexes_.emplace_back(index, *crew_).entries;
+  crew_->each(0, [&](const Worker& worker) { entries.part(worker) = parts[worker.index()]; });
+}
+
 void View::set_indexes(std::span<const Index> indexes) {
   indexes_.remove_if(
       [&](const IndexState& index) { return std::ranges::count(indexes, index.definition.id, &Index::id) == 0; });
@@ -113,6 +171,12 @@ void View::follow_options(const Relation& view) {
 }
 
 void View::push(Worker& worker, const Batch& batch) {
+  if (!shown_) return show(worker, batch);
+  const Scratch scratch(worker);
+  if (const Batch unshown = shown_->unshown(batch, *scratch); unshown.size > 0) show(worker, unshown);
+}
+
+void View::show(Worker& worker, const Batch& batch) {
   for (const Dataflow::Inlet& reader : readers_) reader.push(worker, batch);
   if (format_.has_serials()) {
     append(worker, batch);
@@ -177,17 +241,16 @@ void View::record(const Worker& worker, const RowFailure& failure) {
 }
 
 void View::save(Checkpoint& checkpoint) {
-  for (uint32_t i = 0; i < context_.state.size(); ++i) context_.state[i]->save({relation_->id, i}, checkpoint);
+  for (uint32_t i = 0; i < context_.state.size(); ++i) context_.state[i]->save({state_id(), i}, checkpoint);
   for (IndexState& index : indexes_) index.entries.save({index.definition.id, 0}, checkpoint);
 }
 
-void View::load(CheckpointStore& store, const Step& step) {
-  for (uint32_t i = 0; i < context_.state.size(); ++i) context_.state[i]->load({relation_->id, i}, store);
+void View::load(CheckpointStore& store) {
+  for (uint32_t i = 0; i < context_.state.size(); ++i) context_.state[i]->load({state_id(), i}, store);
   for (const Index& index : relation_->indexes) {
     indexes_.emplace_back(index, context_.crew).entries.load({index.id, 0}, store);
   }
   if (format_.has_serials()) count_rows_in_chunks();
-  note_match_watermark(step);
   fit_budget();
 }
 

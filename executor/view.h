@@ -3,6 +3,7 @@
 #include <atomic>
 #include <list>
 
+#include "executor/backfill/shown_rows.h"
 #include "executor/dataflow.h"
 #include "executor/patterns/match.h"
 #include "executor/row_expiry.h"
@@ -15,10 +16,19 @@ namespace freshet {
 /// A maintained view: its operators, its rows and its errors.
 class View : private Receiver {
  public:
-  View(codegen::Compiler& compiler, Crew& crew, RelationPtr relation);
+  /// A view that is built in the background has a crew of its own, and keeps it.
+  View(codegen::Compiler& compiler, std::shared_ptr<Crew> crew, RelationPtr relation);
 
   const Relation& relation() const { return *relation_; }
+  Crew& crew() { return *crew_; }
   Dataflow& dataflow() { return dataflow_; }
+  std::span<const Dataflow::Inlet> inlets() const { return dataflow_.inlets(); }
+
+  /// Between epochs: takes a later definition, whose plan has the same operators.
+  void redefine(RelationPtr relation);
+
+  /// Operators call it now and then, so that a backfill can be stopped inside a long step.
+  void check_with(std::function<void()> check) { context_.check_cancelled = std::move(check); }
 
   /// The inlets of the views that read this one.
   std::vector<Dataflow::Inlet>& readers() { return readers_; }
@@ -27,6 +37,12 @@ class View : private Receiver {
 
   /// Between steps: has its operators shed what they hold beyond the memory budget.
   void fit_budget();
+
+  /// Publishes the progress of its patterns, as finishing `step` does.
+  void publish_progress(const Step& step);
+
+  /// For each column of the result that has a frontier, the least value that can still come.
+  std::map<uint32_t, int64_t> bounds(const Step& step);
 
   RelationState state() const;
 
@@ -37,14 +53,19 @@ class View : private Receiver {
 
   /// Between epochs: builds those of `indexes` that are new, and drops the ones that are not among them.
   void set_indexes(std::span<const Index> indexes);
+  void add_index(const Index& index, std::span<const OrderedTable> parts);
 
   /// Between epochs: takes other values for the state_ttl and the retention that it was made with.
   void follow_options(const Relation& view);
 
-  void save(Checkpoint& checkpoint);
+  /// Between epochs, for an append-only view that continues another: has these `count` rows in place of its own.
+  void adopt(std::vector<IndexedRows> parts, size_t count);
+  void note_shown(OrderedTable entries) { shown_->set(std::move(entries)); }
 
-  /// `step` has the progress of the view's inputs, and takes that of its patterns.
-  void load(CheckpointStore& store, const Step& step);
+  /// Names its tables in checkpoints.
+  RelationId state_id() const { return planned_->built_as.value_or(planned_->id); }
+  void save(Checkpoint& checkpoint);
+  void load(CheckpointStore& store);
 
  private:
   /// An entry lies with the worker that has its row.
@@ -56,13 +77,16 @@ class View : private Receiver {
   };
 
   void push(Worker& worker, const Batch& batch) override;
+  void show(Worker& worker, const Batch& batch);
   void count_rows_in_chunks();
   void append(const Worker& worker, const Batch& batch);
   void index_row(const Worker& worker, Shard shard, const Batch& batch, size_t row, std::string& entry);
   void expire(const Worker& worker, const OrderedTable::Entry& stored);
-  void note_match_watermark(const Step& step);
+  Step own(const Step& step);
   void record(const Worker& worker, const RowFailure& failure);
 
+  const std::shared_ptr<Crew> crew_;
+  const RelationPtr planned_;  // Operators point into it.
   RelationPtr relation_;
   RowFormat format_;
   std::vector<uint32_t> sharded_by_;
@@ -74,6 +98,8 @@ class View : private Receiver {
   Dataflow dataflow_;
   std::vector<Dataflow::Inlet> readers_;
   std::optional<RowExpiry> expiry_;
+  std::optional<ShownRows> shown_;
+  std::map<RelationId, Progress> unpublished_;
   std::vector<const MatchState*> matches_;
   int64_t match_watermark_ = kTimeInfinity;
 };

@@ -3,30 +3,29 @@
 #include <map>
 #include <unordered_map>
 
-#include "executor/view.h"
+#include "executor/backfill/handover.h"
+#include "executor/backfill/history.h"
+#include "executor/backfill/journal.h"
 
 namespace freshet {
-
-/// What an epoch brings to one stream or table.
-struct Change {
-  RelationPtr relation;
-  std::vector<Piece> pieces;
-  int64_t watermark = kTimeMinusInfinity;  ///< After all of them.
-};
-
-/// The horizon of a relation at a watermark.
-Progress progress_at(const Relation& relation, int64_t watermark);
 
 /// All views, and what each reads. One thread at a time uses it.
 class ViewGraph {
  public:
-  ViewGraph(codegen::Compiler& compiler, ThreadPool& pool) : compiler_(compiler), crew_(pool) {}
+  ViewGraph(codegen::Compiler& compiler, ThreadPool& pool) : compiler_(compiler), crew_(std::make_shared<Crew>(pool)) {}
 
+  /// Those that follow their inputs. One that is still being built may be missing.
   const std::map<RelationId, std::unique_ptr<View>>& views() const { return views_; }
 
-  /// A view that has run over the relations as they are now, which `snapshot` shows. Changes nothing else.
-  std::unique_ptr<View> backfill(RelationPtr relation, const Snapshot& snapshot);
+  /// `snapshot` shows the relations as they are now.
+  Outset outset(const Snapshot& snapshot) const { return {snapshot, progress_}; }
+
+  /// A view that has run over the relations as they are now. Changes nothing else. `check` may throw to give up.
+  std::unique_ptr<View> backfill(RelationPtr relation, const Snapshot& snapshot, const std::function<void()>& check);
   std::unique_ptr<View> load(RelationPtr relation, CheckpointStore& store);
+
+  /// From now on the journal follows the inputs of its view, until that is added or removed.
+  void add(std::shared_ptr<Journal> journal);
 
   /// From now on the view follows its inputs.
   void add(std::unique_ptr<View> view);
@@ -37,7 +36,13 @@ class ViewGraph {
   /// Frees a view's state and cuts it off from its inputs. `view` has a plan that reads nothing. Its readers stay.
   const View& stop(const RelationPtr& view);
 
-  /// For a relation of any kind that no view reads.
+  /// Of two views, of which the second is to take the place of the first.
+  Handover::Sides sides(RelationId old, RelationId next);
+
+  /// The view that `relation` was built as takes its id and its readers. Returns all views that this changes.
+  std::vector<View*> replace(const RelationPtr& relation, Handover& handover);
+
+  /// For a relation of any kind that no view reads, or only views that go too.
   void remove(RelationId id);
 
   /// For a stream that was loaded, or for the clock. The next epoch visits the views that a move of the clock concerns.
@@ -49,24 +54,30 @@ class ViewGraph {
   std::vector<View*> run_epoch(std::span<const Change> changes);
 
  private:
-  using ProgressMap = std::unordered_map<RelationId, Progress>;
-
   struct Readers {
     std::vector<Dataflow::Inlet> inlets;  // Of a stream or table; a view keeps its own.
     std::vector<RelationId> views;
   };
 
+  struct Affected {
+    std::vector<View*> views;  // Each after its inputs.
+    std::vector<Journal*> journals;
+  };
+
   std::vector<Dataflow::Inlet>& inlets_of(RelationId id);
-  std::vector<View*> affected_views(std::span<const Change> changes);
-  void feed(const Change& change, std::span<const Dataflow::Inlet> inlets, std::span<View* const> views,
-            ProgressMap& progress);
-  Step step(ProgressMap& progress, bool last);
-  void finish(std::span<View* const> views, ProgressMap& progress, bool last);
+  void attach(const Relation& reader, std::span<const Dataflow::Inlet> inlets);
+  void detach(RelationId reader, std::span<const Dataflow::Inlet> inlets);
+  void deepen(RelationId id, uint32_t depth);
+  Affected affected_by(const std::vector<RelationId>& changed);
+  Step step(bool last);
+  void finish(const Affected& affected, bool last);
 
   codegen::Compiler& compiler_;
-  Crew crew_;
-  std::map<RelationId, std::unique_ptr<View>> views_;  // By id, so each comes after its inputs.
+  std::shared_ptr<Crew> crew_;
+  std::map<RelationId, std::unique_ptr<View>> views_;
+  std::map<RelationId, std::shared_ptr<Journal>> journals_;
   std::unordered_map<RelationId, Readers> readers_;
+  std::unordered_map<RelationId, uint32_t> depths_;  // That of a reader is greater than those of its inputs.
   ProgressMap progress_;
   int64_t clock_at_last_epoch_ = kTimeMinusInfinity;
 };

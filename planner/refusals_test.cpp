@@ -36,7 +36,7 @@ TEST_F(Refusals, NothingUnsupportedIsIgnored) {
            "COPY t FROM STDIN WHERE id > 1",
            "COPY t FROM STDIN (FORMAT binary, ON_ERROR ignore)",
            "CREATE TABLE e (a int, arrived AS PROCTIME())",
-           "CREATE OR REPLACE VIEW old AS SELECT 1",
+           "CREATE OR REPLACE VIEW old WITH (materialized = false) AS SELECT 1",
            "CREATE VIEW v AS SELECT now() FROM s",
            "CREATE VIEW v AS SELECT 1 FROM freshet.streams",
            "EXPLAIN ANALYZE SELECT 1",

@@ -160,6 +160,12 @@ std::optional<Coordinator::Receipt> Coordinator::change_catalog(const Record& re
   return Receipt{position};
 }
 
+void Coordinator::with_turn(const std::function<void(LiveState&)>& work) {
+  const Turn turn(*this);
+  require_writable();
+  work(state_);
+}
+
 void Coordinator::vouch_for_silence(RelationId stream, std::chrono::microseconds duration) {
   const std::scoped_lock lock(mutex_);
   vouched_until_[stream] = std::chrono::steady_clock::now() + duration;

@@ -64,6 +64,9 @@ class Coordinator {
   /// Gives nothing, and does nothing, if the catalog is no longer at `catalog_version`.
   std::optional<Receipt> change_catalog(const Record& record, uint64_t catalog_version);
 
+  /// Calls `work` between two epochs, while writers wait.
+  void with_turn(const std::function<void(LiveState&)>& work);
+
   /// The clock. It never moves back, even across a restart, and stands still until the one that was given catches up.
   int64_t now();
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "catalog/flow_order.h"
 #include "engine/system_relations.h"
 
 namespace freshet {
@@ -84,8 +85,9 @@ class LookupFinder {
 
 EpochRules::EpochRules(const Catalog& catalog) {
   // Backwards, so that each view comes before its inputs.
-  for (auto item = catalog.relations().rbegin(); item != catalog.relations().rend(); ++item) {
-    const Relation& view = *item->second;
+  const std::vector<RelationPtr> order = in_flow_order(catalog);
+  for (auto item = order.rbegin(); item != order.rend(); ++item) {
+    const Relation& view = **item;
     if (!view.query) continue;
     clock_matters = clock_matters || view.state_ttl || view.row_retention || waits_for_clock(*view.query);
     LookupFinder(looked_up).visit(*view.query, looked_up.contains(view.id));

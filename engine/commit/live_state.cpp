@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "catalog/flow_order.h"
 #include "common/archive.h"
 #include "common/overloaded.h"
 #include "engine/builtin_relations.h"
@@ -10,6 +11,7 @@
 #include "engine/commit/table_changes.h"
 #include "engine/subscriptions/changes.h"
 #include "engine/system_relations.h"
+#include "executor/backfill/index_build.h"
 
 namespace freshet {
 namespace {
@@ -19,6 +21,13 @@ bool changes_indexes(const Catalog& catalog, const Relation& relation) {
   const RelationPtr old = catalog.find(relation.id);
   return old != nullptr && !std::ranges::equal(old->indexes, relation.indexes, {}, &Index::id, &Index::id);
 }
+
+/// Whether it takes the place of the view that has its id in the catalog.
+bool is_replacement(const Catalog& catalog, const Relation& relation) {
+  return relation.built_as && relation.built_as != catalog.find(relation.id)->built_as;
+}
+
+RelationState no_rows() { return {.rows = {IndexedRows()}}; }
 
 }  // namespace
 
@@ -123,6 +132,8 @@ void LiveState::set_catalog(std::shared_ptr<const Catalog> catalog) {
 
 void LiveState::change_catalog(const CatalogRecord& record, const std::function<void()>& log) {
   const CatalogChange& change = record.change;
+  record.prepare(snapshot_);
+  if (record.index != nullptr) record.index->advance(snapshot_.state(change.relations.front().id).rows);
   auto changed = std::make_shared<Catalog>(catalog());
   changed->apply(change);
   Alterations alterations(change, snapshot_, *changed);
@@ -134,14 +145,27 @@ void LiveState::change_catalog(const CatalogRecord& record, const std::function<
   for (const Relation& relation : change.relations) {
     const bool is_new = catalog().find(relation.id) == nullptr;
     if (relation.query && is_new) {
-      new_views[relation.id] = graph_.backfill(changed->find(relation.id), snapshot_);
+      const bool is_later = relation.build && relation.build->in_background;
+      new_views[relation.id] =
+          is_later ? nullptr : graph_.backfill(changed->find(relation.id), snapshot_, record.check);
+    } else if (record.handover != nullptr && is_replacement(catalog(), relation)) {
+      record.handover->advance(graph_.sides(relation.id, *relation.built_as));
+      if (record.if_reaching_back && record.handover->reaches_back()) throw Error(*record.if_reaching_back);
     } else if (relation.kind == RelationKind::Table && (is_new || changes_indexes(catalog(), relation))) {
       IndexedRows& rows = tables[relation.id];
-      rows = reindex(relation, is_new ? rows : table_rows(relation.id));
+      if (!is_new) rows = table_rows(relation.id);
+      if (record.index != nullptr) {
+        const OrderedTable& entries = rows.ordered_by(&relation.indexes.back()) = record.index->parts().front();
+        if (record.index->has_duplicates()) require_unique(relation, relation.indexes.back(), entries);
+      }
+      rows = reindex(relation, rows);
     }
   }
   log();
 
+  for (const Relation& relation : change.relations) {
+    if (is_replacement(catalog(), relation)) replace_view(changed->find(relation.id), record.handover);
+  }
   for (const RelationId id : change.dropped) {
     if (catalog().find(id) == nullptr) continue;
     if (catalog().find(id)->sink) outboxes_.remove(*catalog().find(id));
@@ -151,9 +175,9 @@ void LiveState::change_catalog(const CatalogRecord& record, const std::function<
   }
   for (auto& [id, rows] : tables) snapshot_.set_state(id, {.rows = {std::move(rows)}});
   for (auto& [id, view] : new_views) {
-    snapshot_.set_state(id, view->state());
-    if (view->relation().sink) outboxes_.add(view->relation());
-    graph_.add(std::move(view));
+    snapshot_.set_state(id, view != nullptr ? view->state() : no_rows());
+    if (changed->find(id)->sink) outboxes_.add(*changed->find(id));
+    if (view != nullptr) graph_.add(std::move(view));
   }
   for (const Relation& relation : change.relations) {
     if (const RelationPtr old = catalog().find(relation.id);
@@ -163,15 +187,27 @@ void LiveState::change_catalog(const CatalogRecord& record, const std::function<
     if (relation.kind == RelationKind::Stream) {
       const auto [stream, is_new] = streams_.try_emplace(relation.id, files_, relation.retention);
       if (is_new) snapshot_.set_state(relation.id, {.stream = stream->second.state()});
-    } else if (relation.is_view() && changes_indexes(catalog(), relation)) {
-      View& view = *graph_.views().at(relation.id);
-      view.set_indexes(relation.indexes);
-      snapshot_.set_state(relation.id, view.state());
+    } else if (const auto view = graph_.views().find(relation.id); view != graph_.views().end()) {
+      if (record.index != nullptr) view->second->add_index(relation.indexes.back(), record.index->parts());
+      view->second->redefine(changed->find(relation.id));
+      snapshot_.set_state(relation.id, view->second->state());
     }
   }
   alterations.apply(snapshot_, streams_, graph_, pending_);
   set_catalog(std::move(changed));
   run_epoch();
+}
+
+void LiveState::replace_view(const RelationPtr& view, Handover* prepared) {
+  std::unique_ptr<Handover> replayed;
+  if (prepared == nullptr) {
+    replayed = Handover::between(catalog().find(view->id), catalog().find(*view->built_as));
+    replayed->advance(graph_.sides(view->id, *view->built_as));
+  }
+  for (const View* changed : graph_.replace(view, prepared != nullptr ? *prepared : *replayed)) {
+    snapshot_.set_state(changed->relation().id, changed->state());
+  }
+  mark_changed(view->id);
 }
 
 void LiveState::run_epoch() {
@@ -202,15 +238,18 @@ Checkpoint LiveState::save(LogPosition position) {
                     .catalog = catalog().contents(),
                     .clock = clock(),
                     .next_arrival = next_arrival_};
-  for (const auto& [id, relation] : catalog().relations()) {
+  for (const RelationPtr& relation : in_flow_order(catalog())) {
+    const RelationId id = relation->id;
     if (!relation->is_stored()) continue;
     const StreamStatus& status = snapshot_.state(relation->sink ? relation->sink->outbox : id).stream.status;
     manifest.stored.push_back({id, status, snapshot_.changed_at(id)});
     if (const ConnectorProgress* progress = snapshot_.progress(id)) manifest.stored.back().progress = *progress;
-    checkpoint.relations.push_back(id);
+    checkpoint.relations.push_back(relation->built_as.value_or(id));
     for (const Index& index : relation->indexes) checkpoint.relations.push_back(index.id);
     if (relation->sink) outboxes_.save(*relation, checkpoint);
-    if (relation->query) {
+    if (relation->query && !graph_.views().contains(id)) {
+      manifest.stored.back().unbuilt = true;
+    } else if (relation->query) {
       graph_.views().at(id)->save(checkpoint);
     } else if (relation->kind == RelationKind::Stream) {
       streams_.at(id).save({id, 0}, checkpoint);
@@ -236,10 +275,11 @@ LogPosition LiveState::load(CheckpointStore& store) {
     const RelationId id = item.relation;
     const RelationPtr relation = catalog->find(id);
     if (relation->sink) outboxes_.load(*relation, item.stream, store);
-    if (relation->query) {
-      std::unique_ptr<View> view = graph_.load(relation, store);
-      snapshot_.set_state(id, view->state());
-      graph_.add(std::move(view));
+    if (item.unbuilt) {
+      snapshot_.set_state(id, no_rows());
+    } else if (relation->query) {
+      graph_.add(graph_.load(relation, store));
+      snapshot_.set_state(id, graph_.views().at(id)->state());
     } else if (relation->kind == RelationKind::Stream) {
       streams_.erase(id);  // A built-in one is there already.
       StreamHistory& stream = streams_.try_emplace(id, files_, relation->retention, item.stream).first->second;

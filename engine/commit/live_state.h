@@ -48,12 +48,17 @@ class LiveState {
   const Snapshot& snapshot() const { return snapshot_; }
   Checkpoint save(LogPosition position);
 
+  /// Right after an epoch, for backfills. What they do to it no replay repeats, so nothing may show of that before a
+  /// checkpoint has it.
+  ViewGraph& graph() { return graph_; }
+
   /// Returns the position of the last record that the checkpoint covers.
   LogPosition load(CheckpointStore& store);
 
  private:
   void commit(const CommitRecord& record, const std::function<void()>& log);
   void change_catalog(const CatalogRecord& record, const std::function<void()>& log);
+  void replace_view(const RelationPtr& view, Handover* prepared);
   void expire(const ExpireRecord& record);
   void set_catalog(std::shared_ptr<const Catalog> catalog);
   void advance_clock(int64_t time);

@@ -181,9 +181,10 @@ void Outboxes::load(const Relation& sink, StreamStatus status, CheckpointStore& 
 OutboxRecord Outboxes::collect(int64_t now) {
   OutboxRecord record{.time = now};
   for (const auto& [id, history] : histories_) {
+    const Relation& sink = *snapshot_.catalog->find(id);
+    if (sink.build) continue;
     View& view = *graph_.views().at(id);
     if (!view.has_rows()) continue;
-    const Relation& sink = *snapshot_.catalog->find(id);
     const SinkBlock block = block_of(sink, snapshot_);
     if (block == SinkBlock::Held || (block == SinkBlock::Full && !is_append_only(sink))) continue;
 

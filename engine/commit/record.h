@@ -13,6 +13,9 @@
 
 namespace freshet {
 
+class Handover;
+class IndexBuild;
+
 /// Stands in the log for the rows of a stream's write, which recovery then reads from the source again.
 struct Recipe {
   std::string text;
@@ -44,6 +47,17 @@ struct CommitRecord {
 struct CatalogRecord {
   CatalogChange change;
   std::vector<Write> writes;  ///< The first rows of new tables.
+
+  // These are not stored, since a replay may neither give up nor refuse.
+
+  /// The first is called before new views are filled, and the second now and then meanwhile. Both may throw.
+  std::function<void(const Snapshot&)> prepare = [](const Snapshot&) {};
+  std::function<void()> check = [] {};
+  /// For a view that is replaced: what has been worked out ahead, and the refusal if it reaches back.
+  Handover* handover = nullptr;
+  std::optional<Error> if_reaching_back;
+  /// The last index of the one relation, as far as it has been built ahead.
+  IndexBuild* index = nullptr;
 
   void fields(auto& archive) { archive(change, writes); }
 };
@@ -78,14 +92,15 @@ struct Manifest {
     StreamStatus stream;  ///< Of a sink, its outbox's.
     Epoch changed_at = 0;
     std::optional<ConnectorProgress> progress;
+    bool unbuilt = false;  ///< A view or sink whose backfill had not joined the flow. None of its state is saved.
 
-    void fields(auto& archive) { archive(relation, stream, changed_at, progress); }
+    void fields(auto& archive) { archive(relation, stream, changed_at, progress, unbuilt); }
   };
 
   LogPosition position = 0;  ///< Of the last record that the checkpoint covers.
   RelationId next_id = 0;
   CatalogChange catalog;     ///< From a new one.
-  std::vector<Item> stored;  ///< By id.
+  std::vector<Item> stored;  ///< Each after its inputs.
   int64_t clock = kTimeMinusInfinity;
   int64_t next_arrival = 0;
 

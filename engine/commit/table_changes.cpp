@@ -22,6 +22,8 @@ std::string describe_key(const Relation& table, std::span<const uint32_t> column
   return "Key (" + names + ")=" + describe_row(batch.pick_columns(columns), row);
 }
 
+}  // namespace
+
 void require_unique(const Relation& table, const Index& index, const OrderedTable& entries) {
   const RowFormat format(table, &index);
   std::string_view previous_head;
@@ -39,8 +41,6 @@ void require_unique(const Relation& table, const Index& index, const OrderedTabl
         .about({table.schema_name, table.name, "", index.name});
   }
 }
-
-}  // namespace
 
 TableChanges::TableChanges(const Relation& table, IndexedRows committed, IndexedRows changes)
     : table_(table), committed_(std::move(committed)), changes_(std::move(changes)) {

@@ -38,6 +38,9 @@ class TableChanges {
   std::string found_;
 };
 
+/// Throws 23505 if two of the entries of a new unique index have the same key.
+void require_unique(const Relation& table, const Index& index, const OrderedTable& entries);
+
 /// Net changes as the pieces of a Write.
 std::vector<Piece> stage_changes(const Relation& table, const OrderedTable& changes, Stager& stager);
 

@@ -53,7 +53,7 @@ void Links::follow_catalog() {
   const std::shared_ptr<const Catalog> catalog = coordinator_.snapshot()->catalog;
   std::map<std::string, std::vector<RelationPtr>> wanted;
   for (const auto& [id, relation] : catalog->relations()) {
-    if (relation->connector) wanted[relation->connector->identity].push_back(relation);
+    if (relation->connector && !relation->build) wanted[relation->connector->identity].push_back(relation);
   }
   std::erase_if(wanted, [&](const auto& item) {
     return stopped_.contains(item.first) || std::ranges::all_of(item.second, is_paused);

@@ -14,6 +14,7 @@ namespace freshet::introspection {
 
 using Definitions = std::span<const Definition>;
 
+Definitions backfill_relations();
 Definitions class_relations();
 Definitions comment_relations();
 Definitions constraint_relations();

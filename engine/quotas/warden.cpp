@@ -31,7 +31,10 @@ bool stop_one(Coordinator& coordinator) {
   for (const auto& [id, role] : catalog.roles()) {
     const RelationPtr view = view_to_stop(*role, catalog, *snapshot);
     if (view == nullptr) continue;
-    if (coordinator.change_catalog(CatalogRecord{{.relations = {stopped(*view, *role)}}}, catalog.version())) {
+    // One that is still being built has nothing to lose.
+    const CatalogChange change =
+        view->build ? CatalogChange{.dropped = {view->id}} : CatalogChange{.relations = {stopped(*view, *role)}};
+    if (coordinator.change_catalog(CatalogRecord{change}, catalog.version())) {
       logging::warn("view stopped by a quota", {{"view", view->name}, {"role", role->name}});
     }
     return true;

@@ -1,25 +1,14 @@
 #include "engine/statements/definitions.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "engine/backfills/building.h"
+#include "engine/backfills/indexing.h"
 #include "engine/connectors/link_ddl.h"
 #include "engine/statements/alter.h"
 
 namespace freshet {
 namespace {
-
-void note_missing_history(const Invocation& invocation, const Relation& view) {
-  for (const RelationId id : plan::scanned_relations(*view.query)) {
-    const uint64_t expired = invocation.latest->state(id).stream.status.rows_expired;
-    if (expired == 0) continue;
-    invocation.session.notices.push_back(
-        {.message = fmt::format(R"({} "{}" starts without the first {} rows of "{}", which are no longer retained)",
-                                view.sink ? "sink" : "view", view.name, expired, invocation.catalog().find(id)->name),
-         .hint = "Create views before the data, or give the stream a longer retention."});
-  }
-}
 
 void clean_up_after(const Invocation& invocation, std::span<const RelationId> dropped) {
   std::vector<RelationPtr> linked;
@@ -34,9 +23,23 @@ void clean_up_after(const Invocation& invocation, std::span<const RelationId> dr
   release_links(invocation, std::move(linked));
 }
 
+/// Returns false as Invocation::change_catalog() does.
+bool commit(const Invocation& invocation, CatalogRecord record, const planned::ChangeCatalog& statement) {
+  const auto needs_building = [&](const Relation& relation) {
+    return relation.query && invocation.catalog().find(relation.id) == nullptr;
+  };
+  if (std::ranges::any_of(record.change.relations, needs_building)) {
+    return build(invocation, std::move(record), statement.tag, statement.names);
+  }
+  if (adds_index(invocation.catalog(), record.change)) {
+    return build_index_beside(invocation, std::move(record), statement.tag, statement.names);
+  }
+  return invocation.change_catalog(std::move(record), statement.tag, statement.names);
+}
+
 Tag carry_out(const Invocation& invocation, const planned::ChangeCatalog& statement) {
-  Record record = CatalogRecord{statement.change};
-  CatalogChange& change = std::get<CatalogRecord>(record).change;
+  CatalogRecord record{statement.change};
+  CatalogChange& change = record.change;
   const auto is_new = [&](const Relation& relation) { return invocation.catalog().find(relation.id) == nullptr; };
 
   settle_backfills(invocation, change);
@@ -50,16 +53,18 @@ Tag carry_out(const Invocation& invocation, const planned::ChangeCatalog& statem
     create_link(invocation, relation);
     linked.push_back(std::make_shared<const Relation>(relation));
   }
-  if (!invocation.change_catalog(record, statement.tag, statement.names)) {
+  bool is_done = false;
+  try {
+    is_done = commit(invocation, std::move(record), statement);
+  } catch (const Error& error) {
+    if (error.code == sqlstate::kQueryCanceled) release_links(invocation, std::move(linked));
+    throw;
+  }
+  if (!is_done) {
     release_links(invocation, std::move(linked));
     return std::nullopt;
   }
-
-  for (const Relation& relation : change.relations) {
-    const bool starts_from_history = relation.is_view() || (relation.sink && relation.sink->snapshot);
-    if (starts_from_history && is_new(relation)) note_missing_history(invocation, relation);
-  }
-  clean_up_after(invocation, change.dropped);
+  clean_up_after(invocation, statement.change.dropped);
   return statement.tag;
 }
 

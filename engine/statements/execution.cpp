@@ -70,10 +70,13 @@ void Execution::admit(const Relation& target, uint64_t rows, uint64_t held_bytes
 
 const RelationState& Execution::committed(const Relation& relation) const {
   if (moment_->catalog == latest_->catalog) return moment_->state(relation.id);
-  if (moment_->catalog->find(relation.id) != nullptr) return transaction.pinned_state(relation, catalog());
+  const RelationPtr then = moment_->catalog->find(relation.id);
+  if (then != nullptr && !then->build && then->built_as == relation.built_as)
+    return transaction.pinned_state(relation, catalog());
   if (relation.is_view()) {
-    throw Error(sqlstate::kSerializationFailure,
-                "view \"" + relation.name + "\" was created after the moment that this transaction reads")
+    throw Error(sqlstate::kSerializationFailure, "view \"" + relation.name + "\" was " +
+                                                     (then != nullptr && !then->build ? "replaced" : "created") +
+                                                     " after the moment that this transaction reads")
         .with_hint("Read it in a new transaction.");
   }
   static const RelationState empty{.rows = {IndexedRows()}};

@@ -18,6 +18,7 @@ bool Invocation::change_catalog(const Record& record, std::string_view tag, std:
   if (!receipt) return false;
   session.block.note_ddl(fmt::format("{} {}", tag, names));
   engine().links.follow_catalog();
+  engine().backfills.follow_catalog();
   if (session.settings.effects().synchronous_commit) coordinator.log().wait_until_durable(receipt->position);
   return true;
 }

@@ -114,14 +114,16 @@ std::unique_ptr<ChangeReader> ChangeFeeds::follow(const Relation& relation, cons
 }
 
 ChangeFeeds::FeedPtr ChangeFeeds::feed_of(const Relation& relation) {
-  if (const auto found = feeds_.find(relation.id); found != feeds_.end()) return found->second;
-  const RelationPtr current = latest_->catalog->find(relation.id);
+  const std::pair key(relation.id, relation.is_view() ? relation.visible_columns : 0);
+  if (const auto found = feeds_.find(key); found != feeds_.end()) return found->second;
+  RelationPtr current = latest_->catalog->find(relation.id);
   if (current == nullptr) throw dropped(relation);
+  if (relation.is_view()) current = narrowed(current, relation.visible_columns);
   auto log = std::make_shared<ChangeLog>(current, latest_->catalog, latest_->changed_at(relation.id), clock_);
   auto feed = std::make_shared<Feed>(
       Feed{std::move(log), strict_views(current, *latest_->catalog), rows_of(latest_->state(relation.id)), current});
   feed->require_readable(*latest_);
-  return feeds_[relation.id] = std::move(feed);
+  return feeds_[key] = std::move(feed);
 }
 
 void ChangeFeeds::expire() {
@@ -166,7 +168,12 @@ void ChangeFeeds::log_changes(Feed& feed) {
   for (auto& [changes, relation, rows] : versions) {
     if (relation->kind == RelationKind::Table)
       feed.logged.front() = widen(*feed.logged_as, *relation, feed.logged.front());
-    if (!rows.empty()) changes.pieces = difference(*relation, feed.logged, rows);
+    if (relation->is_view()) relation = narrowed(relation, feed.logged_as->visible_columns);
+    if (relation->built_as != feed.logged_as->built_as) {
+      changes.pieces = difference_across(*feed.logged_as, feed.logged, *relation, rows);
+    } else if (!rows.empty()) {
+      changes.pieces = difference(*relation, feed.logged, rows);
+    }
     feed.logged_as = std::move(relation);
     feed.logged = std::move(rows);
     log_.wait_until_durable(changes.epoch);

@@ -54,7 +54,8 @@ class ChangeFeeds {
   std::mutex mutex_;
   std::condition_variable has_work_;
   SnapshotPtr latest_;
-  std::map<RelationId, FeedPtr> feeds_;
+  // A view has one for each number of columns, since a change to a new column is none to its earlier followers.
+  std::map<std::pair<RelationId, uint32_t>, FeedPtr> feeds_;
   std::deque<FeedPtr> scheduled_;
   bool stopping_ = false;
 

@@ -36,9 +36,9 @@ std::optional<Piece> ChangeReader::next_piece(const Changes& changes) {
     if (parts_begun_ == changes.stored.size()) return std::nullopt;
     cursor_ = changes.stored[parts_begun_++].seek({});
   }
-  const RowFormat format(relation_);
+  const RowFormat format(*changes.stored_as);
   if (format.is_chunk(cursor_.entry().key)) {
-    Piece piece = piece_of_chunk(relation_, cursor_.entry().key);
+    Piece piece = piece_of_chunk(*changes.stored_as, cursor_.entry().key);
     cursor_.next();
     return piece;
   }

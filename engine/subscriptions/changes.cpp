@@ -5,52 +5,12 @@
 #include <string_view>
 
 #include "executor/state/row_format.h"
+#include "executor/state/stored_changes.h"
 #include "storage/chunk.h"
 #include "storage/row_codec.h"
 
 namespace freshet {
 namespace {
-
-/// Walks the entries of leaves that are in order.
-class LeafCursor {
- public:
-  explicit LeafCursor(std::span<Page* const> leaves) : leaves_(leaves) { enter(); }
-
-  bool valid() const { return static_cast<bool>(leaf_); }
-  std::string_view key() const { return leaf_->key(index_); }
-  int64_t weight() const { return leaf_->weight(index_); }
-
-  void next() {
-    if (++index_ < leaf_->count()) return;
-    leaves_ = leaves_.subspan(1);
-    enter();
-  }
-
- private:
-  void enter() {
-    leaf_ = Pin(leaves_.empty() ? nullptr : leaves_.front());
-    index_ = 0;
-  }
-
-  std::span<Page* const> leaves_;
-  Pin leaf_;
-  size_t index_ = 0;
-};
-
-/// Calls `visit` with each entry whose weight differs, and by how much.
-void compare(const OrderedTable& before, const OrderedTable& after, const auto& visit) {
-  const OrderedTable::Difference leaves = after.difference_from(before);
-  LeafCursor removed(leaves.removed);
-  LeafCursor added(leaves.added);
-  while (removed.valid() || added.valid()) {
-    const int order = !added.valid() ? -1 : !removed.valid() ? 1 : removed.key().compare(added.key());
-    const std::string_view entry = order <= 0 ? removed.key() : added.key();
-    const int64_t change = (order >= 0 ? added.weight() : 0) - (order <= 0 ? removed.weight() : 0);
-    if (change != 0) visit(entry, change);
-    if (order <= 0) removed.next();
-    if (order >= 0) added.next();
-  }
-}
 
 std::string_view without_hidden_columns(const Relation& relation, std::string_view packed) {
   if (relation.visible_columns == relation.columns.size()) return packed;
@@ -80,9 +40,19 @@ RowParts rows_of(const RelationState& state) {
   return parts;
 }
 
+RelationPtr narrowed(const RelationPtr& relation, uint32_t width) {
+  if (relation->visible_columns == width) return relation;
+  auto narrow = std::make_shared<Relation>(*relation);
+  narrow->visible_columns = width;
+  return narrow;
+}
+
 Changes changes_from_nothing(const Relation& relation, const Snapshot& snapshot) {
   const RelationState& state = snapshot.state(relation.id);
-  Changes changes{.epoch = snapshot.epoch, .pieces = state.stream.pieces(), .stored = rows_of(state)};
+  Changes changes{.epoch = snapshot.epoch,
+                  .pieces = state.stream.pieces(),
+                  .stored = rows_of(state),
+                  .stored_as = narrowed(snapshot.catalog->find(relation.id), relation.visible_columns)};
   for (Piece& piece : changes.pieces) piece.first_arrival.reset();
   return changes;
 }
@@ -95,13 +65,14 @@ std::vector<Piece> difference(const Relation& relation, const RowParts& before, 
   const RowFormat format(relation);
   std::vector<Piece> pieces;
   for (size_t part = 0; part < after.size(); ++part) {
-    compare(before.at(part), after[part], [&](std::string_view entry, int64_t change) {
+    for_each_difference(before.at(part), after[part], [&](const OrderedTable::Entry& changed) {
+      const std::string_view entry = changed.key;
       if (format.is_chunk(entry)) return pieces.push_back(piece_of_chunk(relation, entry));  // None is ever removed.
       const std::string_view row = copy_into(copies, without_hidden_columns(relation, format.row_of(entry)));
       const auto [place, is_new] = places.emplace(row, rows.size());
       if (is_new) rows.emplace_back(place->first, 0);
       int64_t& weight = rows[place->second].second;
-      if (__builtin_add_overflow(weight, change, &weight)) throw too_many_copies();
+      if (__builtin_add_overflow(weight, changed.weight, &weight)) throw too_many_copies();
     });
   }
 
@@ -114,6 +85,22 @@ std::vector<Piece> difference(const Relation& relation, const RowParts& before, 
     }
   }
   if (!builder.empty()) pieces.push_back(builder.take());
+  return pieces;
+}
+
+std::vector<Piece> difference_across(const Relation& old, const RowParts& before, const Relation& next,
+                                     const RowParts& after) {
+  NetRows net(visible_columns(old));
+  const auto add = [&](const Relation& view, const RowParts& parts, int64_t sign) {
+    for (const OrderedTable& part : parts) {
+      const IndexedRows rows{part};
+      for_each_change(view, {}, {&rows, 1}, [&](const StoredChange& change) { net.add(change.rows, sign); });
+    }
+  };
+  add(old, before, -1);
+  add(next, after, 1);
+  std::vector<Piece> pieces;
+  net.read([&](const Batch& rows) { pieces.push_back(piece_of(rows)); });
   return pieces;
 }
 

@@ -18,7 +18,11 @@ struct Changes {
   Epoch epoch = 0;
   std::vector<Piece> pieces;
   RowParts stored;  ///< More rows, still as the relation stores them. Only a reader's start has any.
+  RelationPtr stored_as;
 };
+
+/// The relation as it looks to a subscriber that began when it had so many columns.
+RelationPtr narrowed(const RelationPtr& relation, uint32_t width);
 
 /// The whole relation, as changes to an empty one. Copies no rows.
 Changes changes_from_nothing(const Relation& relation, const Snapshot& snapshot);
@@ -26,6 +30,10 @@ Changes changes_from_nothing(const Relation& relation, const Snapshot& snapshot)
 /// What turns one version of a table or view into another: no row both goes and comes, and those that go are
 /// first. The work grows with the leaves that the two do not share.
 std::vector<Piece> difference(const Relation& relation, const RowParts& before, const RowParts& after);
+
+/// The same for a view that was replaced in between, in the visible columns of `old`. It reads all rows of both.
+std::vector<Piece> difference_across(const Relation& old, const RowParts& before, const Relation& next,
+                                     const RowParts& after);
 
 /// The visible columns of a stored entry that is a chunk.
 Piece piece_of_chunk(const Relation& relation, std::string_view entry);

@@ -73,6 +73,11 @@ std::vector<SqlFunctionPtr> Context::find_functions(const ast::QualifiedName& na
 
 RelationPtr Context::relation(const ast::QualifiedName& name) const {
   RelationPtr found = relation_or_sink(name);
+  if (found->build && !found->sink) {
+    throw error_at(name.position, sqlstate::kObjectNotInPrerequisiteState, "{} \"{}\" is still being built",
+                   kind_name(found->kind), found->name)
+        .with_hint("freshet.backfills tells how far it has come.");
+  }
   if (!found->sink) return found;
   throw error_at(name.position, sqlstate::kWrongObjectType, "\"{}\" is a sink", found->name)
       .with_hint("It has no rows. freshet.sinks tells how it is doing.");

@@ -24,7 +24,7 @@ class Optimizer {
     const bool has_arrival = thread_arrival(root_, catalog_, lifetime_);
     check_plan_size(root_);
     if (is_view()) {
-      number_matches(root_, catalog_.next_id());
+      number_matches(root_, options_.id.value_or(catalog_.next_id()));
       // A pattern with no order keeps a column that nothing else may read, for its frontier.
       derive();
     }

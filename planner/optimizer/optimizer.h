@@ -13,7 +13,8 @@ Node optimize(Node root, const Catalog& catalog);
 
 struct ViewOptions {
   Emit emit = Emit::Changes;
-  bool forgets = false;  ///< The view has a state_ttl.
+  bool forgets = false;          ///< The view has a state_ttl.
+  std::optional<RelationId> id;  ///< The view's, unless it gets the catalog's next.
 };
 
 struct ViewPlan {
@@ -21,7 +22,7 @@ struct ViewPlan {
   std::optional<uint32_t> arrival;  ///< One more column, after all others, that append-only rows may have.
 };
 
-/// The same for the view that gets the catalog's next id.
+/// The same for a view.
 ViewPlan optimize_view(Node root, const Catalog& catalog, ViewOptions options);
 
 }  // namespace freshet::planner

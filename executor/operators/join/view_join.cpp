@@ -260,6 +260,7 @@ class Pass {
       if (pairs.weights[place] != 0) matches[kept++] = place;
     }
     if (kept == 0) return;
+    context_.check_cancelled();
     inputs_[kLeft].next.push(worker_, kept == pairs.size ? pairs : pairs.pick_rows(matches.first(kept), arena));
   }
 

@@ -1,9 +1,12 @@
+#include "planner/statements/ddl/create_view.h"
+
 #include <algorithm>
 
 #include "planner/binder/query.h"
 #include "planner/explain/growth.h"
 #include "planner/optimizer/optimizer.h"
 #include "planner/statements/ddl/ddl.h"
+#include "planner/statements/ddl/replace/replacement.h"
 #include "planner/statements/options.h"
 #include "planner/statements/relations.h"
 #include "planner/subqueries/unnest.h"
@@ -24,10 +27,13 @@ void apply_options(Relation& view, std::span<const ast::Option> options) {
     } else if (name == "state_ttl") {
       view.state_ttl = positive_duration_of(option);
     } else if (name == "history") {
-      throw unsupported_option(option, "A view starts from the rows that its inputs retain.");
+      view.build->needs_history = choice_of(option, {"partial", "complete"}) == 1;
+    } else if (name == "backfill_rate") {
+      view.build->rows_per_second = count_of(option);
     } else if (name != "match_max_attempts" && name != "match_max_rows") {
-      throw unknown_option(
-          option, "A view takes on_error, materialized, retention, state_ttl, match_max_attempts and match_max_rows.");
+      throw unknown_option(option,
+                           "A view takes on_error, materialized, retention, state_ttl, history, backfill_rate, "
+                           "match_max_attempts and match_max_rows.");
     }
   }
 }
@@ -84,6 +90,8 @@ Emit emit_of(ast::Emit emit) {
                                             : Emit::Changes;
 }
 
+}  // namespace
+
 void define_maintained(Context& context, const ast::CreateView& syntax, Relation& view) {
   context.lifetime = Lifetime::Maintained;
   BoundQuery query = bind_query(context, *syntax.query);
@@ -92,7 +100,9 @@ void define_maintained(Context& context, const ast::CreateView& syntax, Relation
   view.order = std::move(query.sort.keys);
   Node rows = unnest(context, std::move(query.rows));
   try {
-    ViewPlan plan = optimize_view(std::move(rows), context.catalog, {emit_of(syntax.emit), view.state_ttl.has_value()});
+    const RelationId id = view.build && view.build->replaces ? *view.build->replaces : view.id;
+    ViewPlan plan =
+        optimize_view(std::move(rows), context.catalog, {emit_of(syntax.emit), view.state_ttl.has_value(), id});
     view.query = std::move(plan.rows);
     view.arrival = plan.arrival;
   } catch (Error& error) {
@@ -108,28 +118,29 @@ void define_maintained(Context& context, const ast::CreateView& syntax, Relation
   if (!properties.append_only && !properties.keys.empty()) view.key = properties.keys[0];
 }
 
-}  // namespace
-
 planned::ChangeCatalog plan_action(Context& context, const ast::CreateView& syntax) {
   const RelationKind kind = syntax.materialized ? RelationKind::MaterializedView : RelationKind::View;
-  if (const RelationPtr old = context.catalog.find(creation_schema(context, syntax.name), syntax.name.name);
-      syntax.or_replace && old && (old->is_view() || old->kind == RelationKind::NamedQuery)) {
-    throw unsupported("replacing a view", "Drop it and create it again.").at(syntax.name.position);
-  }
-  planned::ChangeCatalog create{.tag = command("CREATE", kind)};
-  std::optional<Relation> view = new_relation(context, kind, syntax.name, syntax.if_not_exists);
+  planned::ChangeCatalog create{.tag = command("CREATE", kind), .names = syntax.name.name};
+  const RelationPtr old = syntax.or_replace ? view_to_replace(context, syntax) : nullptr;
+  std::optional<Relation> view = old != nullptr ? new_replacement(context, *old, kind)
+                                                : new_relation(context, kind, syntax.name, syntax.if_not_exists);
   if (!view) return create;
+  view->build = old != nullptr ? Build{.replaces = old->id, .needs_history = true} : Build{};
   apply_options(*view, syntax.options);
 
   if (view->kind == RelationKind::NamedQuery) {
+    view->build.reset();
     define_named_query(context, syntax, *view);
   } else {
     define_maintained(context, syntax, *view);
   }
   view->uses = context.definitions.uses();
   view->bound_names = context.definitions.bound_names();
-  create.names = view->name;
-  create.change.relations.push_back(std::move(*view));
+  if (old == nullptr) {
+    create.change.relations.push_back(std::move(*view));
+  } else {
+    with_position(syntax.name.position, [&] { create.change = plan_replacement(context, *old, std::move(*view)); });
+  }
   return create;
 }
 

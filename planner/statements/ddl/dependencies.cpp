@@ -26,6 +26,7 @@ std::multimap<RelationId, RelationId> users_of_objects(const Catalog& catalog) {
     if (relation->query) add(id, plan::scanned_relations(*relation->query));
     if (relation->late_rows_of) add(id, {*relation->late_rows_of});
     if (relation->versions_of) add(id, {*relation->versions_of});
+    if (relation->build && relation->build->replaces) add(id, {*relation->build->replaces});
   }
   for (const auto& [id, function] : catalog.functions()) add(id, function->uses);
   return users;
@@ -105,6 +106,7 @@ std::vector<Dependency> add_dependents(const Context& context, std::set<Relation
       if (!objects.insert(use->second).second) continue;
       queue.push_back(use->second);
       const RelationPtr relation = catalog.find(use->second);
+      if (relation != nullptr && relation->build && relation->build->replaces == use->first) continue;
       if (relation == nullptr || !(relation->late_rows_of || relation->versions_of))
         added.push_back({use->second, describe(context, use->first)});
     }
