@@ -24,12 +24,12 @@ int64_t greatest_row_number(const Snapshot& snapshot) {
 
 Engine::Engine(DatabaseOptions given)
     : options(std::move(given)),
-      folder(options.folder),
-      files(folder.rows()),
-      store(folder.checkpoints()),
+      folder(options.folder, options.disk_reserve_bytes),
+      files(folder.rows(), folder.space()),
+      store(folder.checkpoints(), folder.space()),
       pool(options.workers),
       coordinator(folder, store, files, compiler, pool, options.clock, source_rereader(compiler, files, options)),
-      checkpointer(coordinator, store, options),
+      checkpointer(coordinator, store, files, options),
       links(coordinator, compiler, files, throttle),
       next_row_number_(greatest_row_number(*coordinator.snapshot()) + 1) {
   if (options.accept_lost_records) checkpointer.checkpoint();  // So that the next start does not miss them again.

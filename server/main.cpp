@@ -102,6 +102,8 @@ void add_serve_options(CLI::App& command, ServeOptions& options) {
       ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description("SIZE"))
       ->check(between(DatabaseOptions::kLeastMemoryBytes, INT64_MAX).description(""))
       ->default_str(std::to_string(database.memory_bytes >> 30) + "GB");
+  command.add_option("--disk-reserve", database.disk_reserve_bytes, "Refuse new data when only this much is free")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description("SIZE"));
   command.add_option("--checkpoint-size", database.checkpoint_bytes, "Checkpoint after this much input")
       ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description("SIZE"))
       ->check(between(1, INT64_MAX).description(""))

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/commit/decision.h"
+#include "engine/commit/disk_rules.h"
 
 namespace freshet {
 namespace {
@@ -40,10 +41,16 @@ class Coordinator::Turn {
 
 Coordinator::Coordinator(const DataFolder& folder, CheckpointStore& store, RowFiles& files, codegen::Compiler& compiler,
                          ThreadPool& pool, Clock clock, Rereader reread)
-    : files_(files), clock_(std::move(clock)), state_(compiler, pool, files), captured_(state_.load(store)) {
+    : folder_(folder),
+      files_(files),
+      clock_(std::move(clock)),
+      state_(compiler, pool, files),
+      captured_(state_.load(store)) {
   for (const RowFilePtr& file : retained_files()) recovery_files_[file->id()] = file;
   state_.set_epoch(captured_);
-  log_.emplace(folder.log(), captured_, [&](std::string_view bytes) { replay(bytes, reread); });
+  log_.emplace(
+      folder.log(), captured_, [&](std::string_view bytes) { replay(bytes, reread); }, Log::kSegmentBytes,
+      folder.space());
   reread = nullptr;  // Closes its sources.
   feeds_.emplace(*log_, [this] { return now(); });
   if (log_->end() > captured_) disown_earlier_epochs();
@@ -86,6 +93,7 @@ SnapshotPtr Coordinator::snapshot() const {
 }
 
 Coordinator::Receipt Coordinator::commit(CommitRecord proposal, bool until_synced) {
+  if (!proposal.writes.empty() || !proposal.advances.empty()) folder_.space().require_room();
   std::future<Receipt> outcome;
   bool leads = false;
   {
@@ -144,6 +152,7 @@ void Coordinator::run_epoch(std::span<Waiter> waiters) {
 }
 
 std::optional<Coordinator::Receipt> Coordinator::change_catalog(const Record& record, uint64_t catalog_version) {
+  if (log_->is_stalled() || adds_data(record, *snapshot()->catalog)) folder_.space().require_room();
   const Turn turn(*this);
   require_writable();
   if (state_.catalog().version() != catalog_version) return std::nullopt;
@@ -204,6 +213,7 @@ void Coordinator::tick() {
   const Turn turn(*this);
   require_writable();
   const CommitRecord record = next_tick();
+  if (log_->is_stalled()) return;
   if (record.writes.empty() && !(state_.clock_matters() && record.time > state_.clock())) return;
   apply(record);
   publish();
@@ -223,6 +233,9 @@ Coordinator::Receipt Coordinator::set_clock(int64_t time) {
 
 CommitRecord Coordinator::next_tick() {
   const int64_t time = now();
+  if (!folder_.space().has_room()) {  // Writers that are refused are not silent.
+    for (const auto& [id, stream] : state_.streams()) silences_->note_write(id, time);
+  }
   std::set<RelationId> backlog;
   const std::scoped_lock lock(mutex_);
   for (const Waiter& waiter : waiting_) {
@@ -249,10 +262,10 @@ void Coordinator::log_expiries() {
   }
 }
 
-std::optional<Coordinator::Capture> Coordinator::capture() {
+std::optional<Coordinator::Capture> Coordinator::capture(bool even_if_unchanged) {
   const Turn turn(*this);
   require_writable();
-  if (log_->end() == captured_) return std::nullopt;
+  if (log_->end() == captured_ && !even_if_unchanged) return std::nullopt;
   captured_ = log_->end();
   uncaptured_bytes_ = 0;
   Capture capture{state_.save(captured_), captured_, retained_files()};
@@ -312,6 +325,7 @@ void Coordinator::stop_writes(const Error& cause) {
   const std::scoped_lock lock(mutex_);
   if (failure_) return;
   failure_ = cause;
+  if (cause.code == sqlstate::kDiskFull) failure_->code = sqlstate::kIoError;  // 53100 promises that it will pass.
   spdlog::error("writes are refused until a restart: {}", cause.message);
 }
 

@@ -42,10 +42,11 @@ class Coordinator {
               ThreadPool& pool, Clock clock, Rereader reread);
 
   SnapshotPtr snapshot() const;
+  const DataFolder& folder() const { return folder_; }
   Log& log() { return *log_; }
   ChangeFeeds& feeds() { return *feeds_; }
 
-  /// All or nothing. Throws on a conflict, a late row that is an error, or a relation that was dropped.
+  /// All or nothing. Throws on a conflict, a late row that is an error, a dropped relation or a full disk.
   /// With `until_synced` it also waits for the disk, which spares a writer that would do so next a second wake-up.
   Receipt commit(CommitRecord proposal, bool until_synced = false);
 
@@ -79,8 +80,8 @@ class Coordinator {
   /// Drops the rows of streams that their retention no longer covers.
   void expire_rows();
 
-  /// Gives nothing if there is no record since the last one.
-  std::optional<Capture> capture();
+  /// Gives nothing if there is no record since the last one, unless told to.
+  std::optional<Capture> capture(bool even_if_unchanged);
 
   /// How much a crash would have to replay, counting staged rows. Starts from 0 at each capture.
   uint64_t uncaptured_bytes() const { return uncaptured_bytes_; }
@@ -110,6 +111,7 @@ class Coordinator {
   Error in_doubt() const;
   std::vector<RowFilePtr> retained_files() const;
 
+  const DataFolder& folder_;
   RowFiles& files_;
   Clock clock_;
   std::atomic<int64_t> latest_time_ = kTimeMinusInfinity;

@@ -39,13 +39,9 @@ void merge(std::span<const OrderedTable> parts, const auto& visit) {
 class EntryWriter {
  public:
   EntryWriter(RowFiles& files, const Relation& sink, Epoch epoch, int64_t now)
-      : sink_(sink),
-        format_(sink),
-        layout_(sink),
-        stager_(files, sink),
-        rows_(sink.columns),
-        epoch_(epoch),
-        now_(now) {}
+      : sink_(sink), format_(sink), layout_(sink), stager_(files, sink), rows_(sink.columns), epoch_(epoch), now_(now) {
+    stager_.set_decided();
+  }
 
   std::vector<Piece> write(std::span<const OrderedTable> owed) {
     if (is_append_only(sink_) || sink_.key.empty()) {
@@ -228,7 +224,7 @@ void Outboxes::apply(const OutboxRecord& record) {
   }
 }
 
-/// An outbox is emptied all the time, so it keeps its file.
+/// An outbox is emptied all the time, so it keeps a file that is still small.
 void Outboxes::expire(RelationId sink, uint64_t position) {
   histories_.at(sink).expire_before(position);
   show(sink);

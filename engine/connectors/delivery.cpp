@@ -4,6 +4,7 @@
 
 #include "connectors/connector.h"
 #include "engine/connectors/gentle_stop.h"
+#include "engine/connectors/restored_sinks.h"
 #include "executor/rows.h"
 
 namespace freshet {
@@ -42,13 +43,16 @@ class Delivery {
   void recover() {
     const uint64_t committed = sink_->recover();
     const StreamStatus outbox = coordinator_.outbox_status(relation_);
-    if (committed > outbox.rows_accepted) {
+    const RestoredSinks restored(coordinator_.folder());
+    const uint64_t own = restored.changes_of(relation_.id).value_or(outbox.rows_accepted);
+    if (committed > own) {
       throw Error(sqlstate::kObjectNotInPrerequisiteState,
-                  fmt::format("the target has {} changes of this sink, which has made only {}", committed,
-                              outbox.rows_accepted))
+                  fmt::format("the target has {} changes of this sink, but only {} can be from this data folder",
+                              committed, own))
           .with_hint(
               "Another server runs a copy of this data folder, or this is an older copy. Create the sink again.");
     }
+    restored.forget(relation_.id);
     position_ = std::max(committed, outbox.rows_expired);
     coordinator_.acknowledge(relation_, position_);
     if (position_ == outbox.rows_accepted) show_running();

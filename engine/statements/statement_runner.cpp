@@ -4,6 +4,7 @@
 
 #include "engine/access/authorize.h"
 #include "engine/portals/results.h"
+#include "engine/statements/backup.h"
 #include "engine/statements/copy.h"
 #include "engine/statements/definitions.h"
 #include "engine/statements/session_statements.h"
@@ -98,12 +99,8 @@ class StatementRunner {
 
   Started operator()(const planned::TransactionControl& control) { return {session_.block.control(control)}; }
 
-  Started operator()(const planned::Backup& /*backup*/) {
-    throw unsupported("BACKUP", "Stop the server and copy its data folder.");
-  }
-
   Started operator()(const planned::Checkpoint& /*checkpoint*/) {
-    session_.engine.checkpointer.checkpoint();
+    session_.engine.checkpointer.checkpoint([&] { session_.interrupts.check(); });
     return {"CHECKPOINT"};
   }
 

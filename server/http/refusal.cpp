@@ -11,6 +11,7 @@ constexpr std::pair<std::string_view, Status> kStatuses[] = {
     {sqlstate::kUniqueViolation, Status::Conflict},
     {sqlstate::kSerializationFailure, Status::Conflict},
     {sqlstate::kTooManyConnections, Status::ServiceUnavailable},
+    {sqlstate::kDiskFull, Status::ServiceUnavailable},
     {sqlstate::kAdminShutdown, Status::ServiceUnavailable},
     {sqlstate::kConfigurationLimitExceeded, Status::Forbidden},
     {"53", Status::InternalServerError},
