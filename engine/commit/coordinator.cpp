@@ -93,7 +93,7 @@ SnapshotPtr Coordinator::snapshot() const {
 }
 
 Coordinator::Receipt Coordinator::commit(CommitRecord proposal, bool until_synced) {
-  if (!proposal.writes.empty() || !proposal.advances.empty()) folder_.space().require_room();
+  if (!proposal.writes.empty() || !proposal.advances.empty()) require_room_for_data(folder_.space());
   std::future<Receipt> outcome;
   bool leads = false;
   {
@@ -152,7 +152,8 @@ void Coordinator::run_epoch(std::span<Waiter> waiters) {
 }
 
 std::optional<Coordinator::Receipt> Coordinator::change_catalog(const Record& record, uint64_t catalog_version) {
-  if (log_->is_stalled() || adds_data(record, *snapshot()->catalog)) folder_.space().require_room();
+  if (adds_data(record, *snapshot()->catalog)) require_room_for_data(folder_.space());
+  if (log_->is_stalled()) folder_.space().require_room();
   const Turn turn(*this);
   require_writable();
   if (state_.catalog().version() != catalog_version) return std::nullopt;

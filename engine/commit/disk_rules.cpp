@@ -2,7 +2,14 @@
 
 #include <algorithm>
 
+#include "storage/memory_budget.h"
+
 namespace freshet {
+
+void require_room_for_data(const DiskSpace& space) {
+  space.require_room();
+  require_room_for_state();
+}
 
 bool adds_data(const Record& record, const Catalog& catalog) {
   const auto* ddl = std::get_if<CatalogRecord>(&record);

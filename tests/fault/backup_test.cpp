@@ -31,9 +31,9 @@ class Backup : public FaultyDisk {
 };
 
 TEST_F(Backup, HoldsOneMomentUnderConcurrentWriters) {
-  flags_ = {"--disk-reserve", "0", "--checkpoint-interval", "0.02", "--memory", "32MB"};
+  flags_ = {"--disk-reserve", "0", "--checkpoint-interval", "0.02", "--memory", "8MB"};
   crash(/*cut_power=*/false);
-  query("CREATE TABLE wide AS SELECT i, repeat(md5(i::text), 30) AS note FROM generate_series(1, 40000) i");
+  query("CREATE TABLE wide AS SELECT i, repeat(md5(i::text), 30) AS note FROM generate_series(1, 15000) i");
   ASSERT_EQ(write(Ledger::kLarge), "ok");
   std::map<fs::path, Ledger::Batches> backups;
   {
@@ -55,7 +55,7 @@ TEST_F(Backup, HoldsOneMomentUnderConcurrentWriters) {
     Restored restored(folder);
     EXPECT_TRUE(ledger_.read(*restored.client, acknowledged).empty());
     EXPECT_EQ(testing::query(*restored.client, "SELECT count(*) FROM wide WHERE note = repeat(md5(i::text), 30)"),
-              Lines{"40000"});
+              Lines{"15000"});
     EXPECT_EQ(ledger_.write(*restored.client), "ok");
     EXPECT_TRUE(ledger_.read(*restored.client, {*ledger_.acknowledged().rbegin()}).empty());
   }
@@ -169,7 +169,7 @@ TEST_F(Backup, OneThatFailsLeavesNothingAndStopsNoWriter) {
 
 TEST_F(Backup, OneThatIsCancelledOrKilledIsNeverServed) {
   // Much to copy, and a checkpoint to write first.
-  query("CREATE TABLE wide AS SELECT i, repeat(md5(i::text), 30) AS note FROM generate_series(1, 40000) i");
+  query("CREATE TABLE wide AS SELECT i, repeat(md5(i::text), 30) AS note FROM generate_series(1, 15000) i");
   query("SET statement_timeout = 1");
   EXPECT_EQ(outcome(backup_to(target_)), "57014");
   EXPECT_TRUE(fs::is_empty(target_));

@@ -87,6 +87,20 @@ TEST_F(FullDisk, AServerStartsAndServesReads) {
   check();
 }
 
+TEST_F(FullDisk, SpilledStateIsStillRead) {
+  flags_.insert(flags_.end(), {"--memory", "64KB"});
+  crash(/*cut_power=*/false);
+  ASSERT_EQ(write(10'000), "ok");
+  query("CHECKPOINT");
+  ASSERT_EQ(write(10'000), "ok");
+  faults_.leave_free(0);
+  check();
+  crash(/*cut_power=*/false);
+  check();
+  faults_.lift_limit();
+  expect_to_resume();
+}
+
 TEST_F(FullDisk, ACommitThatFindsNoRoomIsWrittenLater) {
   restart_without_reserve();
   faults_.leave_free(1000);

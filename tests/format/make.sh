@@ -8,7 +8,8 @@ here=$(dirname "$(realpath "$0")")
 work=$(mktemp -d)
 cd "$work"
 
-"$program" serve --data data --port 0 --workers 2 --disk-reserve 0 --checkpoint-interval 3600 \
+# With so little memory, nearly all state has spilled.
+"$program" serve --data data --port 0 --workers 2 --memory 16KB --disk-reserve 0 --checkpoint-interval 3600 \
   --clock 'manual=2024-01-01 11:00' >log 2>&1 &
 server=$!
 trap 'kill -KILL $server 2>/dev/null || true; rm -rf "$work"' EXIT
