@@ -18,7 +18,7 @@ until port=$(grep -oP 'listening on 127.0.0.1:\K[0-9]+' log); do
   sleep 0.1
 done
 
-psql --no-psqlrc --quiet --set ON_ERROR_STOP=1 --host 127.0.0.1 --port "$port" --username freshet \
+PGOPTIONS='-c client_min_messages=warning' psql --no-psqlrc --quiet --set ON_ERROR_STOP=1 --host 127.0.0.1 --port "$port" --username freshet \
   --file "$here/schema.sql" --file "$here/rows.sql"
 
 # A clean stop would leave no log to replay.
