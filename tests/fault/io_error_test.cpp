@@ -11,6 +11,9 @@ struct Fault {
   const char* name;
   Call call;
   const char* files;
+  int spared = 0;
+
+  friend void PrintTo(const Fault& fault, std::ostream* out) { *out << fault.name; }
 };
 
 class IoError : public FaultyDisk, public ::testing::WithParamInterface<Fault> {};
@@ -19,7 +22,7 @@ TEST_P(IoError, StopsWritesUntilARestart) {
   ASSERT_EQ(write(), "ok");
   query("CHECKPOINT");
   ASSERT_EQ(write(), "ok");
-  faults_.fail(GetParam().call, GetParam().files);
+  faults_.fail(GetParam().call, GetParam().files, GetParam().spared);
   slt::Reply failed = client_->execute("CREATE ROLE anyone");
   if (!failed.error && write() == "ok") failed = client_->execute("CHECKPOINT");
   if (!failed.error) failed = client_->execute("INSERT INTO batches VALUES (-1, 0)");
@@ -34,7 +37,9 @@ TEST_P(IoError, StopsWritesUntilARestart) {
   EXPECT_EQ(outcome("CHECKPOINT"), "58030");
   check();
 
-  crash(/*cut_power=*/true);
+  server_.stop();
+  image_.cut_power();
+  start(flags_);
   EXPECT_EQ(write(), "ok");
   check();
 }
@@ -45,7 +50,11 @@ INSTANTIATE_TEST_SUITE_P(, IoError,
                                            Fault{"RowWrite", Call::Write, "/rows/"},
                                            Fault{"RowSync", Call::Sync, "/rows/"},
                                            Fault{"CheckpointWrite", Call::Write, "/checkpoints/"},
-                                           Fault{"CheckpointSync", Call::Sync, "/checkpoints/"}),
+                                           Fault{"CheckpointSync", Call::Sync, "/checkpoints/"},
+                                           Fault{"ManifestWrite", Call::Write, "/checkpoints/MANIFEST"},
+                                           Fault{"ManifestSync", Call::Sync, "/checkpoints/MANIFEST"},
+                                           Fault{"CheckpointLogWrite", Call::Write, "/checkpoints/0", 1},
+                                           Fault{"CheckpointLogSync", Call::Sync, "/checkpoints/0", 1}),
                          [](const auto& info) { return info.param.name; });
 
 TEST_F(FaultyDisk, AFailedStagedWriteFailsOnlyItsStatement) {

@@ -14,7 +14,7 @@ class Ledger {
   using Batches = std::set<int>;
 
   static constexpr int kSmall = 3;
-  static constexpr int kLarge = 30'000;  ///< Rows enough to be staged in a file.
+  static constexpr int kLarge = 40'000;  ///< Rows enough to be staged in a file.
 
   static void create(SqlClient& client);
 
