@@ -86,8 +86,8 @@ Usage usage_of(RoleId role, const Catalog& catalog, const Snapshot& snapshot) {
   Usage usage;
   for (const auto& [id, relation] : catalog.relations()) {
     if (!counts_against(*relation, role, catalog)) continue;
-    const bool is_replacement = relation->build && relation->build->replaces;
-    if (relation->is_view() && !is_replacement) ++usage.views;
+    const RelationPtr replaced = relation->build ? catalog.find(relation->build->replaces.value_or(0)) : nullptr;
+    if (relation->is_view() && !(replaced && counts_against(*replaced, role, catalog))) ++usage.views;
     usage.state_bytes += bytes_of(*relation, snapshot);
     if (!relation->stopped.empty()) usage.stopped.push_back(relation);
   }
@@ -109,13 +109,14 @@ RelationPtr view_to_stop(const Role& role, const Catalog& catalog, const Snapsho
   const auto is_foreign = [&](const RelationPtr& input) {
     return !input->is_view() && !counts_against(*input, role.id, catalog);
   };
+  const auto rank = [&](const Relation& view) { return std::pair(view.build.has_value(), bytes_of(view, snapshot)); };
   RelationPtr largest;
   int64_t total = 0;
   for (const auto& [id, view] : catalog.relations()) {
     if (!view->is_view() || !counts_against(*view, role.id, catalog)) continue;
     if (std::ranges::none_of(upstream_relations(*view->query, catalog), is_foreign)) continue;
     total += bytes_of(*view, snapshot);
-    if (largest == nullptr || bytes_of(*view, snapshot) > bytes_of(*largest, snapshot)) largest = view;
+    if (largest == nullptr || rank(*view) > rank(*largest)) largest = view;
   }
   return total > *role.quotas.state_bytes ? largest : nullptr;
 }

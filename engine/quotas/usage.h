@@ -26,7 +26,7 @@ Usage usage_of(RoleId role, const Catalog& catalog, const Snapshot& snapshot);
 std::optional<Error> lack_of_room(const Relation& relation, uint64_t more, const Snapshot& snapshot);
 
 /// Refusing a role's writes does not hold back its views of what others write. If those alone hold more than its quota,
-/// this is the largest of them. Otherwise it is null.
+/// this is one that is still being built, or else the largest. Otherwise it is null.
 RelationPtr view_to_stop(const Role& role, const Catalog& catalog, const Snapshot& snapshot);
 
 /// Throws 53400 if DDL would take a role beyond a quota, or further beyond it, or would build on a stopped view.

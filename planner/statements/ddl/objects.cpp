@@ -103,8 +103,15 @@ std::optional<Object> find_owned(Context& context, const ast::ObjectName& name, 
 RelationPtr find_altered_relation(Context& context, const ast::ObjectName& name, bool if_exists) {
   const std::optional<Object> object = find_owned(context, name, Verb::Alter, if_exists);
   if (!object) return nullptr;
-  if (const auto* relation = std::get_if<RelationPtr>(&*object)) return *relation;
-  throw error_at(name.name.position, sqlstate::kWrongObjectType, "\"{}\" is an index", name.name.name);
+  const auto* relation = std::get_if<RelationPtr>(&*object);
+  if (relation == nullptr) {
+    throw error_at(name.name.position, sqlstate::kWrongObjectType, "\"{}\" is an index", name.name.name);
+  }
+  if ((*relation)->build) {
+    throw error_at(name.name.position, sqlstate::kObjectInUse, "{} is still being built", describe(**relation))
+        .with_hint("freshet.backfills tells how far it has come.");
+  }
+  return *relation;
 }
 
 std::string alter_tag(const ast::ObjectName& name) {

@@ -6,6 +6,7 @@
 #include "common/utf8.h"
 #include "plan/evaluate.h"
 #include "plan/timing.h"
+#include "planner/statements/ddl/quotas.h"
 #include "planner/statements/ddl/replace/swap.h"
 #include "planner/statements/relations.h"
 
@@ -90,13 +91,15 @@ RelationPtr view_to_replace(const Context& context, const ast::CreateView& synta
 
 Relation new_replacement(const Context& context, const Relation& old, RelationKind kind) {
   const RelationId id = context.catalog.next_id();
-  return {.id = id,
-          .kind = kind,
-          .schema_name = old.schema_name,
-          .name = passing_name(context.catalog, old.schema_name, old.name, id),
-          .definition = std::string(context.text),
-          .permissions = {.owner = old.permissions.owner},
-          .payers = old.payers};
+  Relation next{.id = id,
+                .kind = kind,
+                .schema_name = old.schema_name,
+                .name = passing_name(context.catalog, old.schema_name, old.name, id),
+                .definition = std::string(context.text),
+                .permissions = {.owner = old.permissions.owner},
+                .payers = old.payers};
+  charge_to_session(context, next);
+  return next;
 }
 
 CatalogChange plan_replacement(Context& context, const Relation& old, Relation next) {

@@ -59,7 +59,9 @@ Relation merged(const Catalog& catalog, const Relation& old, const Relation& nex
   view.schema_name = old.schema_name;
   view.name = old.name;
   view.permissions = old.permissions;
-  view.payers = old.payers;
+  for (const RoleId payer : old.payers) {
+    if (std::ranges::count(view.payers, payer) == 0) view.payers.push_back(payer);
+  }
   view.comment = old.comment;
   view.column_comments = old.column_comments;
   view.indexes = indexes_after(catalog, old, next);
