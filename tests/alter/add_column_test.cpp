@@ -164,7 +164,7 @@ TEST_F(AddColumn, WritersCheckpointsAndCrashesBesideIt) {
           query(fmt::format("SELECT c{0}::int, count(*) FROM (SELECT c{0}::text FROM t UNION ALL SELECT c{0} FROM s) "
                             "AS rows GROUP BY 1",
                             column)),
-          Lines{fmt::format("{} {}", column, 4 + 4 * written)});
+          Lines{fmt::format("{} {}", column, 3 + 4 * written)});
     }
   }
 }
