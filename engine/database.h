@@ -44,6 +44,7 @@ class Database {
   ~Database();
 
   std::shared_ptr<const Catalog> catalog() const;
+  bool takes_writes() const;
 
   /// Returns once the change is durable. It is for a time when no Session exists.
   void change_catalog(const CatalogChange& change);

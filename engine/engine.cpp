@@ -1,5 +1,6 @@
 #include "engine/engine.h"
 
+#include "engine/commit/disk_rules.h"
 #include "engine/connectors/rereading.h"
 #include "executor/rows.h"
 #include "storage/memory_budget.h"
@@ -36,6 +37,16 @@ Engine::Engine(DatabaseOptions given)
   backfills.follow_catalog();
 }
 
+std::optional<Error> Engine::refusal() const {
+  if (std::optional<Error> failure = coordinator.failure()) return failure;
+  try {
+    require_room_for_data(folder.space());
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error;
+  }
+}
+
 Database::Database(DatabaseOptions options) {
   set_memory_budget(options.memory_bytes);
   engine_ = std::make_unique<Engine>(std::move(options));
@@ -44,6 +55,8 @@ Database::Database(DatabaseOptions options) {
 Database::~Database() = default;
 
 std::shared_ptr<const Catalog> Database::catalog() const { return engine_->coordinator.snapshot()->catalog; }
+
+bool Database::takes_writes() const { return !engine_->refusal(); }
 
 void Database::change_catalog(const CatalogChange& change) {
   Coordinator& coordinator = engine_->coordinator;

@@ -17,6 +17,9 @@ class Engine {
   /// The first of `count` numbers for rows of tables that have no key.
   int64_t take_row_numbers(size_t count) { return next_row_number_.fetch_add(static_cast<int64_t>(count)); }
 
+  /// Why new data is refused now, if it is. It waits for no epoch.
+  std::optional<Error> refusal() const;
+
   const DatabaseOptions options;
   DataFolder folder;
   RowFiles files;

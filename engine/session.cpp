@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/ingest/ingest.h"
+#include "engine/introspection/monitoring/monitoring.h"
 #include "engine/portals/portals.h"
 #include "engine/portals/prepared_statements.h"
 #include "engine/statements/arguments.h"
@@ -192,6 +193,8 @@ IngestAnswer Session::ingest(const IngestRequest& request) {
     return answer;
   });
 }
+
+std::string Session::metrics() { return serve(*state_, introspection::metrics_text); }
 
 void Session::fail_transaction() { state_->block.fail(); }
 

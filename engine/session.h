@@ -71,6 +71,9 @@ class Session {
   /// Adds the client's COPY data to a relation, as a transaction of its own, and at most once for each key.
   IngestAnswer ingest(const IngestRequest& request);
 
+  /// What the role may see of the server's figures, in Prometheus's text format.
+  std::string metrics();
+
   /// Marks the open transaction as failed, for an error that arose outside the session.
   void fail_transaction();
 

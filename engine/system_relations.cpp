@@ -32,9 +32,9 @@ const std::map<RelationId, SystemRelation>& system_relations() {
     std::map<RelationId, SystemRelation> by_id;
     for (const auto topic :
          {backfill_relations, class_relations, comment_relations, constraint_relations, database_relations,
-          dependency_relations, empty_relations, freshet_relations, link_relations, procedure_relations,
-          quota_relations, role_relations, session_relations, standard_access_relations, standard_constraint_relations,
-          standard_relations, statistics_relations, type_relations}) {
+          dependency_relations, empty_relations, freshet_relations, link_relations, monitoring_relations,
+          procedure_relations, quota_relations, role_relations, session_relations, standard_access_relations,
+          standard_constraint_relations, standard_relations, statistics_relations, type_relations}) {
       for (const Definition& definition : topic())
         by_id.emplace(definition.id, SystemRelation{definition, Shape(definition)});
     }

@@ -1,10 +1,13 @@
 #include "executor/dataflow.h"
 
 #include "common/overloaded.h"
+#include "executor/meters/flow_meters.h"
+#include "executor/meters/probe.h"
 #include "executor/operators/join/view_join.h"
 #include "executor/operators/transform.h"
 #include "executor/operators/unary.h"
 #include "executor/operators/values.h"
+#include "executor/patterns/match.h"
 #include "executor/rows.h"
 #include "executor/time/joins/lookup_join.h"
 #include "executor/time/joins/temporal_join.h"
@@ -34,24 +37,27 @@ void Dataflow::Inlet::push(Worker& worker, const Batch& batch) const {
   receiver->push(worker, picked);
 }
 
-Dataflow::Dataflow(FlowContext& context, const plan::Node& root, Receiver& output) : context_(context) {
-  build(root, output);
+Dataflow::Dataflow(FlowContext& context, const plan::Node& root, Receiver& output)
+    : context_(context), meters_(std::make_shared<FlowMeters>(root, context.crew.size())) {
+  build(root, add(std::make_unique<Probe>(meters_->of(root), meters_->result, output)));
 }
 
 void Dataflow::build(const plan::Node& node, Receiver& next) {
+  const size_t first_table = context_.state.size();
   const auto join = [&](const auto& make) {
     BinaryOperator& op = add(make(context_, node, next));
-    build(node.inputs[0], op);
-    build(node.inputs[1], op.right());
+    add_stage(op, node, first_table);
+    build_input(node, 0, node.inputs[0], op);
+    build_input(node, 1, node.inputs[1], op.right());
   };
   const auto unite = [&](const plan::Union&) {
     Receiver& op = add(make_rearrange(first_columns(node.schema.size()), node.schema, next));
-    for (const plan::Node& input : node.inputs) build(input, op);
+    for (size_t i = 0; i < node.inputs.size(); ++i) build_input(node, i, node.inputs[i], op);
   };
   const auto share = [&](const plan::With& with) {
-    build(node.inputs[1], next);
+    build_input(node, 1, node.inputs[1], next);
     if (auto readers = readers_.extract(with.id)) {
-      build(node.inputs[0], add(std::make_unique<FanOut>(std::move(readers.mapped()))));
+      build_input(node, 0, node.inputs[0], add(std::make_unique<FanOut>(std::move(readers.mapped()))));
     }
   };
   const auto refer = [&](const plan::Reference& reference) {
@@ -67,9 +73,25 @@ void Dataflow::build(const plan::Node& node, Receiver& next) {
                         },
                         [&](const auto&) {
                           Unary unary = make_unary(context_, node, next);
-                          build(*unary.input, add(std::move(unary.op)));
+                          Operator& op = add(std::move(unary.op));
+                          add_stage(op, node, first_table);
+                          meters_->fuse(node, *unary.input);
+                          build_input(node, 0, *unary.input, op);
                         }},
              node.op);
+}
+
+/// `source` is that input of the node, or what feeds the nodes that are fused into it.
+void Dataflow::build_input(const plan::Node& node, size_t side, const plan::Node& source, Receiver& next) {
+  KeySampler* sampler = meters_->add_sampler(node, side, source);
+  build(source, add(std::make_unique<Probe>(meters_->of(source), meters_->of(node), next, sampler)));
+}
+
+void Dataflow::add_stage(Operator& op, const plan::Node& node, size_t first_table) {
+  OperatorMeter& meter = meters_->of(node);
+  meter.keeps_state = context_.state.size() > first_table;
+  stages_.push_back({&op, &meter, first_table, context_.state.size()});
+  if (const auto* match = dynamic_cast<const MatchState*>(&op)) matches_.push_back(match);
 }
 
 void Dataflow::push_constants() {
@@ -77,8 +99,31 @@ void Dataflow::push_constants() {
 }
 
 void Dataflow::finish(const Step& step) {
-  for (auto op = operators_.rbegin(); op != operators_.rend(); ++op) (*op)->finish(step);
+  for (auto stage = stages_.rbegin(); stage != stages_.rend(); ++stage) {
+    // One with no state has nothing to finish that would be worth a look at the clock.
+    const Charge charge(stage->meter->keeps_state ? stage->meter : Charge::current());
+    stage->op->finish(step);
+  }
 }
+
+std::shared_ptr<const FlowMeters> Dataflow::measure() const {
+  for (const Stage& stage : stages_) {
+    size_t entries = 0;
+    size_t bytes = 0;
+    for (size_t i = stage.first_table; i < stage.end_table; ++i) {
+      entries += context_.state[i]->size();
+      bytes += context_.state[i]->bytes();
+    }
+    stage.meter->entries.set(static_cast<int64_t>(entries));
+    stage.meter->bytes.set(static_cast<int64_t>(bytes));
+  }
+  int64_t waiting = 0;
+  for (const MatchState* match : matches_) waiting += match->waiting_keys();
+  meters_->partial_matches.set(waiting);
+  return meters_;
+}
+
+Account& Dataflow::output_account() const { return meters_->result; }
 
 std::vector<bool> wanted_columns(std::span<const Dataflow::Inlet> inlets, size_t count) {
   std::vector<bool> wanted(count);

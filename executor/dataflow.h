@@ -8,6 +8,11 @@
 
 namespace freshet {
 
+class FlowMeters;
+class MatchState;
+struct Account;
+struct OperatorMeter;
+
 /// The operators of a view's plan. The plan, the context and the output outlive it.
 /// Operators are made, and so add their state, parents first and inputs from left to right, except that the rows of a
 /// With come after their readers.
@@ -31,8 +36,25 @@ class Dataflow {
 
   void finish(const Step& step);
 
+  /// Between epochs: brings the sizes of state in the meters up to date, and gives them.
+  std::shared_ptr<const FlowMeters> measure() const;
+
+  /// Pays for what the output does.
+  Account& output_account() const;
+
  private:
+  /// The operator of a node that may have work to finish. Its tables are a range of the context's.
+  struct Stage {
+    Operator* op = nullptr;
+    OperatorMeter* meter = nullptr;
+    size_t first_table = 0;
+    size_t end_table = 0;
+  };
+
   void build(const plan::Node& node, Receiver& next);
+  void build_input(const plan::Node& node, size_t side, const plan::Node& source, Receiver& next);
+
+  void add_stage(Operator& op, const plan::Node& node, size_t first_table);
 
   template <class Op>
   Op& add(std::unique_ptr<Op> op) {
@@ -40,7 +62,10 @@ class Dataflow {
   }
 
   FlowContext& context_;
-  std::vector<std::unique_ptr<Operator>> operators_;  // Each before its inputs.
+  std::shared_ptr<FlowMeters> meters_;
+  std::vector<std::unique_ptr<Operator>> operators_;
+  std::vector<Stage> stages_;  // Each before its inputs.
+  std::vector<const MatchState*> matches_;
   std::vector<Inlet> inlets_;
   std::vector<std::pair<const plan::Node*, Receiver*>> constants_;
   std::map<uint32_t, std::vector<Receiver*>> readers_;  // By id, for each With that is being built.

@@ -8,6 +8,8 @@
 
 #include "common/memory_meter.h"
 #include "executor/bindings.h"
+#include "executor/meters/flow_meters.h"
+#include "executor/meters/probe.h"
 #include "executor/operators/join/hash_join.h"
 #include "executor/operators/join/residual.h"
 #include "executor/operators/transform.h"
@@ -93,17 +95,32 @@ class Rounds : public Receiver {
 
 class Runner {
  public:
-  Runner(FlowContext& context, RelationSource& source)
-      : context_(context), source_(source), worker_(context.crew.first()) {}
+  Runner(FlowContext& context, RelationSource& source, FlowMeters* meters)
+      : context_(context), source_(source), meters_(meters), worker_(context.crew.first()) {}
 
   /// Pushes all rows of `node`, or enough to satisfy `next`.
   void run(const plan::Node& node, Binding* scope, Receiver& next) {
     if (next.satisfied()) return;
     Gate gate(context_, next);
-    std::visit([&](const auto& op) { this->run(op, node, scope, gate); }, node.op);
+    const auto run_into = [&](Receiver& output) {
+      std::visit([&](const auto& op) { this->run(op, node, scope, output); }, node.op);
+    };
+    if (meters_ == nullptr) return run_into(gate);
+
+    // The node that asks for these rows is the one at work.
+    WeighingProbe probe(meters_->of(node), *Charge::current(), gate);
+    const Charge charge(&meters_->of(node));
+    run_into(probe);
   }
 
  private:
+  /// Compiling an operator's kernels is not its own work.
+  auto uncharged(const auto& make) {
+    if (meters_ == nullptr) return make();
+    const Charge charge(nullptr);
+    return make();
+  }
+
   void run(const plan::Scan& scan, const plan::Node& /*node*/, Binding* /*scope*/, Receiver& next) {
     const Relation& relation = *source_.catalog().find(scan.relation);
     const Dataflow::Inlet inlet{&scan, &next};
@@ -155,7 +172,8 @@ class Runner {
       }
       return *how.index;
     };
-    feed(node.inputs[how.streamed], scope, *make_hash_join(context_, node, how.streamed, index, next), next);
+    const auto op = uncharged([&] { return make_hash_join(context_, node, how.streamed, index, next); });
+    feed(node.inputs[how.streamed], scope, *op, next);
   }
 
   void run(const plan::Union& /*all*/, const plan::Node& node, Binding* scope, Receiver& next) {
@@ -195,7 +213,8 @@ class Runner {
   }
 
   void run(const auto& /*op*/, const plan::Node& node, Binding* scope, Receiver& next) {
-    const Unary unary = make_unary(context_, node, next);
+    const Unary unary = uncharged([&] { return make_unary(context_, node, next); });
+    if (meters_ != nullptr) meters_->fuse(node, *unary.input);
     feed(*unary.input, scope, *unary.op, next);
   }
 
@@ -207,6 +226,7 @@ class Runner {
 
   FlowContext& context_;
   RelationSource& source_;
+  FlowMeters* meters_;
   Worker& worker_;
 };
 
@@ -246,7 +266,9 @@ void Query::run(const plan::Node& root, RelationSource& source,
     const MemoryMeter::Pause pause(meter);
     consume(batch);
   });
-  Runner(context, source).run(root, nullptr, output);
+  std::optional<Charge> charge;
+  if (meters != nullptr) charge.emplace(&meters->result);
+  Runner(context, source, meters).run(root, nullptr, output);
 }
 
 std::vector<std::string> Query::print_kernels(const plan::Node& root) const {

@@ -21,7 +21,8 @@ struct Query {
   std::span<const Value> parameters;
   int64_t now = 0;
   std::function<void()> check_cancelled = [] {};  ///< Throws if the statement is to stop.
-  size_t memory_limit = 0;  ///< In bytes, on all that a run holds apart from what `consume` allocates. 0 for none.
+  size_t memory_limit = 0;       ///< In bytes, on all that a run holds apart from what `consume` allocates. 0 for none.
+  FlowMeters* meters = nullptr;  ///< Of the plan that is run, and for one worker, if it is to be measured.
 
   /// Gives `consume` the result, with positive weights. A row that fails throws.
   void run(const plan::Node& root, RelationSource& source, const std::function<void(const Batch&)>& consume) const;

@@ -4,6 +4,8 @@
 #include <latch>
 #include <memory>
 
+#include "executor/meters/account.h"
+
 namespace freshet {
 namespace {
 
@@ -16,6 +18,7 @@ class Job {
   void help() {
     for (size_t index = next_++; index < count_; index = next_++) {
       try {
+        const Charge charge(account_, index);
         body_(index);
       } catch (...) {
         if (!failed_.exchange(true)) failure_ = std::current_exception();
@@ -32,6 +35,7 @@ class Job {
  private:
   size_t count_;
   const std::function<void(size_t)>& body_;
+  Account* account_ = Charge::current();
   std::atomic<size_t> next_ = 0;
   std::latch unfinished_;
   std::atomic<bool> failed_ = false;
@@ -63,6 +67,7 @@ void ThreadPool::post(std::function<void()> task) {
 
 void ThreadPool::run(size_t count, const std::function<void(size_t)>& body) {
   const auto job = std::make_shared<Job>(count, body);
+  const Charge waiting(nullptr);
   {
     const std::scoped_lock lock(mutex_);
     for (size_t i = 1; i < count; ++i) tasks_.emplace_front([job] { job->help(); });

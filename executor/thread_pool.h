@@ -23,7 +23,7 @@ class ThreadPool {
   void post(std::function<void()> task);
 
   /// Calls `body` with each index below `count`, ahead of queued tasks and on this thread too. Returns when all calls
-  /// have, and rethrows the first exception among them.
+  /// have, and rethrows the first exception among them. Each call is charged to the caller's Account, as that worker.
   void run(size_t count, const std::function<void(size_t)>& body);
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "executor/meters/account.h"
 #include "executor/rows.h"
 #include "storage/bytes.h"
 #include "storage/chunk.h"
@@ -55,6 +56,7 @@ Step View::own(const Step& step) {
 
 void View::finish(const Step& shared) {
   const Step step = own(shared);
+  const Charge charge(&dataflow_.output_account());
   dataflow_.finish(step);
   rows_.deliver();
   for (IndexState& index : indexes_) index.entries.deliver();
@@ -106,6 +108,7 @@ RelationState View::state() const {
     state.state_entries += table->size();
     state.state_bytes += table->bytes();
   }
+  state.meters = dataflow_.measure();
   state.view_rows = rows_.size() + rows_beyond_entries_;
   for (const MatchState* match : matches_) state.matches.push_back(match->snapshot());
   for (OrderedTable& part : rows_.snapshot()) state.rows.push_back({std::move(part)});

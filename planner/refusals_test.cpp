@@ -39,7 +39,7 @@ TEST_F(Refusals, NothingUnsupportedIsIgnored) {
            "CREATE OR REPLACE VIEW old WITH (materialized = false) AS SELECT 1",
            "CREATE VIEW v AS SELECT now() FROM s",
            "CREATE VIEW v AS SELECT 1 FROM freshet.streams",
-           "EXPLAIN ANALYZE SELECT 1",
+           "EXPLAIN (BUFFERS) SELECT 1",
        }) {
     const Error error = error_of(sql);
     EXPECT_EQ(error.code, "0A000") << sql << ": " << error.message;

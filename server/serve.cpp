@@ -16,6 +16,7 @@
 
 #include "auth/password.h"
 #include "auth/policy.h"
+#include "server/http/doorman.h"
 
 namespace freshet {
 namespace {
@@ -106,16 +107,20 @@ void serve(ServeOptions options) {
     return poll(&signals, 1, 0) > 0;
   };
 
-  // All that can be checked comes before a long recovery. Only a port beyond loopback waits for the passwords.
+  // All that can be checked comes before a long recovery. Beyond loopback, a port waits until there is sure to be a
+  // password.
   const std::optional<ScramVerifier> password = given_password(options);
   if (!options.tls_certificate.empty()) {
     options.server.tls = std::make_shared<const auth::TlsContext>(options.tls_certificate, options.tls_key);
   }
   const auth::Reach reach = wire::is_loopback(options.address) ? auth::Reach::Loopback : auth::Reach::Remote;
   std::optional<Listeners> listeners;
-  if (reach == auth::Reach::Loopback) listeners.emplace(listen(options));
+  if (reach == auth::Reach::Loopback || password) listeners.emplace(listen(options));
   {
+    std::optional<http::Doorman> doorman;
+    if (listeners && listeners->http) doorman.emplace(*listeners->http, options.server);
     Database database(options.database);
+    doorman.reset();
     if (password) set_password(database, *password, options.reset_password);
     auth::check_listening(*database.catalog(), reach);
     if (!listeners) listeners.emplace(listen(options));

@@ -94,12 +94,13 @@ SnapshotPtr Coordinator::snapshot() const {
 
 Coordinator::Receipt Coordinator::commit(CommitRecord proposal, bool until_synced) {
   if (!proposal.writes.empty() || !proposal.advances.empty()) require_room_for_data(folder_.space());
+  const CommitMeter::Wait wait(meter_, proposal);
   std::future<Receipt> outcome;
   bool leads = false;
   {
     const std::scoped_lock lock(mutex_);
     leads = waiting_.empty();
-    outcome = waiting_.emplace_back(Waiter{std::move(proposal), until_synced}).outcome.get_future();
+    outcome = waiting_.emplace_back(Waiter{std::move(proposal), until_synced, wait.arrival}).outcome.get_future();
   }
   if (leads) {
     const Turn turn(*this);
@@ -116,6 +117,7 @@ void Coordinator::run_epoch(std::span<Waiter> waiters) {
   std::vector<std::pair<Waiter*, std::exception_ptr>> refused;
   std::vector<RelationId> heard;
   std::vector<Write> writes;
+  std::vector<CommitMeter::Instant> arrivals;
   const int64_t time = now();
   for (Waiter& waiter : waiters) {
     try {
@@ -129,6 +131,7 @@ void Coordinator::run_epoch(std::span<Waiter> waiters) {
         const bool is_heard = !write.from_source || !write.pieces.empty() || write.late_rows > 0;
         if (rules && is_heard) heard.push_back(write.relation);
         writes.push_back(std::move(write));
+        arrivals.push_back(waiter.arrival);
       }
       accepted.emplace_back(&waiter, std::move(receipt));
     } catch (...) {
@@ -137,6 +140,7 @@ void Coordinator::run_epoch(std::span<Waiter> waiters) {
   }
   try {
     if (!accepted.empty()) publish(writes);
+    meter_.note_epoch(accepted.size(), writes, arrivals, state_.catalog());
     for (const RelationId id : heard) silences_->note_write(id, now());
   } catch (...) {
     for (auto& [waiter, receipt] : accepted) waiter->outcome.set_exception(std::make_exception_ptr(in_doubt()));
@@ -328,6 +332,11 @@ void Coordinator::stop_writes(const Error& cause) {
   failure_ = cause;
   if (cause.code == sqlstate::kDiskFull) failure_->code = sqlstate::kIoError;  // 53100 promises that it will pass.
   spdlog::error("writes are refused until a restart: {}", cause.message);
+}
+
+std::optional<Error> Coordinator::failure() const {
+  const std::scoped_lock lock(mutex_);
+  return failure_;
 }
 
 void Coordinator::require_writable() const {

@@ -7,6 +7,7 @@
 #include <stop_token>
 
 #include "common/clock.h"
+#include "engine/commit/commit_meter.h"
 #include "engine/commit/logged_form.h"
 #include "engine/commit/silences.h"
 #include "engine/subscriptions/change_feeds.h"
@@ -45,6 +46,7 @@ class Coordinator {
   const DataFolder& folder() const { return folder_; }
   Log& log() { return *log_; }
   ChangeFeeds& feeds() { return *feeds_; }
+  CommitMeter& meter() { return meter_; }
 
   /// All or nothing. Throws on a conflict, a late row that is an error, a dropped relation or a full disk.
   /// With `until_synced` it also waits for the disk, which spares a writer that would do so next a second wake-up.
@@ -88,6 +90,7 @@ class Coordinator {
 
   /// From now on every write is refused with this cause. Readers keep the last snapshot.
   void stop_writes(const Error& cause);
+  std::optional<Error> failure() const;
 
  private:
   class Turn;
@@ -95,6 +98,7 @@ class Coordinator {
   struct Waiter {
     CommitRecord proposal;
     bool until_synced = false;
+    CommitMeter::Instant arrival;
     std::promise<Receipt> outcome;
   };
 
@@ -125,6 +129,7 @@ class Coordinator {
   std::optional<Log> log_;
   std::optional<ChangeFeeds> feeds_;
   std::atomic<uint64_t> uncaptured_bytes_ = 0;
+  CommitMeter meter_;
 
   mutable std::mutex mutex_;
   std::condition_variable turn_free_;

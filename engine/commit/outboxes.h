@@ -28,6 +28,12 @@ enum class SinkBlock : uint8_t {
 
 SinkBlock block_of(const Relation& sink, const Snapshot& snapshot);
 
+/// The changes in its outbox, and those that wait to enter it.
+inline uint64_t sink_backlog(const Relation& sink, const Snapshot& snapshot) {
+  const StreamStatus& outbox = snapshot.state(sink.sink->outbox).stream.status;
+  return outbox.rows_accepted - outbox.rows_expired + snapshot.state(sink.id).view_rows;
+}
+
 /// The changes that each sink has yet to deliver.
 ///
 /// A sink is a view whose rows are the changes that it *owes*. After each epoch they move to its outbox, which is kept

@@ -3,6 +3,7 @@
 #include "engine/failed_rows.h"
 #include "engine/introspection/sizes.h"
 #include "engine/introspection/topics.h"
+#include "engine/introspection/watermarks.h"
 #include "engine/system_relations.h"
 
 namespace freshet::introspection {
@@ -51,30 +52,13 @@ void list_partial_matches(Listing& out, const Relation& view) {
 
 void list_watermark(Listing& out, const Relation& shown) {
   if (!out.viewer().may_inspect(shown)) return;
-  const Catalog& catalog = out.viewer().catalog();
-  std::optional<int64_t> least;
-  std::optional<std::string> holder;
-  const auto consider = [&](const Relation& input, int64_t watermark, const std::string& name) {
-    if (least && *least <= watermark) return;
-    least = watermark;
-    holder = shown.is_view() && out.viewer().rights().may_see(input) ? std::optional(name) : std::nullopt;
-  };
-  std::vector<RelationPtr> inputs;
-  if (shown.is_view()) inputs = upstream_relations(*shown.query, catalog);
-  inputs.push_back(catalog.find(shown.versions.value_or(shown.id)));
-  for (const RelationPtr& input : inputs) {
-    if (input->event_time)
-      consider(*input, out.snapshot().state(input->id).stream.status.watermark, shown_name(*input));
+  const std::optional<HeldWatermark> mark = watermark_of(shown, out.snapshot());
+  if (!mark) return;
+  out.add({{"name", shown_name(shown)}, {"kind", kind_name(shown.kind)}});
+  if (mark->time != kTimeMinusInfinity) out.set({{"watermark", mark->time}});
+  if (const Relation& holder = *mark->holder; shown.is_view() && out.viewer().rights().may_see(holder)) {
+    out.set({{"held_back_by", holder.is_view() ? "a partial match in " + holder.name : shown_name(holder)}});
   }
-  if (!least) return;
-  for (const RelationPtr& input : inputs) {
-    if (!input->is_view()) continue;
-    consider(*input, out.snapshot().state(input->id).match_watermark, "a partial match in " + input->name);
-  }
-  out.add({{"name", shown_name(shown)},
-           {"kind", kind_name(shown.kind)},
-           {"watermark", *least == kTimeMinusInfinity ? std::nullopt : least},
-           {"held_back_by", holder}});
 }
 
 void list_view(Listing& out, const Relation& view) {

@@ -50,7 +50,7 @@ void list_sink(Listing& out, const Relation& sink) {
   });
   out.set({{"input", shown_name(*out.viewer().catalog().find(sink.sink->input))},
            {"delivered", outbox.rows_expired},
-           {"lag", outbox.rows_accepted - outbox.rows_expired + state.view_rows},
+           {"lag", sink_backlog(sink, out.snapshot())},
            {"spooled_bytes", outbox.bytes_retained},
            {"lost", lost}});
 

@@ -23,6 +23,7 @@ Definitions dependency_relations();
 Definitions empty_relations();
 Definitions freshet_relations();
 Definitions link_relations();
+Definitions monitoring_relations();
 Definitions procedure_relations();
 Definitions quota_relations();
 Definitions role_relations();

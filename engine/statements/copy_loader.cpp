@@ -107,6 +107,7 @@ uint64_t CopyLoader::finish() {
   writer_.finish();
   if (!dead_letters_) return rows_;
   dead_letters_->finish();
+  execution_.engine.coordinator.meter().note_set_aside(target_.id, skipped_);
   execution_.client.notice({.message = fmt::format("{} set aside in freshet.dead_letters",
                                                    skipped_ == 1 ? "1 row was" : fmt::format("{} rows were", skipped_)),
                             .hint = "The first is at " + first_skipped_});

@@ -30,7 +30,11 @@ class Survey {
   void operator()(const planned::CopyTo& copy) { reads(copy.rows); }
   void operator()(const planned::CreateTableAs& create) { reads(create.rows); }
   void operator()(const planned::DeclareCursor& cursor) { std::visit(*this, cursor.query); }
-  void operator()(const planned::Explain& /*explain*/) { returns_text({"QUERY PLAN"}); }
+
+  void operator()(const planned::Explain& explain) {
+    if (explain.analyze && !explain.view) reads(explain.rows);
+    returns_text({"QUERY PLAN"});
+  }
 
   void operator()(const planned::Subscribe& subscribe) {
     if (!subscribe.copy) returns(subscribe.columns);

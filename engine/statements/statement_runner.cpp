@@ -7,6 +7,7 @@
 #include "engine/statements/backup.h"
 #include "engine/statements/copy.h"
 #include "engine/statements/definitions.h"
+#include "engine/statements/explain_analyze.h"
 #include "engine/statements/session_statements.h"
 #include "engine/subscriptions/subscribe.h"
 #include "engine/writes/modification.h"
@@ -80,8 +81,14 @@ class StatementRunner {
   }
 
   Started operator()(const planned::Explain& explanation) {
+    PlanNotes notes;
+    if (explanation.analyze) {
+      notes = explanation.view ? analyze_view(*explanation.view, *invocation_.latest)
+                               : analyze_query(explanation.rows, execution());
+    }
     std::vector<std::string> paragraphs =
-        explain(explanation.rows, invocation_.catalog(), explanation.view.has_value());
+        explain(explanation.rows, invocation_.catalog(), explanation.view.has_value(), notes.of_nodes);
+    paragraphs.push_back(std::move(notes.summary));
     if (explanation.llvm) {
       for (const std::string& kernel : execution().query.print_kernels(explanation.rows)) {
         paragraphs.push_back("\n" + kernel);

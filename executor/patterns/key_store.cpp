@@ -101,7 +101,7 @@ void KeyStore::rest() {
     timer = armed ? Tag::Deadline : Tag::Waiting;
   }
   set_timer(entry_, timer, partition);
-  replace(stored_.timer, entry_);
+  replace_timer(entry_);
 
   entry_.clear();
   const bool remembered =
@@ -120,7 +120,7 @@ void KeyStore::forget(std::string_view key, Shard shard) {
   wake(key, shard);
   erase_before(Tag::Rows, INT64_MAX);
   erase_before(Tag::Failure, INT64_MAX);
-  replace(stored_.timer, {});
+  replace_timer({});
   replace(stored_.entry, {});
   residents_.erase(key_);
 }
@@ -164,6 +164,11 @@ void KeyStore::replace(const std::string& before, const std::string& after) {
   if (before == after) return;
   if (!before.empty()) table_.add(before, -1, shard_);
   if (!after.empty()) table_.add(after, 1, shard_);
+}
+
+void KeyStore::replace_timer(const std::string& timer) {
+  waiting_keys_added_ += (timer.empty() ? 0 : 1) - (stored_.timer.empty() ? 0 : 1);
+  replace(stored_.timer, timer);
 }
 
 void KeyStore::keep_resident(Partition& partition) {

@@ -39,6 +39,9 @@ class KeyStore {
   size_t resident_bytes() const { return residents_.bytes(); }
   void shed(double part) { residents_.shed(part); }
 
+  /// How many more keys have an undecided match than when this was made.
+  int64_t waiting_keys_added() const { return waiting_keys_added_; }
+
  private:
   static constexpr Position kChunkRows = 16;
 
@@ -64,11 +67,13 @@ class KeyStore {
   void write(const Partition& partition, std::optional<Tag> timer);
   void erase_before(Tag tag, Position position);
   void replace(const std::string& before, const std::string& after);
+  void replace_timer(const std::string& timer);
   void keep_resident(Partition& partition);
 
   const Program& program_;
   OrderedTable& table_;
   CacheMap<Resident> residents_;
+  int64_t waiting_keys_added_ = 0;
 
   std::string key_;
   Shard shard_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/archive.h"
 #include "executor/patterns/intake.h"
 #include "executor/patterns/key_store.h"
 #include "executor/patterns/search/search.h"
@@ -130,6 +131,7 @@ class Matcher : public Operator, public MatchState, private Cache {
         if (horizon == kTimeInfinity) shares_[worker.index()].reset();
       });
     }
+    if (horizon == kTimeInfinity) waiting_at_load_ = 0;
     if (idle_) {
       idle_->take_idle(
           step, [&](Worker& worker, Shard shard, std::string_view key) { share_of(worker).keys().forget(key, shard); });
@@ -155,8 +157,25 @@ class Matcher : public Operator, public MatchState, private Cache {
   MatchSnapshot snapshot() const override { return {program_, table_.snapshot()}; }
   size_t size() const override { return table_.size(); }
   size_t bytes() const override { return table_.bytes(); }
-  void save(StateId id, Checkpoint& checkpoint) override { table_.save(id, checkpoint); }
-  void load(StateId id, CheckpointStore& store) override { table_.load(id, store); }
+
+  /// The number of waiting keys is a keyed record beside the table, so that a start need not read their timers.
+  void save(StateId id, Checkpoint& checkpoint) override {
+    table_.save(id, checkpoint);
+    checkpoint.keyed.push_back({id});
+    checkpoint.keyed.back().changes.put(0, "waiting", to_bytes(waiting_keys()));
+  }
+
+  void load(StateId id, CheckpointStore& store) override {
+    table_.load(id, store);
+    store.load_keyed(
+        id, [&](Shard, std::string_view, std::string_view count) { waiting_at_load_ = from_bytes<int64_t>(count); });
+  }
+
+  int64_t waiting_keys() const override {
+    int64_t keys = waiting_at_load_;
+    for (const std::unique_ptr<Share>& share : shares_) keys += share ? share->keys().waiting_keys_added() : 0;
+    return keys;
+  }
 
  private:
   void weigh() override {
@@ -206,6 +225,7 @@ class Matcher : public Operator, public MatchState, private Cache {
   std::optional<IdleKeys> idle_;
   std::vector<std::unique_ptr<Share>> shares_;
   MemoryCharge memory_{MemoryUse::Caches};
+  int64_t waiting_at_load_ = 0;
 };
 
 }  // namespace

@@ -14,6 +14,9 @@ class MatchState : public StateTable {
   /// Takes constant time.
   virtual MatchSnapshot snapshot() const = 0;
 
+  /// The keys that have an undecided match. Takes constant time.
+  virtual int64_t waiting_keys() const = 0;
+
   /// Publishes the result's progress, as finishing `step` does. For use after load().
   virtual void publish(const Step& step) const = 0;
 };

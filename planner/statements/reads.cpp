@@ -46,23 +46,25 @@ class RelationList {
   Source source_;
 };
 
-bool wants_llvm(std::span<const ast::Option> options) {
+planned::Explain with_options(std::span<const ast::Option> options) {
   check_distinct(options);
-  bool llvm = false;
+  planned::Explain explain;
   for (const ast::Option& option : options) {
     const std::string& name = option.name.text;
     if (name == "llvm") {
-      llvm = boolean_of(option);
+      explain.llvm = boolean_of(option);
+    } else if (name == "analyze") {
+      explain.analyze = boolean_of(option);
     } else if (name == "format") {
       if (choice_of(option, {"text", "json", "xml", "yaml"}) != 0) throw unsupported_option(option, "Plans are text.");
-    } else if (name == "analyze" || name == "verbose" || name == "costs" || name == "buffers" || name == "timing" ||
-               name == "summary" || name == "settings" || name == "wal") {
-      if (boolean_of(option)) throw unsupported_option(option, "Use plain EXPLAIN or EXPLAIN (LLVM).");
+    } else if (name == "verbose" || name == "costs" || name == "buffers" || name == "timing" || name == "summary" ||
+               name == "settings" || name == "wal") {
+      if (boolean_of(option)) throw unsupported_option(option, "The options are ANALYZE and LLVM.");
     } else {
       throw error_at(option.name.position, sqlstate::kSyntaxError, "unrecognized EXPLAIN option \"{}\"", name);
     }
   }
-  return llvm;
+  return explain;
 }
 
 /// Where a view is asked for, either kind will do.
@@ -84,11 +86,16 @@ planned::Select plan_action(Context& context, const ast::Query& syntax) {
 }
 
 planned::Explain plan_action(Context& context, const ast::Explain& syntax) {
-  const bool llvm = wants_llvm(syntax.options);
-  if (syntax.query) return {plan_once(context, bind_query(context, *syntax.query).finish(context)), llvm};
+  planned::Explain explain = with_options(syntax.options);
+  if (syntax.query) {
+    explain.rows = plan_once(context, bind_query(context, *syntax.query).finish(context));
+    return explain;
+  }
   const RelationPtr view = relation_of_kind(context, syntax.view, RelationKind::View);
-  return {view->query ? *view->query : plan_once(context, bind_named_query(context, *view, syntax.view.position)), llvm,
-          view->query ? std::optional(view->id) : std::nullopt};
+  explain.rows =
+      view->query ? *view->query : plan_once(context, bind_named_query(context, *view, syntax.view.position));
+  if (view->query) explain.view = view->id;
+  return explain;
 }
 
 planned::Select plan_action(Context& context, const ast::ShowRelations& syntax) {

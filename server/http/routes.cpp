@@ -19,6 +19,7 @@ constexpr Route kRoutes[] = {
     {"POST", "/v1/streams/*", serve_ingest, uint64_t{4} << 30},
     {"POST", "/v1/sql", serve_sql, uint64_t{16} << 20},
     {"GET", "/v1/subscribe/*", serve_subscription},
+    {"GET", "/metrics", serve_metrics},
     {.method = "GET", .path = "/healthz", .serve = serve_health, .needs_login = false},
 };
 

@@ -11,6 +11,7 @@ void dispatch(Exchange& exchange);
 // throws what the client is to be told.
 void serve_health(Exchange& exchange);
 void serve_ingest(Exchange& exchange);
+void serve_metrics(Exchange& exchange);
 void serve_sql(Exchange& exchange);
 void serve_subscription(Exchange& exchange);
 

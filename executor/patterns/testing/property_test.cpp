@@ -175,6 +175,7 @@ void check_view(uint32_t seed, CheckpointStore& store) {
     size_t listed = 0;
     rig.state().snapshot().partial_matches([&](const PartialMatch&) { return ++listed > 0; });
     ASSERT_EQ(listed, expected.undecided_keys);
+    ASSERT_EQ(rig.state().waiting_keys(), expected.undecided_keys);
     if (random.one_in(10)) rig.restart(store, seed, random.one_in(2) ? 1 : 3);
   }
   ASSERT_EQ(rig.state().snapshot().entries(), 0);
