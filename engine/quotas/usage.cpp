@@ -6,6 +6,7 @@
 
 #include "engine/failed_rows.h"
 #include "engine/system_relations.h"
+#include "storage/row_codec.h"
 
 namespace freshet {
 namespace {
@@ -33,14 +34,33 @@ Error beyond_state_quota(const Role& role) {
           "what is in use.");
 }
 
-/// Whether the change gives the role a relation, an index or a column that takes room.
-bool adds_state(const CatalogChange& change, RoleId role, const Catalog& before, const Catalog& after) {
-  return std::ranges::any_of(change.relations, [&](const Relation& relation) {
-    if (!counts_against(relation, role, after)) return false;
-    const RelationPtr old = before.find(relation.id);
-    return old == nullptr || !counts_against(*old, role, before) || relation.indexes.size() > old->indexes.size() ||
-           (relation.kind == RelationKind::Table && relation.columns.size() > old->columns.size());
-  });
+/// About what new indexes and columns will take. An index holds whole rows.
+int64_t growth_of(const Relation& old, const Relation& relation, const Snapshot& snapshot) {
+  std::string added;
+  for (size_t i = old.rules.size(); i < relation.rules.size(); ++i) {
+    append_packed(added, relation.columns[i].type.layout(), relation.rules[i].backfill->value.data());
+  }
+  const size_t new_indexes = relation.indexes.size() - std::min(old.indexes.size(), relation.indexes.size());
+  size_t bytes = 0;
+  for (const IndexedRows& part : snapshot.state(old.id).rows) {
+    bytes += new_indexes * part.rows.bytes() + (1 + relation.indexes.size()) * part.rows.size() * added.size();
+  }
+  return static_cast<int64_t>(bytes);
+}
+
+/// By how much the change makes the role's relations grow. None if it gives the role nothing that takes room.
+std::optional<int64_t> added_state(const CatalogChange& change, RoleId role, const Catalog& after,
+                                   const Snapshot& snapshot) {
+  std::optional<int64_t> total;
+  for (const Relation& relation : change.relations) {
+    if (!counts_against(relation, role, after)) continue;
+    const RelationPtr old = snapshot.catalog->find(relation.id);
+    const int64_t growth = old != nullptr ? growth_of(*old, relation, snapshot) : 0;
+    if (old == nullptr || growth > 0 || !counts_against(*old, role, *snapshot.catalog)) {
+      total = total.value_or(0) + growth;
+    }
+  }
+  return total;
 }
 
 void check_role(const Role& role, const CatalogChange& change, const Catalog& after, const Snapshot& snapshot) {
@@ -53,8 +73,11 @@ void check_role(const Role& role, const CatalogChange& change, const Catalog& af
         .with_hint(
             "Drop a view, or have a superuser raise the quota. A view with materialized = false does not count.");
   }
-  if (!role.quotas.state_bytes || usage.state_bytes <= *role.quotas.state_bytes) return;
-  if (adds_state(change, role.id, before, after)) throw beyond_state_quota(role);
+  if (!role.quotas.state_bytes) return;
+  if (const std::optional<int64_t> more = added_state(change, role.id, after, snapshot);
+      more && usage.state_bytes + *more > *role.quotas.state_bytes) {
+    throw beyond_state_quota(role);
+  }
 
   // A stop cannot be undone, so a slip of the finger must not cause one.
   const RolePtr old = before.find_role(role.id);

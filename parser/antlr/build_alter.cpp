@@ -58,9 +58,7 @@ ast::Statement::Node Builder::alter(G::AlterContext* rule) {
   if (!rule->RENAME()) {
     const Token& verb = after(last(rule->objectName()));
     if (object.kind != Kind::Relation || object.relation_kind == ast::ObjectKind::Index) {
-      throw unsupported("this ALTER of anything but a stream, table, view or sink",
-                        "Drop the object and create it again.")
-          .at(verb.position);
+      throw unsupported("this form of ALTER", "Drop the object and create it again.").at(verb.position);
     }
     if (rule->optionList()) {
       ast::SetOptions set{std::move(object), if_exists, verb.type == G::RESET, option_list(rule->optionList())};
