@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 add_subdirectory(wire)
 add_subdirectory(gate)
 add_subdirectory(http)
+add_subdirectory(settings)
 add_subdirectory(slt)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -13,9 +14,10 @@ if(NOT FRESHET_SANITIZE)
   target_link_libraries(freshet PRIVATE mimalloc)
   target_sources(freshet PRIVATE allocator.cpp)
 endif()
-target_link_libraries(freshet PRIVATE freshet_gate freshet_http freshet_slt freshet_watch CLI11::CLI11 spdlog::spdlog)
+target_link_libraries(freshet PRIVATE freshet_gate freshet_http freshet_settings freshet_slt freshet_watch CLI11::CLI11
+                                      spdlog::spdlog)
 freshet_warnings(freshet)
 
 # Parsing flags takes no time, and optimising CLI11 takes a lot.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0
-                                                COMPILE_DEFINITIONS FRESHET_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cpp serve.cpp PROPERTIES COMPILE_DEFINITIONS FRESHET_VERSION="${PROJECT_VERSION}")

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "common/logging.h"
 #include "engine/sessions/interrupts.h"
 #include "server/login.h"
 #include "server/server.h"
@@ -30,8 +31,8 @@ void Connection::refuse(const Error& reason) {
   // A failed login has been logged already, and its message may hold a password that was typed as a name.
   if (reason.code != sqlstate::kInvalidPassword) {
     const bool routine = reason.code == sqlstate::kConnectionFailure || reason.code == sqlstate::kAdminShutdown;
-    spdlog::log(routine ? spdlog::level::debug : spdlog::level::warn, "closing connection {}: {:?}", key_.id,
-                reason.message);
+    logging::write(routine ? logging::Level::Debug : logging::Level::Warning, "closing a connection",
+                   {{"connection", key_.id}, {"sqlstate", reason.code}, {"error", reason.message}});
   }
   try {
     writer_.fatal(reason);

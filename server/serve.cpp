@@ -1,22 +1,23 @@
 #include "server/serve.h"
 
+#include <fmt/core.h>
 #include <poll.h>
-#include <sched.h>
-#include <spdlog/sinks/stdout_sinks.h>
-#include <spdlog/spdlog.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <fstream>
 #include <system_error>
 
 #include "auth/password.h"
 #include "auth/policy.h"
 #include "server/http/doorman.h"
+#include "server/server.h"
+#include "server/service_manager.h"
 
 namespace freshet {
 namespace {
@@ -54,25 +55,21 @@ std::string read_password(const std::filesystem::path& path) {
 }
 
 std::optional<ScramVerifier> given_password(const ServeOptions& options) {
-  const char* variable = std::getenv("FRESHET_PASSWORD");  // NOLINT(concurrency-mt-unsafe): there is one thread.
-  if (options.password_file.empty() && variable == nullptr) {
-    if (!options.reset_password) return std::nullopt;
-    throw Error(sqlstate::kConfigFileError, "--reset-password needs --password-file or FRESHET_PASSWORD");
-  }
-  auto verifier = auth::verifier_for(options.password_file.empty() ? variable : read_password(options.password_file));
-  if (!verifier)
-    throw Error(sqlstate::kConfigFileError, "the password in --password-file or FRESHET_PASSWORD is empty");
+  const bool is_in_file = !options.password_file.empty();
+  if (!is_in_file && !options.password) return std::nullopt;
+  auto verifier = auth::verifier_for(is_in_file ? read_password(options.password_file) : *options.password);
+  if (!verifier) throw Error(sqlstate::kConfigFileError, "the first line of the password file is empty");
   return verifier;
 }
 
 void set_password(Database& database, const ScramVerifier& verifier, bool reset) {
   const auto catalog = database.catalog();
   if (auth::has_passwords(*catalog) && !reset) {
-    spdlog::info("roles have passwords already, so the one given at the start is not used");
+    logging::info("roles have passwords already, so the one given at the start is not used");
     return;
   }
   database.change_catalog(auth::set_first_password(*catalog, verifier));
-  spdlog::info("set the password of role {:?}", catalog->find_role(kFirstRole)->name);
+  logging::info("set the first password", {{"role", catalog->find_role(kFirstRole)->name}});
 }
 
 Listeners listen(const ServeOptions& options) {
@@ -84,19 +81,25 @@ Listeners listen(const ServeOptions& options) {
   return listeners;
 }
 
-// In one write, so that whoever sees the first line finds the second.
 void announce(const Listeners& listeners) {
+  logging::info("ready", {{"address", listeners.postgres.local().text()},
+                          {"http", listeners.http ? listeners.http->local().text() : "off"}});
+  // In one write, so that whoever sees the first line finds the second.
   std::string lines = fmt::format("listening on {}\n", listeners.postgres.local().text());
   if (listeners.http) lines += fmt::format("HTTP on {}\n", listeners.http->local().text());
   std::fputs(lines.c_str(), stdout);
   std::fflush(stdout);
+  notify_service_manager("READY=1\nSTATUS=Serving on " + listeners.postgres.local().text());
 }
 
-}  // namespace
+void log_failure(const Error& error) {
+  logging::Fields fields = {{"sqlstate", error.code}};
+  if (!error.detail.empty()) fields.emplace_back("detail", error.detail);
+  if (!error.hint.empty()) fields.emplace_back("hint", error.hint);
+  logging::error(error.message, fields);
+}
 
-void serve(ServeOptions options) {
-  spdlog::set_default_logger(spdlog::stderr_logger_mt("freshet"));
-  spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %l: %v");
+void recover_and_serve(ServeOptions options) {
   // A closed log pipe or a file size limit should fail the write, and not end the process.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -117,32 +120,49 @@ void serve(ServeOptions options) {
   std::optional<Listeners> listeners;
   if (reach == auth::Reach::Loopback || password) listeners.emplace(listen(options));
   {
+    notify_service_manager("STATUS=Recovering");
+    const auto began = std::chrono::steady_clock::now();
     std::optional<http::Doorman> doorman;
     if (listeners && listeners->http) doorman.emplace(*listeners->http, options.server);
     Database database(options.database);
     doorman.reset();
+    const std::chrono::duration<double> recovery = std::chrono::steady_clock::now() - began;
+    logging::info("recovered", {{"seconds", recovery.count()}});
     if (password) set_password(database, *password, options.reset_password);
     auth::check_listening(*database.catalog(), reach);
     if (!listeners) listeners.emplace(listen(options));
     if (reach == auth::Reach::Remote && !options.server.tls_required) {
-      spdlog::warn(
+      logging::warn(
           "without --tls-required, queries, rows and the passwords of HTTP clients may cross the network in plain "
           "text");
     }
     Server server(database, options.server);
-    spdlog::info("serving {:?} with {} workers", options.database.folder.string(), options.database.workers);
     announce(*listeners);
     server.run(*listeners, stop);
     listeners.reset();
-    spdlog::info("stopping");
+    logging::info("stopping");
+    notify_service_manager("STOPPING=1\nSTATUS=Writing the last checkpoint");
   }
-  spdlog::info("stopped");
 }
 
-size_t default_workers() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
-  return std::clamp<size_t>(CPU_COUNT(&cores), 1, DatabaseOptions::kMaxWorkers);
+}  // namespace
+
+bool serve(const settings::Configuration& configuration) {
+  logging::start(configuration.options().log_format, configuration.options().log_level);
+  logging::Fields fields = {{"version", FRESHET_VERSION}, {"pid", getpid()}};
+  std::ranges::copy(configuration.fields(), std::back_inserter(fields));
+  logging::info("starting", fields);
+  try {
+    recover_and_serve(configuration.options());
+  } catch (...) {
+    const Error error = current_error();
+    if (error.code != sqlstate::kAdminShutdown) {  // That is a stop during recovery, which was asked for.
+      log_failure(error);
+      return false;
+    }
+  }
+  logging::info("stopped");
+  return true;
 }
 
 }  // namespace freshet

@@ -120,7 +120,7 @@ TEST_F(Logins, NoPasswordIsLoggedStoredOrShown) {
   EXPECT_TRUE(contains(who("user=ann password=hunter3"), kFailed));
   EXPECT_TRUE(contains(who("user=hunter4 password=ann"), kFailed));
   server_.stop();
-  EXPECT_TRUE(contains(server_.log(), "wrong password for role \"ann\""));
+  EXPECT_TRUE(contains(server_.log(), "reason=\"wrong password\" role=ann"));
   seen += server_.log();
   for (const auto& entry : fs::recursive_directory_iterator(server_.data())) {
     if (entry.is_regular_file()) seen += slt::read_file(entry);

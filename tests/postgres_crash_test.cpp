@@ -40,7 +40,7 @@ class PostgresCrash : public PostgresTest {
     })) << server_.log();
   }
 
-  Random random_{static_cast<uint64_t>(setting("FRESHET_SEED", 1))};
+  Random random_{static_cast<uint64_t>(setting("FRESHET_TEST_SEED", 1))};
   int events_ = 0;
 };
 
@@ -64,7 +64,7 @@ TEST_F(PostgresCrash, NothingIsLostDoubledOrHalfDone) {
   for (const std::string name : {"events", "amounts", "spread"})
     query(fmt::format("CREATE SINK {0}_out FROM {0}", name) + into(name));
 
-  for (int round = 0; round < setting("FRESHET_ROUNDS", 10) && !HasFailure(); ++round) {
+  for (int round = 0; round < setting("FRESHET_TEST_ROUNDS", 10) && !HasFailure(); ++round) {
     work();
     if (round % 5 == 1) query("ALTER TABLE savings RESET TO 'snapshot'");
     if (round % 5 == 2) {

@@ -48,7 +48,7 @@ TEST_F(PostgresSink, AppliesEveryKindOfChange) {
   query("CREATE SINK bag_out FROM bag" + into("bag"));
   query("CREATE SINK log_out FROM log" + into("log"));
   query("CREATE SINK latest_out FROM log" + into("latest", "key = 'a'"));
-  Random random(setting("FRESHET_SEED", 1));
+  Random random(setting("FRESHET_TEST_SEED", 1));
   std::map<std::string, std::string> latest;
   for (int round = 0; round < 6; ++round) {
     const bool pauses = round % 2 == 1;  // Then one transaction has many epochs.

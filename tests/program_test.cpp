@@ -31,7 +31,7 @@ TEST(Flags, BadOnesAreRefusedBeforeAnythingIsWritten) {
       {{"--reset-password"}, "--password-file"},
       {{"--http-port", "65536"}, "--http-port"},
       {{"--http-port", "no"}, "--http-port"},
-      {{"--memory", "4GB"}, "--memory is not supported"},
+      {{"--memory", "lots"}, "--memory"},
       {{"--workers", "0"}, "--workers"},
       {{"--workers", "-1"}, "--workers"},
       {{"--port", "65536"}, "--port"},

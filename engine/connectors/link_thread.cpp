@@ -1,9 +1,9 @@
 #include "engine/connectors/link_thread.h"
 
 #include <pthread.h>
-#include <spdlog/spdlog.h>
 
 #include "common/clock.h"
+#include "common/logging.h"
 #include "connectors/retry_later.h"
 #include "engine/connectors/outside_text.h"
 
@@ -43,7 +43,9 @@ void StatusBoard::report(const Relation& relation, std::string trouble) {
     status.last_error = trouble;
     status.last_error_at = system_time();
   });
-  if (is_news) spdlog::warn("{} {:?} will try again: {:?}", kind_name(relation.kind), relation.name, trouble);
+  if (!is_news) return;
+  logging::warn("a connector failed and will try again",
+                {{"kind", kind_name(relation.kind)}, {"name", relation.name}, {"error", trouble}});
 }
 
 void StatusBoard::keep_only(const Catalog& catalog) {

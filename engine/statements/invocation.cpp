@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "common/logging.h"
 #include "engine/quotas/usage.h"
 
 namespace freshet {
@@ -17,6 +18,11 @@ bool Invocation::change_catalog(const Record& record, std::string_view tag, std:
   const auto receipt = coordinator.change_catalog(record, catalog().version());
   if (!receipt) return false;
   session.block.note_ddl(fmt::format("{} {}", tag, names));
+  // Not the statement's text, which may hold passwords.
+  const RolePtr role = catalog().find_role(session.identity.role);
+  logging::info(
+      "changed the catalog",
+      {{"command", tag}, {"names", names}, {"role", role ? role->name : ""}, {"connection", session.identity.pid}});
   engine().links.follow_catalog();
   engine().backfills.follow_catalog();
   if (session.settings.effects().synchronous_commit) coordinator.log().wait_until_durable(receipt->position);

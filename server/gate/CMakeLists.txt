@@ -1,1 +1,1 @@
-freshet_library(gate PUBLIC freshet_engine freshet_wire PRIVATE spdlog::spdlog)
+freshet_library(gate PUBLIC freshet_engine freshet_wire)

@@ -1,14 +1,25 @@
 #include "server/gate/gate.h"
 
 #include <fmt/core.h>
-#include <spdlog/spdlog.h>
 
 #include "catalog/rights.h"
+#include "common/logging.h"
 
 namespace freshet {
+namespace {
+
+/// `role` may be null. Other names are not logged, since people type passwords in their place.
+void log_refusal(const wire::Endpoint& peer, const Role* role, std::string_view reason) {
+  logging::Fields fields = {{"client", peer.text()}, {"reason", reason}};
+  if (role != nullptr) fields.emplace_back("role", role->name);
+  logging::warn("refused a login", fields);
+}
+
+}  // namespace
 
 void Gate::check_encryption(const wire::Socket& socket, std::string_view hint) const {
   if (!options_.tls_required || socket.is_encrypted()) return;
+  log_refusal(socket.peer(), nullptr, "no TLS");
   throw Error(sqlstate::kInvalidAuthorizationSpecification, "the server takes only encrypted connections")
       .with_hint(std::string(hint));
 }
@@ -19,16 +30,15 @@ auth::Demand Gate::demand_for(const wire::Endpoint& peer, std::string_view user)
 }
 
 Error Gate::failed_login(const wire::Endpoint& peer, std::string_view user, const auth::Demand& demand) const {
-  // The name is logged only if it is a role's, since people type passwords in its place.
   const RolePtr named = database_.catalog()->find_role(user);
-  spdlog::warn("a login from {} failed: {}", peer.text(),
-               named == nullptr ? "there is no such role"
-               : demand.role    ? fmt::format("wrong password for role {:?}", user)
-                                : fmt::format("role {:?} has no password", user));
+  log_refusal(peer, named.get(),
+              named == nullptr ? "no such role"
+              : demand.role    ? "wrong password"
+                               : "the role has no password");
   return {sqlstate::kInvalidPassword, fmt::format("password authentication failed for user \"{}\"", user)};
 }
 
-Admission Gate::admit(const wire::Socket& socket, const Role& role, std::string database_name) {
+Admission Gate::admit(const wire::Socket& socket, const Role& role, std::string database_name) try {
   if (!role.login) {
     throw Error(sqlstate::kInvalidAuthorizationSpecification,
                 fmt::format("role \"{}\" is not permitted to log in", role.name));
@@ -45,6 +55,9 @@ Admission Gate::admit(const wire::Socket& socket, const Role& role, std::string 
                        .client_port = peer.port,
                        .encrypted = socket.is_encrypted()},
           .seat = seats_.take(role)};
+} catch (const Error& refusal) {
+  log_refusal(socket.peer(), &role, refusal.message);
+  throw;
 }
 
 std::unique_ptr<Session> Gate::open_session(Client& client, const Admission& admission) const {

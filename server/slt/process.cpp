@@ -27,10 +27,15 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   return pointers;
 }
 
+/// Settings that are meant for a real server would make a throwaway one take its ports or ask for its password. The
+/// memory budget changes no result, and holds for both.
+bool is_withheld(std::string_view name) { return name.starts_with("FRESHET_") && name != "FRESHET_MEMORY="; }
+
 void inherit_environment(std::vector<std::string>& environment) {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view inherited = *entry;
     const std::string_view name = inherited.substr(0, inherited.find('=') + 1);
+    if (is_withheld(name)) continue;
     if (std::ranges::none_of(environment, [&](const std::string& own) { return own.starts_with(name); })) {
       environment.emplace_back(inherited);
     }

@@ -28,7 +28,7 @@ std::string read_file(const std::filesystem::path& path);
 
 struct Command {
   std::vector<std::string> arguments;    ///< The first is the program, which is looked up in PATH.
-  std::vector<std::string> environment;  ///< NAME=value, over this process's own.
+  std::vector<std::string> environment;  ///< NAME=value, over this process's own, less its server settings.
 };
 
 /// A child that is killed with this object, or with the thread that made it.

@@ -94,7 +94,7 @@ def main() -> int:
     given = parse_arguments()
     tally: Counter[str] = Counter()
     # For suites that start and kill servers of their own.
-    os.environ["FRESHET_PROGRAM"] = str(given.program.resolve())
+    os.environ["FRESHET_TEST_PROGRAM"] = str(given.program.resolve())
     BUILT.mkdir(parents=True, exist_ok=True)
     with servers.certificate() as tls, servers.postgres(tls) as administrator:
         for name in given.suites or SUITES:

@@ -15,7 +15,7 @@ from .crashes import KILLS, run_trial
 from .features import CHECKS, Features
 from .freshet import throwaway_freshet
 
-PROGRAM = Path(os.environ["FRESHET_PROGRAM"])
+PROGRAM = Path(os.environ["FRESHET_TEST_PROGRAM"])
 SEED = int(os.environ.get("FRESHET_TEST_SEED") or random.randrange(1_000_000))
 
 
