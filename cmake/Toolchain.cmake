@@ -25,7 +25,9 @@ endif()
 
 set(FRESHET_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
 if(FRESHET_SANITIZE)
-  add_compile_options(-fsanitize=${FRESHET_SANITIZE} -fno-sanitize-recover=all -O1 -gline-tables-only)
+  # The check `function` reads the bytes before a function that is called. Before a kernel, nothing may be mapped.
+  add_compile_options(-fsanitize=${FRESHET_SANITIZE} -fno-sanitize=function -fno-sanitize-recover=all -O1
+                      -gline-tables-only)
   add_link_options(-fsanitize=${FRESHET_SANITIZE})
 endif()
 

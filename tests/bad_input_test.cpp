@@ -6,6 +6,7 @@
 
 #include "tests/support/harness.h"
 #include "tests/support/raw_client.h"
+#include "tests/support/sanitizer.h"
 
 namespace freshet::testing {
 namespace {
@@ -140,7 +141,7 @@ TEST_F(BadInput, AClaimedLengthTakesNoMemory) {
     clients.back().send('Q' + int32(200 << 20) + "SELECT");
   }
   query("SHOW synchronous_commit");
-  EXPECT_LT(resident_megabytes() - before, 100);
+  if (!kSanitized) EXPECT_LT(resident_megabytes() - before, 100);
 }
 
 TEST_F(BadInput, ClientThatGivesUpACopy) {

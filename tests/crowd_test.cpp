@@ -8,6 +8,7 @@
 
 #include "tests/support/harness.h"
 #include "tests/support/raw_client.h"
+#include "tests/support/sanitizer.h"
 
 namespace freshet::testing {
 namespace {
@@ -67,7 +68,7 @@ TEST_F(Crowd, IngestGoesOnInBoundedMemory) {
   std::list<SqlClient> crowd;
   for (int i = 0; i < kConnections; ++i) crowd.emplace_back(server_.port());
   expect_all_to_read(crowd);
-  EXPECT_LT(resident_megabytes() - alone, kMostCrowdMegabytes);
+  if (!kSanitized) EXPECT_LT(resident_megabytes() - alone, kMostCrowdMegabytes);
 
   SqlClient stuck(server_.port());
   testing::query(stuck, "BEGIN ISOLATION LEVEL REPEATABLE READ");
@@ -82,7 +83,7 @@ TEST_F(Crowd, IngestGoesOnInBoundedMemory) {
   ingest(kFirstRounds);
   const int64_t warm = resident_megabytes();
   ingest(kLaterRounds);
-  EXPECT_LT(resident_megabytes() - warm, kMostGrowthMegabytes);
+  if (!kSanitized) EXPECT_LT(resident_megabytes() - warm, kMostGrowthMegabytes);
   expect_all_to_read(crowd);
 
   EXPECT_TRUE(deaf.read_until('Z').ends_with("DE[54000]Z")) << "the subscriber is told that it fell behind";

@@ -12,6 +12,8 @@
 
 #if __has_feature(address_sanitizer)
 #include <sanitizer/common_interface_defs.h>
+#elif __has_feature(thread_sanitizer)
+#include <sanitizer/tsan_interface.h>
 #endif
 
 namespace freshet {
@@ -73,17 +75,35 @@ void leaving_stack(void** /*saved*/, const void* /*next_bottom*/, size_t /*next_
 void entered_stack(void* /*saved*/, const void** /*last_bottom*/, size_t* /*last_size*/) {}
 #endif
 
+// ThreadSanitizer keeps a call stack for each fiber. It changes to it around the whole jump, there and back, since
+// Boost's own frames return on another stack than they were called on.
+#if __has_feature(thread_sanitizer)
+std::shared_ptr<void> new_trace() { return {__tsan_create_fiber(0), __tsan_destroy_fiber}; }
+
+void traced(void* trace, const auto& jump) {
+  void* const outer = __tsan_get_current_fiber();
+  __tsan_switch_to_fiber(trace, 0);
+  jump();
+  __tsan_switch_to_fiber(outer, 0);
+}
+#else
+std::shared_ptr<void> new_trace() { return nullptr; }
+void traced(void* /*trace*/, const auto& jump) { jump(); }
+#endif
+
 }  // namespace
 
-Fiber::Fiber(std::function<void()> body) : body_(std::move(body)) {
+Fiber::Fiber(std::function<void()> body) : body_(std::move(body)), trace_(new_trace()) {
   const context::stack_context stack = Stacks::allocate();
   own_stack_ = {static_cast<const char*>(stack.sp) - stack.size, stack.size};
-  inside_ = context::fiber(std::allocator_arg, context::preallocated(stack.sp, stack.size, stack), Stacks(),
-                           [this](context::fiber&& caller) {
-                             outside_ = std::move(caller);
-                             run();
-                             return std::move(outside_);
-                           });
+  traced(trace_.get(), [&] {
+    inside_ = context::fiber(std::allocator_arg, context::preallocated(stack.sp, stack.size, stack), Stacks(),
+                             [this](context::fiber&& caller) {
+                               outside_ = std::move(caller);
+                               run();
+                               return std::move(outside_);
+                             });
+  });
 }
 
 Fiber::~Fiber() {
@@ -118,7 +138,7 @@ void Fiber::run() {
 void Fiber::enter() {
   void* saved = nullptr;
   leaving_stack(&saved, own_stack_.bottom, own_stack_.size);
-  inside_ = std::move(inside_).resume();
+  traced(trace_.get(), [this] { inside_ = std::move(inside_).resume(); });
   entered_stack(saved, nullptr, nullptr);
 }
 

@@ -3,6 +3,7 @@
 #include <boost/context/fiber.hpp>
 #include <exception>
 #include <functional>
+#include <memory>
 
 namespace freshet {
 
@@ -36,6 +37,7 @@ class Fiber {
   void enter();
 
   std::function<void()> body_;
+  std::shared_ptr<void> trace_;  // Only under ThreadSanitizer.
   Stack own_stack_;
   Stack callers_stack_;
   boost::context::fiber inside_;  // Empty while the body runs, and after its end.
