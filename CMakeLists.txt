@@ -12,3 +12,6 @@ foreach(folder grammar common functions parser plan catalog auth planner storage
                engine clients server tests bench fuzz)
   add_subdirectory(${folder})
 endforeach()
+
+include(cmake/Install.cmake)
+include(cmake/Sanitizers.cmake)
