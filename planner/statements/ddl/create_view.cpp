@@ -137,6 +137,8 @@ planned::ChangeCatalog plan_action(Context& context, const ast::CreateView& synt
   view->uses = context.definitions.uses();
   view->bound_names = context.definitions.bound_names();
   if (old == nullptr) {
+    // Unless an option asks for more, the engine decides whether it is ever in the catalog unbuilt.
+    if (view->build && !view->build->needs_history && !view->build->rows_per_second) view->build.reset();
     create.change.relations.push_back(std::move(*view));
   } else {
     with_position(syntax.name.position, [&] { create.change = plan_replacement(context, *old, std::move(*view)); });
