@@ -24,24 +24,22 @@ IOStatus status_of(const auto& work) {
 }
 
 /// Writes at offsets, so that a write which was cut short can be repeated.
-///
-/// A write that fails is reported by the next sync, before which RocksDB relies on no file. It goes on appending to a
-/// table after an error, and where it is built with assertions, as Debian's is, that ends the process.
 class PatientFile : public rocksdb::FSWritableFile {
  public:
   PatientFile(File file, DiskSpace& space) : file_(std::move(file)), space_(space) {}
 
   using FSWritableFile::Append;
   IOStatus Append(const rocksdb::Slice& data, const IOOptions& /*options*/, IODebugContext* /*debug*/) override {
-    const auto write = [&] { file_.write(size_, data.ToStringView()); };
+    const auto write = [&] {
+      file_.write(size_, data.ToStringView());
+      size_ += data.size();
+    };
     const bool is_compaction = GetIOPriority() == rocksdb::Env::IO_LOW;
-    if (written_.ok()) written_ = status_of([&] { is_compaction ? write() : space_.insist(write); });
-    size_ += data.size();
-    return IOStatus::OK();
+    return status_of([&] { is_compaction ? write() : space_.insist(write); });
   }
 
   IOStatus Sync(const IOOptions& /*options*/, IODebugContext* /*debug*/) override {
-    return written_.ok() ? status_of([&] { file_.sync(); }) : written_;
+    return status_of([&] { file_.sync(); });
   }
 
   IOStatus RangeSync(uint64_t offset, uint64_t bytes, const IOOptions& /*options*/,
@@ -54,16 +52,16 @@ class PatientFile : public rocksdb::FSWritableFile {
 
   IOStatus Close(const IOOptions& /*options*/, IODebugContext* /*debug*/) override {
     file_ = File();
-    return written_;
+    return IOStatus::OK();
   }
 
+  bool IsSyncThreadSafe() const override { return true; }
   uint64_t GetFileSize(const IOOptions& /*options*/, IODebugContext* /*debug*/) override { return size_; }
 
  private:
   File file_;
   DiskSpace& space_;
   uint64_t size_ = 0;
-  IOStatus written_;
 };
 
 class PatientFileSystem : public rocksdb::FileSystemWrapper {

@@ -7,10 +7,13 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
+#include <cstdio>
 #include <mutex>
 #include <thread>
 
+#include "common/logging.h"
 #include "storage/bytes.h"
 #include "storage/file.h"
 #include "storage/memory_budget.h"
@@ -31,6 +34,22 @@ int files_to_keep_open() {
   return static_cast<int>(std::clamp<rlim_t>(limit.rlim_cur / 4, 64, 65'536));
 }
 
+/// Puts RocksDB's messages in the server's log. With a file of its own, one that cannot be written trips an assertion.
+class Messages : public rocksdb::Logger {
+ public:
+  Messages() : Logger(rocksdb::WARN_LEVEL) {}
+
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}  // Only the header comes this way.
+
+  void Logv(rocksdb::InfoLogLevel level, const char* format, va_list arguments) override {
+    if (level < rocksdb::WARN_LEVEL || level == rocksdb::HEADER_LEVEL) return;
+    std::array<char, 1024> text{};
+    std::vsnprintf(text.data(), text.size(), format, arguments);
+    logging::write(level == rocksdb::WARN_LEVEL ? logging::Level::Debug : logging::Level::Warning, "RocksDB reports",
+                   {{"text", text.data()}});
+  }
+};
+
 rocksdb::DBOptions database_options() {
   rocksdb::DBOptions options;
   options.create_if_missing = true;
@@ -47,9 +66,7 @@ rocksdb::DBOptions database_options() {
   // replays from there or reports the gap.
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
 
-  options.info_log_level = rocksdb::WARN_LEVEL;
-  options.max_log_file_size = kMegabyte;
-  options.keep_log_file_num = 2;
+  options.info_log = std::make_shared<Messages>();
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
   return options;

@@ -26,5 +26,5 @@ kill -KILL $server
 wait $server 2>/dev/null || true
 
 archive=$here/version-$(cut -d ' ' -f 2 data/FORMAT).tar.gz
-tar --create --gzip --file "$archive" --sort name --owner 0 --group 0 --numeric-owner --exclude 'LOG*' data out
+tar --create --gzip --file "$archive" --sort name --owner 0 --group 0 --numeric-owner data out
 echo "wrote $archive"
