@@ -40,7 +40,7 @@ struct Root {
   std::string manifest;
   std::vector<Table> ordered;  // By id.
   uint64_t pages_below = 0;
-  uint64_t number = 0;  // Counts checkpoints, from 0.
+  uint64_t number = 0;  // Counts checkpoints, from 1.
 
   void fields(auto& archive) { archive(relations, manifest, ordered, pages_below, number); }
 };
@@ -48,7 +48,7 @@ struct Root {
 std::string link_key(uint64_t number) { return std::string(kLinkTag).append(bytes_of(swap_bytes(number))); }
 
 /// Damage can make RocksDB forget some writes in silence and keep later ones. So each checkpoint puts a link and erases
-/// the one before, except the very first: any other links than the first and the last show a hole.
+/// the one before, and the first also puts link 0. Any other links than that and the last show a hole.
 std::optional<Root> read_root(const KeyValueStore& records, const std::filesystem::path& folder) {
   const std::optional<std::string> bytes = records.get(kRootKey);
   if (!bytes) return std::nullopt;
@@ -170,8 +170,12 @@ void CheckpointStore::save(Checkpoint checkpoint) {
       update.skip();
     }
   }
-  if (state_->root) root.number = state_->root->number + 1;
-  if (root.number > 1) update.erase(link_key(root.number - 1));
+  root.number = state_->root ? state_->root->number + 1 : 1;
+  if (state_->root) {
+    update.erase(link_key(state_->root->number));
+  } else {
+    update.put(link_key(0), {});
+  }
   update.put(link_key(root.number), {});
   update.put(kRootKey, to_bytes(root));
   update.commit();

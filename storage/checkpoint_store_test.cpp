@@ -154,6 +154,32 @@ TEST_F(Checkpoints, DroppedRelationsGoAndFreeTheirSpace) {
   for (const uint32_t relation : {1, 2, 3, 4}) EXPECT_EQ(load_keyed({relation, 0}).size(), relation % 2);
 }
 
+TEST_F(Checkpoints, NoneThatRocksDbHasForgottenIsBuiltOn) {
+  for (int round = 1; round <= 4; ++round) {
+    if (round == 2 || round == 4) reopen();  // Moves the earlier ones from RocksDB's log to a table file.
+    Checkpoint checkpoint{.manifest = std::to_string(round), .relations = {1}, .keyed = {{{1, 0}, {}}}};
+    checkpoint.keyed.front().changes.put(0, numbered_key(round), "value");
+    store_->save(std::move(checkpoint));
+  }
+  store_.reset();
+  const std::string current = File(folder_.path() / "CURRENT", O_RDONLY).read_all();
+  const std::string list = current.substr(0, current.find('\n'));
+  int holes = 0;
+  for (uint64_t size = 0; size < std::filesystem::file_size(folder_.path() / list); size += 40) {
+    const TemporaryFolder copy;
+    std::filesystem::copy(folder_.path(), copy.path());
+    std::filesystem::resize_file(copy.path() / list, size);
+    try {
+      store_.emplace(copy.path());
+      EXPECT_EQ(load_keyed({1, 0}).size(), std::stoul(store_->manifest().value_or("0"))) << size;
+      store_.reset();
+    } catch (const Error& error) {
+      holes += error.message.ends_with("builds on") ? 1 : 0;
+    }
+  }
+  EXPECT_GT(holes, 0);
+}
+
 TEST_F(Checkpoints, DamageIsReported) {
   OrderedTable table;
   table.add(std::string(3 << 20, 'x'), 1, 0);
