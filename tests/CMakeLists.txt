@@ -74,3 +74,21 @@ add_test(NAME event_time
                  --output ${PROJECT_BINARY_DIR}/differences
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(event_time PROPERTIES TIMEOUT 900 COST 20)
+
+add_executable(disk_control endurance/disk_control.cpp fault/disk_faults.cpp fault/durable_image.cpp)
+target_include_directories(disk_control PRIVATE ${PROJECT_SOURCE_DIR})
+freshet_warnings(disk_control)
+
+function(add_endurance_test name)
+  add_test(NAME endurance:${name} COMMAND ${FRESHET_PYTHON} -m ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(endurance:${name} PROPERTIES TIMEOUT 1800)
+endfunction()
+
+set(kills endurance.kills --program $<TARGET_FILE:freshet> --layer $<TARGET_FILE:fault_layer>
+          --control $<TARGET_FILE:disk_control>)
+add_endurance_test(kills ${kills} --kills 14)
+set_tests_properties(endurance:kills PROPERTIES COST 20)
+add_endurance_test(lying_disk ${kills} --lying-disk --only commit)
+set_tests_properties(endurance:lying_disk PROPERTIES PASS_REGULAR_EXPRESSION "an acknowledged statement is lost")
+add_endurance_test(soak endurance.soak --program $<TARGET_FILE:freshet> --minutes 0.1 --rate 200)
+add_endurance_test(levels unittest endurance.levels_test)

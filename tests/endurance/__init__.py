@@ -1,0 +1,1 @@
+"""Crashes and long runs. See docs/endurance.md."""
