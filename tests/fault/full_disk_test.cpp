@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "tests/fault/faulty_disk.h"
+#include "tests/http/fixture.h"
 
 namespace freshet::testing {
 namespace {
@@ -37,6 +38,8 @@ TEST_F(FullDisk, RefusesNewDataUntilThereIsRoom) {
   const std::string report = client_->execute("INSERT INTO batches VALUES (-1, 0)").error.value().report;
   EXPECT_TRUE(contains(report, server_.data().string()));
   EXPECT_TRUE(contains(report, "the reserve is 4.0 MB"));
+  EXPECT_EQ(RawHttp(http_port_of(server_)).ask(http_post("/v1/streams/entries", R"({"batch": -1, "seq": 0})")).status,
+            503);
   EXPECT_EQ(outcome("CREATE ROLE on_call; CHECKPOINT"), "ok");
   check();
 
@@ -56,6 +59,20 @@ TEST_F(FullDisk, ADropMakesRoomWithNoByteFree) {
   EXPECT_EQ(outcome("DROP STREAM bulk"), "ok");
   expect_to_resume();
   EXPECT_GT(faults_.injected(), 0U);
+}
+
+TEST_F(FullDisk, ADroppedViewMakesRoom) {
+  query(
+      "CREATE STREAM bulk (id INT, note TEXT) WITH (retention = '0');"
+      "CREATE VIEW dropped AS SELECT note, count(*) FROM bulk GROUP BY note;"
+      "CREATE VIEW kept AS SELECT id, max(left(note, 200)) FROM bulk GROUP BY id");
+  query("INSERT INTO bulk SELECT i, repeat(md5(i::text), 30) FROM generate_series(1, 20000) i");
+  query("CHECKPOINT");
+  faults_.leave_free(0);
+  EXPECT_EQ(outcome("DROP VIEW dropped"), "ok");
+  expect_to_resume();
+  EXPECT_EQ(outcome("CHECKPOINT"), "ok");
+  EXPECT_EQ(query("SELECT count(*) FROM kept"), Lines{"20000"});
 }
 
 TEST_F(FullDisk, AShorterRetentionMakesRoom) {
@@ -129,6 +146,26 @@ TEST_F(FullDisk, ACheckpointThatFindsNoRoomEndsLater) {
   query("CHECKPOINT");
   crash(/*cut_power=*/true);
   check();
+}
+
+TEST_F(FullDisk, ACompactionThatFindsNoRoomStopsNothing) {
+  query(
+      "CREATE STREAM bulk (note TEXT) WITH (retention = '0');"
+      "CREATE VIEW notes AS SELECT count(*) FROM (SELECT note, count(*) FROM bulk GROUP BY note) AS groups");
+  // Room for each checkpoint, but not for merging several.
+  int rows = 0;
+  for (int round = 0; round < 10; ++round, rows += 3000) {
+    faults_.leave_free(8 * kMegabyte);
+    const std::string insert = "INSERT INTO bulk SELECT repeat(md5((i + " + std::to_string(rows) +
+                               ")::text), 30) FROM generate_series(1, 3000) i";
+    ASSERT_TRUE(eventually([&] { return outcome(insert) == "ok"; }));
+    ASSERT_TRUE(eventually([&] { return outcome("CHECKPOINT") == "ok"; }));
+  }
+  EXPECT_GT(faults_.injected(), 0U);
+  faults_.lift_limit();
+  expect_to_resume();
+  crash(/*cut_power=*/true);
+  EXPECT_EQ(query("SELECT * FROM notes"), Lines{std::to_string(rows)});
 }
 
 TEST_F(FullDisk, AServerStopsWhileWritesWait) {
