@@ -95,7 +95,8 @@ def accepts(campaign: Campaign, step: Step) -> bool:
 
 def full_disk(campaign: Campaign) -> None:
     dice, workload = campaign.dice, campaign.workload
-    campaign.disk.fill(dice.choice([0, 3000, 70_000, 100_000, 500_000]))
+    room = dice.choice([0, 3000, 30_000, 300_000])
+    campaign.disk.fill(room + dice.choice([0, campaign.victim.reserve]))
     step = workload.large_write() if dice.random() < 0.3 else workload.write()
     for count in range(1, 10 * MOST_WRITES):
         if not accepts(campaign, step):

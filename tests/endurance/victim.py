@@ -30,14 +30,18 @@ class Victim:
         self.in_doubt: list[Step] = []
         # How long each kind of work takes on this machine, by which kills are aimed.
         self.seconds: dict[str, float] = {}
+        # With no reserve there is no ballast either, and writes meet ENOSPC itself.
+        self.reserve = dice.choice([0, 8 << 20])
         self.killer: threading.Timer | None = None
 
     def launch(self) -> None:
         dice = self.dice
+        if not self.reserve:
+            self.disk.free()
         self.memory = dice.choice([TINY_MEMORY, "1GB"])
         flags = [*CLOCK, "--workers", str(dice.randint(1, 4)), "--memory", self.memory]
         flags += ["--checkpoint-size", dice.choice(["16KB", "256KB", "4MB"])]
-        flags += ["--disk-reserve", dice.choice(["0", "64KB"])]
+        flags += ["--disk-reserve", str(self.reserve)]
         self.server.launch(flags, self.disk.variables)
 
     def connect(self) -> None:
