@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 
 add_subdirectory(wire)
 add_subdirectory(gate)
+add_subdirectory(console)
 add_subdirectory(http)
 add_subdirectory(settings)
 add_subdirectory(slt)

@@ -92,3 +92,6 @@ add_endurance_test(lying_disk ${kills} --lying-disk --only commit)
 set_tests_properties(endurance:lying_disk PROPERTIES PASS_REGULAR_EXPRESSION "an acknowledged statement is lost")
 add_endurance_test(soak endurance.soak --program $<TARGET_FILE:freshet> --minutes 0.1 --rate 200)
 add_endurance_test(levels unittest endurance.levels_test)
+
+add_test(NAME console COMMAND ${FRESHET_PYTHON} -m console WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(console PROPERTIES TIMEOUT 900 COST 20 ENVIRONMENT FRESHET_TEST_PROGRAM=$<TARGET_FILE:freshet>)

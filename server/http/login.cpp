@@ -26,19 +26,21 @@ Credentials decode_credentials(std::string_view encoded) {
   return {pair.substr(0, colon), pair.substr(colon + 1)};
 }
 
-std::optional<Credentials> credentials_of(const Request& request) {
+/// What follows the name of the scheme, if the request logs in by that one.
+std::optional<std::string_view> secret_of(const Request& request, std::string_view scheme) {
   // A script in a browser can set no other header of a WebSocket's request.
-  constexpr std::string_view kSubprotocol = "basic.";
   for (const std::string_view offered : request.header_items("sec-websocket-protocol")) {
-    if (offered.starts_with(kSubprotocol)) return decode_credentials(offered.substr(kSubprotocol.size()));
+    if (!offered.starts_with("basic.") && !offered.starts_with("bearer.")) continue;
+    return offered.starts_with(scheme) ? std::optional(offered.substr(scheme.size() + 1)) : std::nullopt;
   }
   const auto header = request.header("authorization");
   if (!header) return std::nullopt;
   const std::vector<std::string_view> words = split(*header, ' ');
-  if (words.size() != 2 || in_lower_case(words[0]) != "basic") {
-    throw Error(sqlstate::kInvalidPassword, "the Authorization header is not of the scheme Basic");
+  const std::string given = words.size() == 2 ? in_lower_case(words[0]) : "";
+  if (given != "basic" && given != "bearer") {
+    throw Error(sqlstate::kInvalidPassword, "the Authorization header is not of the scheme Basic or Bearer");
   }
-  return decode_credentials(words[1]);
+  return given == scheme ? std::optional(words[1]) : std::nullopt;
 }
 
 /// Browsers name the page's origin in every POST and every WebSocket's request. Behind a proxy that ends TLS, it is
@@ -65,24 +67,61 @@ void check_host_is_no_name(const Request& request) {
       .with_hint("Use localhost or an IP address in the URL, or set a password.");
 }
 
-}  // namespace
+RolePtr role_by_token(const Service& service, const wire::Socket& socket, std::string_view token) {
+  if (const std::optional<Tokens::Holder> holder = service.tokens.find(token)) {
+    const auth::Demand demand = service.gate.demand_for(socket.peer(), holder->user);
+    if (demand.role != nullptr && demand.verifier && demand.verifier->stored_key == holder->stored_key) {
+      return demand.role;
+    }
+  }
+  throw Error(sqlstate::kInvalidPassword, "the token is unknown or has ended")
+      .with_hint("Get another from POST /v1/token.");
+}
 
-Admission log_in(Service& service, const wire::Socket& socket, const Request& request) {
-  Gate& gate = service.gate;
-  gate.check_encryption(socket, "Use https:// or wss:// on the same port.");
-  check_origin(request, socket.is_encrypted());
+RolePtr role_by_password(Service& service, const wire::Socket& socket, const Request& request) {
   const wire::Endpoint peer = socket.peer();
-  const std::optional<Credentials> given = credentials_of(request);
-  const auth::Demand demand = gate.demand_for(peer, given ? given->user : "");
+  const auto encoded = secret_of(request, "basic");
+  const Credentials given = encoded ? decode_credentials(*encoded) : Credentials{};
+  const auth::Demand demand = service.gate.demand_for(peer, given.user);
   if (!demand.verifier) {
     check_host_is_no_name(request);
-  } else if (!given) {
+  } else if (!encoded) {
     throw Error(sqlstate::kInvalidPassword, "a user name and a password are needed")
         .with_hint("Send them by Basic authentication, as curl -u does.");
-  } else if (!service.passwords.meets(demand, given->password)) {
-    throw gate.failed_login(peer, given->user, demand);
+  } else if (!service.passwords.meets(demand, given.password)) {
+    throw service.gate.failed_login(peer, given.user, demand);
   }
-  return gate.admit(socket, *demand.role, std::string(kDefaultName));
+  return demand.role;
+}
+
+}  // namespace
+
+void check_channel(const Service& service, const wire::Socket& socket, const Request& request) {
+  service.gate.check_encryption(socket, "Use https:// or wss:// on the same port.");
+  check_origin(request, socket.is_encrypted());
+}
+
+Admission log_in(Service& service, const wire::Socket& socket, const Request& request) {
+  check_channel(service, socket, request);
+  const auto token = secret_of(request, "bearer");
+  const RolePtr role = token ? role_by_token(service, socket, *token) : role_by_password(service, socket, request);
+  return service.gate.admit(socket, *role, std::string(kDefaultName));
+}
+
+std::string issue_token(Service& service, const wire::Socket& socket, const Request& request) {
+  const RolePtr role = role_by_password(service, socket, request);
+  if (!role->password) {
+    throw Error(sqlstate::kObjectNotInPrerequisiteState, "there are no tokens while no role has a password")
+        .with_hint("Requests from loopback need no login until then.");
+  }
+  return service.tokens.issue(*role);
+}
+
+void revoke_token(Service& service, const wire::Socket& socket, const Request& request) {
+  check_channel(service, socket, request);
+  const auto token = secret_of(request, "bearer");
+  if (!token) throw bad_request("the request has no token to end").with_hint("Send it as Authorization: Bearer TOKEN.");
+  service.tokens.revoke(*token);
 }
 
 }  // namespace freshet::http

@@ -16,6 +16,10 @@ struct Route {
 };
 
 constexpr Route kRoutes[] = {
+    {.method = "GET", .path = "/", .serve = serve_console, .needs_login = false},
+    {.method = "GET", .path = "/console/*", .serve = serve_console, .needs_login = false},
+    {"POST", "/v1/token", serve_new_token},
+    {.method = "DELETE", .path = "/v1/token", .serve = serve_end_of_token, .needs_login = false},
     {"POST", "/v1/streams/*", serve_ingest, uint64_t{4} << 30},
     {"POST", "/v1/sql", serve_sql, uint64_t{16} << 20},
     {"GET", "/v1/subscribe/*", serve_subscription},

@@ -3,6 +3,7 @@
 #include "server/gate/gate.h"
 #include "server/http/lookout.h"
 #include "server/http/password_checker.h"
+#include "server/http/tokens.h"
 
 namespace freshet::http {
 
@@ -10,6 +11,7 @@ namespace freshet::http {
 struct Service {
   Gate& gate;
   PasswordChecker passwords;
+  Tokens tokens;
   Lookout lookout;
 };
 

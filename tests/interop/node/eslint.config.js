@@ -7,4 +7,6 @@ export default [
     languageOptions: { globals: { console: "readonly", process: "readonly", setTimeout: "readonly" } },
     rules: { eqeqeq: "error", "prefer-const": "error" },
   },
+  // tsc knows the browser's names, and checks them.
+  { files: ["server/console/**"], rules: { "no-undef": "off" } },
 ];
