@@ -58,6 +58,8 @@ class Campaign:
         self.twin = Twin(self.reference.connect(), self.script)
         for sql in self.workload.create():
             self.victim.send(Step("setup", sql))
+        # This one shows how long a backfill takes.
+        self.victim.send(Step("backfill", self.workload.backfill()))
         for view in SUNK:
             self.victim.client.run(create_sink(view, self.disk.folder / view))
         self.settle()

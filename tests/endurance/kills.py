@@ -54,7 +54,7 @@ def parse_arguments() -> argparse.Namespace:
     return given
 
 
-def play(campaign: Campaign, kills: int, only: list[str]) -> None:
+def play(campaign: Campaign, kills: int, given: argparse.Namespace) -> None:
     def end_hang() -> None:
         print("A round hangs, so its servers are killed.", flush=True)
         campaign.close()
@@ -67,9 +67,11 @@ def play(campaign: Campaign, kills: int, only: list[str]) -> None:
         finally:
             watchdog.cancel()
 
-    chosen = [moment for moment in MOMENTS if moment.__name__ in only]
+    chosen = [moment for moment in MOMENTS if moment.__name__ in given.only]
     moments = []
     watched(campaign.begin)
+    if given.lying_disk:
+        campaign.disk.variables = {}  # Later syncs do not reach the durable image.
     while (left := kills - campaign.tally["kills"]) > 0:
         moments = moments or campaign.dice.sample(chosen, len(chosen))
         watched(campaign.round, moments.pop(), left > 1)
@@ -83,11 +85,9 @@ def main() -> int:
     while (left := given.kills - tally["kills"]) > 0:
         folder = Path(tempfile.mkdtemp(prefix="freshet-kills-")).resolve()
         disk = Disk(folder / "disk", given.layer.resolve(), given.control)
-        if given.lying_disk:
-            disk.variables = {}
         campaign = Campaign(given.program, disk, given.seed, number)
         try:
-            play(campaign, min(left, KILLS_PER_CAMPAIGN), given.only)
+            play(campaign, min(left, KILLS_PER_CAMPAIGN), given)
         except (Broken, Failure, Dead, subprocess.TimeoutExpired) as error:
             place = f"--seed {given.seed} --campaign {number}, {campaign.stage}"
             print(f"{place}, after {campaign.tally['kills']} kills: {error}")
