@@ -19,7 +19,7 @@ freshet_warnings(program_test)
 
 include(GoogleTest)
 # ctest starts the tests of the highest COST first, and the short ones then run beside them.
-set(long_tests "Crash.*:Property.*:SinkProperty.*")
+set(long_tests "Crash.*:Property.*:ChangeProperty.*:SinkProperty.*")
 gtest_discover_tests(program_test DISCOVERY_MODE PRE_TEST TEST_FILTER ${long_tests} PROPERTIES TIMEOUT 900 COST 30)
 gtest_discover_tests(program_test DISCOVERY_MODE PRE_TEST TEST_FILTER -${long_tests} PROPERTIES TIMEOUT 900)
 

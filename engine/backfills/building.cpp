@@ -77,7 +77,10 @@ bool build(const Invocation& invocation, CatalogRecord record, std::string_view 
     is_logged = invocation.change_catalog(record, tag, names);
   }
   if (!*is_logged) return false;
-  if (view.build->in_background || view.build->replaces) await(invocation, view.id, *ticket);
+  if (view.build->in_background || view.build->replaces) {
+    await(invocation, view.id, *ticket);
+    invocation.session.block.note_ddl(fmt::format("{} {}", tag, names));
+  }
   note_missing_history(invocation, view, names);
   return true;
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/logging.h"
 #include "engine/quotas/usage.h"
 
@@ -13,11 +15,14 @@ void Invocation::require_writable(std::string_view command) const {
 }
 
 bool Invocation::change_catalog(const Record& record, std::string_view tag, std::string_view names) const {
-  if (const auto* ddl = std::get_if<CatalogRecord>(&record)) check_quotas(ddl->change, *latest);
+  const CatalogChange& change = std::get<CatalogRecord>(record).change;
+  check_quotas(change, *latest);
   Coordinator& coordinator = engine().coordinator;
   const auto receipt = coordinator.change_catalog(record, catalog().version());
   if (!receipt) return false;
-  session.block.note_ddl(fmt::format("{} {}", tag, names));
+  // A backfill may yet be undone.
+  const auto starts_backfill = [&](const Relation& relation) { return relation.build && !catalog().find(relation.id); };
+  if (std::ranges::none_of(change.relations, starts_backfill)) session.block.note_ddl(fmt::format("{} {}", tag, names));
   // Not the statement's text, which may hold passwords.
   const RolePtr role = catalog().find_role(session.identity.role);
   logging::info(

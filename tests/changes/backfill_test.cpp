@@ -76,7 +76,9 @@ TEST_F(Backfill, ACancelOrATimeoutLeavesNothing) {
   EXPECT_EQ(creation->outcome(), "57014");
   EXPECT_EQ(outcome("TABLE slow"), "42P01");
 
-  EXPECT_EQ(Running(server_.port(), "SET statement_timeout = '50ms';" + kEndless).outcome(), "57014");
+  const slt::Reply timed_out = client_->execute("SET statement_timeout = '50ms';" + kEndless);
+  EXPECT_EQ(timed_out.error.value().code, "57014");
+  EXPECT_EQ(timed_out.notices, Lines{});
   kill_and_restart();
   EXPECT_EQ(outcome("TABLE slow"), "42P01");
   EXPECT_EQ(query("TABLE freshet.backfills"), Lines{});

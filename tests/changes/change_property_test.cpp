@@ -116,7 +116,10 @@ TEST_F(ChangeProperty, ViewsEqualTheirQueriesThroughReplacementsAndCrashes) {
     } else {
       std::this_thread::sleep_for(std::chrono::milliseconds(random.between(0, 300)));
       if (random.one_in(3)) query("CHECKPOINT");
-      kill_and_restart({"--workers", std::to_string(random.between(1, 3))});
+      server_.kill();
+      server_.flags = {"--workers", std::to_string(random.between(1, 3))};
+      server_.start();
+      client_.emplace(server_.port());
       wait_for_backfills();
       query(fmt::format("CREATE VIEW IF NOT EXISTS above_{0} AS SELECT count(*), sum(x) FROM {0}", family.name));
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/timing.h"
 #include "planner/binder/query.h"
 #include "planner/explain/growth.h"
 #include "planner/optimizer/optimizer.h"
@@ -90,6 +91,18 @@ Emit emit_of(ast::Emit emit) {
                                             : Emit::Changes;
 }
 
+/// That a condition happens to keep NULLs out is not passed on, or readers would rely on it and no replacement could
+/// loosen the condition. Keys and times are worth that.
+Schema promised_columns(const Node& query, const Schema& declared) {
+  Schema columns = query.schema;
+  for (uint32_t i = 0; i < declared.size(); ++i) {
+    const auto has_column = [&](const std::vector<uint32_t>& key) { return std::ranges::count(key, i) > 0; };
+    if (plan::find_frontier(query, i) != nullptr || std::ranges::any_of(query.properties.keys, has_column)) continue;
+    columns[i].nullable |= declared[i].nullable;
+  }
+  return columns;
+}
+
 }  // namespace
 
 void define_maintained(Context& context, const ast::CreateView& syntax, Relation& view) {
@@ -98,6 +111,7 @@ void define_maintained(Context& context, const ast::CreateView& syntax, Relation
   name_columns(query, syntax.columns, "CREATE VIEW");
   view.visible_columns = static_cast<uint32_t>(query.visible_columns());
   view.order = std::move(query.sort.keys);
+  const Schema declared = query.rows.schema;
   Node rows = unnest(context, std::move(query.rows));
   try {
     const RelationId id = view.build && view.build->replaces ? *view.build->replaces : view.id;
@@ -113,7 +127,7 @@ void define_maintained(Context& context, const ast::CreateView& syntax, Relation
   for (Growth& growth : unbounded_state(*view.query, context.catalog, view.state_ttl.has_value())) {
     context.notices.push_back({.message = std::move(growth.message), .hint = std::move(growth.hint)});
   }
-  view.columns = view.query->schema;
+  view.columns = promised_columns(*view.query, declared);
   const plan::Properties& properties = view.query->properties;
   if (!properties.append_only && !properties.keys.empty()) view.key = properties.keys[0];
 }
