@@ -67,6 +67,9 @@ class Campaign:
     def round(self, moment: Callable[["Campaign"], None], may_kill_twice: bool) -> None:
         self.stage = f"in a round of {moment.__name__}"
         self.repeat_lost()
+        # Rounds are short, so few checkpoints would otherwise get to free anything.
+        if self.dice.random() < 0.3:
+            self.victim.execute(self.victim.client, Step("checkpoint", "CHECKPOINT"))
         for _ in range(self.dice.randint(2, 7)):
             defines = self.dice.random() < 0.15
             step = self.workload.definition() if defines else self.workload.write()

@@ -119,13 +119,15 @@ SUNK = ["alerts", "scores"]
 
 INDEXES = ["CREATE INDEX ON items (v)", "CREATE INDEX ON bulk_keys (n)"]
 
-# What is read of the relations that are too large to read whole, and of their indexes.
+# What is read of the relations that are not read whole, and of their indexes.
 DIGESTS = {
     "bulk": ["SELECT count(*), sum(id), sum(v), min(note) FROM bulk"],
     "items": [
         "SELECT count(*), sum(k * v), min(note) FROM items",
         "SELECT k, note FROM items WHERE v BETWEEN 100 AND 110",
     ],
+    # Older rows expire in the background, so one server may be ahead of the other.
+    "brief": ["SELECT * FROM brief WHERE at > now() - INTERVAL '30' SECOND"],
     "bulk_keys": ["SELECT count(*), sum(k) FROM bulk_keys WHERE n = 3"],
 }
 
