@@ -95,10 +95,11 @@ def check(package, debian):
     require_clicks(debian, "after purging and installing")
 
 
-folder = Path(tempfile.mkdtemp(prefix="freshet-", dir="/var/tmp"))
-try:
-    check(Path(sys.argv[1]).resolve(), Debian(folder / "root"))
-finally:
-    # An interrupted debootstrap may have left something mounted.
-    subprocess.run(["rm", "-rf", "--one-file-system", folder], check=True)
-print("The package installs, serves, upgrades and is removed with its data kept.")
+if __name__ == "__main__":
+    folder = Path(tempfile.mkdtemp(prefix="freshet-", dir="/var/tmp"))
+    try:
+        check(Path(sys.argv[1]).resolve(), Debian(folder / "root"))
+    finally:
+        # An interrupted debootstrap may have left something mounted.
+        subprocess.run(["rm", "-rf", "--one-file-system", folder], check=True)
+    print("The package installs, serves, upgrades and is removed with its data kept.")

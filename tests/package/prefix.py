@@ -43,6 +43,7 @@ def check(build, folder):
     run(program, "test", documents / "examples/failed_logins.slt")
 
 
-with tempfile.TemporaryDirectory(prefix="freshet-") as temporary:
-    check(Path(sys.argv[1]).resolve(), Path(temporary))
-print("The installed program and client library work.")
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory(prefix="freshet-") as temporary:
+        check(Path(sys.argv[1]).resolve(), Path(temporary))
+    print("The installed program and client library work.")
