@@ -65,7 +65,7 @@ TEST(Secrets, NoMistakeShowsOne) {
            "SET PASSWORD 'hunter2'",
            "CREATE SOURCE s (a INT) WITH (dsn = 'password=hunter2')",
            "CREATE OR REPLACE SINK k FROM v WITH (secret = 'hunter2')",
-           "ALTER SINK k SET (url = 'https://host/hunter2')",
+           "ALTER SINK k SET (url = 'https://host/hunter2',)",
            "SELECT 1 /* ; ALTER ROLE a PASSWORD 'hunter2'",
        }) {
     EXPECT_EQ(without_secrets(sql).find("hunter2"), std::string::npos) << sql;
