@@ -82,11 +82,13 @@ class Editor(ConsoleTest):
     def test_big_results_are_cut_but_a_write_is_completed(self):
         self.sql("CREATE TABLE t (n INT)")
         browser = self.open()
-        browser.run("SELECT * FROM generate_series(1, 1e15::bigint)")
+        browser.run(
+            "SELECT n, repeat('x', 999) FROM generate_series(1, 1e15::bigint) n"
+        )
         browser.see(".summary", "The first 1,000 rows of more")
         self.assertLess(len(browser.rows()), 100)
         browser.script("document.querySelector('.grid').scrollTop = 1e6")
-        until(lambda: browser.rows()[-1], ["1000"].__eq__)
+        until(lambda: browser.rows()[-1][0], "1000".__eq__)
         browser.run("INSERT INTO t SELECT * FROM generate_series(1, 50000) RETURNING n")
         browser.see(".summary", "The first 1,000 of 50,000 rows")
         self.assertEqual(self.sql("SELECT count(*) FROM t"), [[50000]])

@@ -65,8 +65,8 @@ export class AnswerReader {
     this.maxRows = maxRows;
   }
 
-  get overflowed() {
-    return this.#results.some(({ omitted }) => omitted > 0);
+  get #amongRows() {
+    return this.#betweenRows || this.#row !== null;
   }
 
   /** @param {string} piece */
@@ -104,7 +104,7 @@ export class AnswerReader {
   /** @returns {Answer} Of the whole document, or of one result that was left among its rows. */
   finish() {
     /** @type {Partial<Answer>} */
-    const outline = JSON.parse(this.#outline + (this.#betweenRows ? "]}]}" : ""));
+    const outline = JSON.parse(this.#outline + (this.#amongRows ? "]}]}" : ""));
     const results = (outline.results ?? []).map((result, i) => {
       const { rows, omitted } = this.#results[i];
       return { ...result, rows: rows.map((row) => readRow(row, result.columns ?? [])), omitted };
@@ -114,7 +114,7 @@ export class AnswerReader {
 
   /** Whether `finish` may be called though more is to come. */
   get canStop() {
-    return this.overflowed && this.#betweenRows;
+    return this.#amongRows && this.#results.some(({ omitted }) => omitted > 0);
   }
 }
 

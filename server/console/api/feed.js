@@ -58,7 +58,7 @@ export class Feed {
     return answer;
   }
 
-  /** @param {string} sql Any statements. They are sent exactly once. */
+  /** @param {string} sql Any statements. They are never run again. */
   async once(sql) {
     this.#show(await this.#run(sql, { mayWrite: true }), "ended");
   }

@@ -8,6 +8,7 @@ export const MAX_ROWS = 1000;
 export const UNREACHABLE = "08006";
 export const LOGIN_NEEDED = "28P01";
 
+const NO_PASSWORDS = "55000";
 const TOKEN = "freshet.token";
 
 export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
@@ -27,6 +28,7 @@ export async function signIn(user, password) {
   try {
     const response = await request("v1/token", { headers: { Authorization: `Basic ${btoa(pair.join(""))}` } });
     const { token, error } = await response.json();
+    if (error?.code === NO_PASSWORDS) return null;
     if (error) return error.code === LOGIN_NEEDED ? "Wrong role or password." : error.message;
     sessionStorage.setItem(TOKEN, token);
     return null;
