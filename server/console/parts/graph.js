@@ -28,11 +28,11 @@ export function lagOf({ kind, activity: { n } }) {
   return typeof n.watermark_lag_seconds === "number" ? `lag ${format.duration(n.watermark_lag_seconds)}` : "";
 }
 
-/** @returns {Relation[]} Those that are maintained or linked. */
+/** @returns {Relation[]} Those that are maintained or read. Late rows are worth a box only if something reads them. */
 export function graphed() {
-  const linked = new Set(model.edges.flatMap(({ input, reader }) => [input, reader]));
+  const read = new Set(model.edges.map(({ input }) => input));
   const stands = (/** @type {Relation} */ r) => r.lateRowsOf === null && (r.activity.text.name || r.in.backfills);
-  return [...model.relations.values()].filter((relation) => linked.has(relation.id) || stands(relation));
+  return [...model.relations.values()].filter((relation) => read.has(relation.id) || stands(relation));
 }
 
 /** @type {(points: Point[]) => string} */
