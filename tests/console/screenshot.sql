@@ -1,7 +1,7 @@
 -- What stands around examples/fraud.sql in docs/console.png. FOLDER and URL are filled in.
 
 CREATE STREAM logins (card INT NOT NULL, country TEXT, ok BOOLEAN, ts TIMESTAMP, WATERMARK FOR ts AS ts - INTERVAL '1' SECOND)
-WITH (connector = 'datagen', rows_per_second = '4200', retention = '1 minute', "card.min" = '1000', "card.max" = '9999',
+WITH (connector = 'datagen', rows_per_second = '24000', retention = '1 minute', "card.min" = '1000', "card.max" = '99999',
       "country.values" = 'DE, FR, GB, US, BR, JP', "ok.values" = 't, t, t, t, t, t, t, t, t, f');
 
 CREATE TABLE merchants (name TEXT PRIMARY KEY, team TEXT);

@@ -3,7 +3,7 @@
 
 /** @typedef {{input: string, reader: string}} Edge */
 /** @typedef {{x: number, y: number}} Point */
-/** @typedef {{width: number, height: number, columnGap: number, rowGap: number}} Sizes */
+/** @typedef {{width: number, height: number, columnGap: number, rowGap: number, outline?: boolean}} Sizes */
 /**
  * @typedef {object} Layout
  * @property {Map<string, Point>} corners The top left of each node.
@@ -17,7 +17,6 @@
  */
 
 const SWEEPS = 6;
-const NEAREST = 7; // A node with a great many neighbours stays by the first, where the reader starts.
 
 /** @type {(ids: string[], edges: Edge[], sizes: Sizes) => Layout} */
 export function layOut(ids, edges, sizes) {
@@ -28,7 +27,8 @@ export function layOut(ids, edges, sizes) {
   const chains = edges.map((edge) => ({ edge, slots: chain(ends(edge)) }));
 
   let top = 0;
-  for (const part of connectedParts([...nodes.values()])) top = arrange(part, top, sizes) + sizes.rowGap;
+  const stack = sizes.outline ? outline : arrange;
+  for (const part of connectedParts([...nodes.values()])) top = stack(part, top, sizes) + sizes.rowGap;
 
   const left = (/** @type {Slot} */ slot) => slot.column * (sizes.width + sizes.columnGap);
   const sides = (/** @type {Slot} */ slot) => [0, sizes.width].map((dx) => ({ x: left(slot) + dx, y: slot.y }));
@@ -93,15 +93,13 @@ function arrange(part, top, sizes) {
   const columns = [];
   for (const slot of part) (columns[slot.column] ??= []).push(slot);
 
+  const distance = (/** @type {Slot} */ a, /** @type {Slot} */ b) => (room(a) + room(b)) / 2 + sizes.rowGap;
   const settle = (/** @type {Slot[]} */ column, /** @type {(slot: Slot) => Slot[]} */ neighbours) => {
     for (const slot of column) {
-      const heights = neighbours(slot)
-        .map(({ y }) => y)
-        .sort((a, b) => a - b)
-        .slice(0, NEAREST);
-      if (heights.length > 0) slot.y = heights.reduce((a, b) => a + b) / heights.length;
+      const near = neighbours(slot);
+      if (near.length > 0) slot.y = near.reduce((sum, { y }) => sum + y, 0) / near.length;
     }
-    separate(column, (above, below) => (room(above) + room(below)) / 2 + sizes.rowGap);
+    separate(column, distance);
   };
   const filled = columns.filter(Boolean);
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
@@ -113,6 +111,24 @@ function arrange(part, top, sizes) {
   const shift = top - part.reduce((least, slot) => Math.min(least, slot.y - room(slot) / 2), Infinity);
   for (const slot of part) slot.y = Math.round(slot.y + shift);
   return part.reduce((most, slot) => Math.max(most, slot.y + room(slot) / 2), top);
+}
+
+/**
+ * Puts each node level with its first reader, as in an outline. A graph that is many screens tall then starts at its
+ * top left.
+ * @type {(part: Slot[], top: number, sizes: Sizes) => number} Sets each height, and gives the part's bottom.
+ */
+function outline(part, top, { height, rowGap }) {
+  const placed = new Set();
+  let y = top + height / 2;
+  const place = (/** @type {Slot} */ slot) => {
+    placed.add(slot);
+    slot.y = y;
+    for (const next of slot.after) if (!placed.has(next)) place(next);
+    if (y === slot.y) y += height + rowGap;
+  };
+  part.filter(({ before }) => before.length === 0).forEach(place);
+  return y - height / 2 - rowGap;
 }
 
 /**

@@ -56,7 +56,7 @@ function watermark(relation) {
     "Watermark",
     null,
     facts([
-      ["Stands at", time?.replace("T", " ") ?? "no row has come yet"],
+      ["Stands at", time?.replace("T", " ").replace(/(\.\d{3})\d+/, "$1") ?? "no row has come yet"],
       ["Behind the clock", duration(relation.activity.n.watermark_lag_seconds)],
       [
         "Waits for",

@@ -12,7 +12,7 @@ import { addressOf, badge, iconButton, kindMark } from "./basics.js";
 /** @typedef {import("../lib/layout.js").Point} Point */
 
 const ROOMY = { width: 216, height: 62, columnGap: 60, rowGap: 18 };
-const DENSE = { width: 250, height: 30, columnGap: 72, rowGap: 8 };
+const DENSE = { width: 224, height: 30, columnGap: 56, rowGap: 8, outline: true };
 const MAX_ROOMY = 40;
 const MARGIN = 24;
 const LEAST_FIT = 0.7; // Below this, text is too small, and scrolling is better.

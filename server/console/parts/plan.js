@@ -3,6 +3,7 @@
 import { h } from "../lib/dom.js";
 
 const INDENT = 4;
+const LONG_NOTE = 90;
 const ARROW = /^( *)-> (.*)$/s;
 
 /** @type {(lines: string[]) => import("../lib/dom.js").Tree} */
@@ -13,7 +14,7 @@ export function plan(lines) {
     const arrow = ARROW.exec(line);
     const last = operators.at(-1);
     const text = line.trim();
-    if (arrow || !last)
+    if (arrow || !last || !line.startsWith(" "))
       operators.push({
         depth: arrow ? Math.floor(arrow[1].length / INDENT) + 1 : 0,
         title: arrow?.[2] ?? text,
@@ -35,12 +36,17 @@ export function plan(lines) {
           "div.operator",
           { style: { marginLeft: `${Math.min(depth, 16) * 20}px` } },
           h("code", null, h("b", null, name), title.slice(name.length)),
-          notes.map((note) => h("p", null, note)),
+          notes.map((note) =>
+            note.length > LONG_NOTE ? h("details", null, h("summary", null, note)) : h("p", null, note),
+          ),
         ),
         h(
           "div.figures",
           null,
-          live.split("; ").map((figure) => h("span", null, figure)),
+          live
+            .replace(/(?<![.\d])\d{4,}/g, (digits) => BigInt(digits).toLocaleString("en-US"))
+            .split("; ")
+            .map((figure) => h("span", null, figure)),
         ),
       );
     }),
