@@ -156,6 +156,14 @@ class Pages(ConsoleTest):
         self.sql("INSERT INTO s SELECT * FROM generate_series(1, 100000)")
         self.open().see(".concerns li", "stoppedann.v")
 
+    def test_refused_writes_are_reported_with_their_cause(self):
+        self.server.stop()
+        self.server.flags = ["--disk-reserve", "1000000GB"]
+        self.server.start()
+        browser = self.open()
+        browser.see(".concerns .badge.bad", "writes refused")
+        browser.see(".concerns p", "disk")
+
     def test_it_says_when_the_server_is_away_and_goes_on_when_it_is_back(self):
         browser = self.open_shop()
         browser.go("relations", "totals", "rows")
