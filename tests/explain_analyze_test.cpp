@@ -29,11 +29,11 @@ class ExplainAnalyze : public ServerTest {
 };
 
 TEST_F(ExplainAnalyze, AViewShowsWhatEachOperatorHasDoneAndKeeps) {
-  query("CREATE VIEW v AS SELECT k, count(*) FROM s JOIN t ON k = id WHERE n <= 1000 GROUP BY k");
+  query("CREATE VIEW v AS SELECT k, sum(n) FROM s JOIN t ON k = id WHERE n <= 1000 GROUP BY k");
   query("DELETE FROM t WHERE id = 2");
   const Lines expected = {"Aggregate: 400 rows in, 4 out; ms; 2 entries, bytes",
                           "Project: fused into the operator above",
-                          "Inner: 1004 rows in, 400 out; ms; 12 entries, bytes",
+                          "Inner: 1004 rows in, 400 out; ms; 1002 entries, bytes",
                           "Filter: 10000 rows in, 1000 out; ms",
                           "Scan: 10000 rows out",
                           "Scan: 4 rows out",
@@ -74,7 +74,7 @@ TEST_F(ExplainAnalyze, CopiesRoundsAndSharedRowsAreCounted) {
 
 TEST_F(ExplainAnalyze, ASortIsChargedForTheRowsThatItHolds) {
   query("SET query_memory_limit = 0");
-  const std::string sort = query("EXPLAIN ANALYZE SELECT n::bigint FROM generate_series(1, 200000) n ORDER BY 1").at(2);
+  const std::string sort = query("EXPLAIN ANALYZE SELECT n::bigint FROM generate_series(1, 200000) n ORDER BY 1").at(3);
   std::smatch bytes;
   ASSERT_TRUE(std::regex_search(sort, bytes, std::regex("([0-9]+) bytes at most"))) << sort;
   EXPECT_GE(std::stoll(bytes[1]), 200'000 * 8);

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "tests/http/fixture.h"
+#include "tests/support/kafka_test.h"
 
 namespace freshet::testing {
 namespace {
@@ -143,11 +144,11 @@ TEST_F(Metrics, ARoleSeesWhatItMayReadAndNoKeys) {
 }
 
 TEST_F(Metrics, AScrapeDoesNotWaitForAnEpoch) {
-  query("CREATE STREAM s (n BIGINT); CREATE VIEW v AS SELECT count(*) FROM s, generate_series(1, n)");
-  query("CHECKPOINT");
+  query("CREATE STREAM s (n INT)");
+  query("CREATE VIEW v AS SELECT count(*) FROM s, generate_series(1, n) a, generate_series(a, n) b");
   const RawHttp writer(port());
-  writer.send(http_post("/v1/sql", "INSERT INTO s VALUES (1000000000000000)"));
-  EXPECT_TRUE(eventually([&] { return figure(of("cpu_seconds_total", "v", "view")) > 0.05; }));
+  writer.send(http_post("/v1/sql", "INSERT INTO s VALUES (1000000)"));  // An epoch of half a trillion rows.
+  EXPECT_TRUE(eventually([&] { return figure(of("rows_in_total", "v", "view")) == 1; }));
   EXPECT_EQ(figure("freshet_commits_waiting"), 1);
   EXPECT_EQ(ask(http_head("GET /healthz")).status, 200);
   EXPECT_EQ(outcome("EXPLAIN ANALYZE VIEW v"), "ok");
@@ -155,6 +156,20 @@ TEST_F(Metrics, AScrapeDoesNotWaitForAnEpoch) {
   server_.kill();
   fs::remove_all(server_.data());
   start();
+}
+
+using SourceMetrics = KafkaTest;
+
+TEST_F(SourceMetrics, BadRecordsLagAndALostBrokerShow) {
+  kafka_.create_topic("t");
+  kafka_.produce_values("t", {R"({"n": 1})", "nonsense", R"({"n": 2})"});
+  query("CREATE STREAM s (n INT)" + with("t"));
+  const std::string look =
+      "SELECT rows_in, dead_letters, source_lag, write_wait_seconds > 0, connector_failing FROM freshet.activity";
+  EXPECT_TRUE(becomes(look, {"2 1 0 t 0"}));
+  kafka_.set_down();
+  EXPECT_TRUE(becomes("SELECT connector_failing FROM freshet.activity", {"1"}));
+  kafka_.set_up();
 }
 
 }  // namespace
