@@ -15,7 +15,7 @@ const SHUTTING_DOWN = "57P01";
 const PERIOD_MS = 1000;
 const REST_FACTOR = 5; // A query rests this many times as long as it ran.
 const SHOW_EVERY_MS = 250;
-const MAX_MESSAGES_PER_SECOND = 10_000;
+const MAX_MESSAGES_PER_SECOND = 2000; // Few enough for a slow machine, which would otherwise fall ever further behind.
 
 /** @type {(ms: number) => Promise<void>} Also waits for the tab to be shown. */
 export async function pause(ms) {
@@ -142,7 +142,7 @@ export class Feed {
         const change = /^\{"type":"change","epoch":\d+,"diff":(-?\d+),"row":/.exec(data);
         if (change) {
           const fits = rows.add(data.slice(change[0].length, -1), Number(change[1]));
-          if (fits && ++messages <= MAX_MESSAGES_PER_SECOND) return;
+          if (fits && (!whole || ++messages <= MAX_MESSAGES_PER_SECOND)) return;
           if (rows instanceof Latest) show();
           return end("flooded");
         }
