@@ -14,7 +14,8 @@ constexpr const char* kSchema = R"(
   CREATE TABLE t (k INT PRIMARY KEY, w INT NOT NULL);
   INSERT INTO t SELECT i, i FROM generate_series(0, 19) i)";
 
-/// Each query has the columns k and x, and where {} stands it may get more.
+/// Each query has the columns k and x, and where {} stands it may get more. In all or none of a family x can be NULL,
+/// since a dependent would rely on that.
 struct Family {
   std::string name;
   Lines queries;
@@ -24,7 +25,8 @@ struct Family {
 
 const std::vector<Family> kFamilies = {
     {"totals",
-     {"SELECT k, sum(v) AS x{} FROM s GROUP BY k", "SELECT k, count(*) AS x{} FROM s WHERE v % 2 = 0 GROUP BY k",
+     {"SELECT k, sum(v) AS x{} FROM s GROUP BY k",
+      "SELECT k, nullif(count(*), 3) AS x{} FROM s WHERE v % 2 = 0 GROUP BY k",
       "SELECT k, sum(v * w) AS x{} FROM s JOIN t USING (k) GROUP BY k",
       "SELECT k, max(w)::bigint AS x{} FROM t GROUP BY k", "SELECT k, sum(x)::bigint AS x{} FROM events GROUP BY k"}},
     {"events", {"SELECT k, v AS x{} FROM s WHERE v % 3 = 0", "SELECT k, v + 0 AS x{} FROM s WHERE (v + 3) % 3 = 0"}},
