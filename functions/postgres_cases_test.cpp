@@ -1,4 +1,5 @@
-// Replays the answers that testdata/record.py took from PostgreSQL. FRESHET_FUNCTION_CASES names another recording.
+// Replays the answers that testdata/record.py took from PostgreSQL. FRESHET_TEST_FUNCTION_CASES names another
+// recording.
 
 #include <gtest/gtest.h>
 
@@ -76,7 +77,7 @@ std::string answer(const Case& test) {
 }
 
 TEST(PostgresCases, GetTheSameAnswers) {
-  const char* other = std::getenv("FRESHET_FUNCTION_CASES");
+  const char* other = std::getenv("FRESHET_TEST_FUNCTION_CASES");
   std::ifstream file(other != nullptr ? other : FRESHET_RECORDED_CASES);
   size_t count = 0;
   std::string zone;

@@ -13,7 +13,7 @@ inline const std::string kFlush = message('H');
 
 /// Has a raw connection, and the table t (id INT PRIMARY KEY, name TEXT) with the ids 1 to 3.
 ///
-/// With FRESHET_POSTGRES_PORT, these tests run against a PostgreSQL on 127.0.0.1 instead, which is where their
+/// With FRESHET_TEST_POSTGRES_PORT, these tests run against a PostgreSQL on 127.0.0.1 instead, which is where their
 /// expectations come from. They log in as PGUSER to PGDATABASE with no password, and replace the schema wire_test.
 class WireTest : public ServerTest {
  protected:
@@ -31,7 +31,7 @@ class WireTest : public ServerTest {
     if (!against_postgres()) ServerTest::TearDown();
   }
 
-  static int postgres_port() { return setting("FRESHET_POSTGRES_PORT", 0); }
+  static int postgres_port() { return setting("FRESHET_TEST_POSTGRES_PORT", 0); }
   static bool against_postgres() { return postgres_port() != 0; }
   uint16_t port() const { return against_postgres() ? postgres_port() : server_.port(); }
 

@@ -1,5 +1,5 @@
 // Random patterns on random disordered input. After every step the operator must have shown exactly what the
-// reference can decide. FRESHET_PATTERN_SEEDS sets the number of cases.
+// reference can decide. FRESHET_TEST_PATTERN_SEEDS sets the number of cases.
 
 #include <map>
 
@@ -183,7 +183,7 @@ void check_view(uint32_t seed, CheckpointStore& store) {
 }
 
 TEST(PatternProperty, AgreesWithBacktrackingAfterEveryStep) {
-  const char* wanted = std::getenv("FRESHET_PATTERN_SEEDS");
+  const char* wanted = std::getenv("FRESHET_TEST_PATTERN_SEEDS");
   const uint32_t seeds = wanted != nullptr ? std::stoul(wanted) : 400;
   const TemporaryFolder folder;
   CheckpointStore store(folder.path());
