@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "common/logging.h"
 #include "server/http/routes.h"
 
 namespace freshet::http {
@@ -20,7 +21,8 @@ void Connection::run() {
 }
 
 void Connection::refuse(const Error& reason) {
-  spdlog::warn("closing connection {}: {:?}", link_.id, reason.message);
+  logging::warn("closing a connection",
+                {{"connection", link_.id}, {"sqlstate", reason.code}, {"error", reason.message}});
   try {
     send_refusal(Refusal(reason));
   } catch (const std::exception& error) {
