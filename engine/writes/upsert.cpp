@@ -3,13 +3,16 @@
 #include <deque>
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "executor/rows.h"
+#include "storage/ordered_table.h"
 #include "storage/row_codec.h"
 
 namespace freshet {
 namespace {
+
+constexpr size_t kMaxHeldBytes = size_t{8} << 20;
+constexpr size_t kBytesBesideRow = 128;
 
 std::string packed(const Batch& batch, size_t row) {
   std::string bytes;
@@ -28,7 +31,8 @@ void unpack(const Schema& schema, const std::deque<std::string>& rows, const Row
 }
 
 /// Takes the proposed rows one by one. DO UPDATE is a plan, which may have subqueries, so the rows that need it wait
-/// and go through it together: at the end, or as soon as a later row depends on what becomes of them.
+/// and go through it together: at the end, when many are held, or as soon as a later row depends on what becomes of
+/// them.
 class Upserter {
  public:
   Upserter(Modification& change, const planned::OnConflict& rule)
@@ -36,6 +40,7 @@ class Upserter {
 
   /// The batch has all columns of the table.
   void propose(const Batch& batch, size_t row) {
+    if (held_bytes_ >= kMaxHeldBytes) flush();
     try {
       if (try_propose(batch, row)) return;
     } catch (const Error& error) {
@@ -45,9 +50,11 @@ class Upserter {
     try_propose(batch, row);
   }
 
-  void finish() {
+  void flush() {
     update_waiting();
     unpack(change_.target.columns, results_, [&](const Batch& batch) { change_.report(batch); });
+    results_.clear();
+    held_bytes_ = 0;
   }
 
  private:
@@ -56,18 +63,29 @@ class Upserter {
     const std::optional<std::string_view> existing = find_conflict(batch, row);
     if (!existing) {
       table_.insert(batch, row);
-      written_.insert(results_.emplace_back(packed(batch, row)));
+      note_written(results_.emplace_back(packed(batch, row)));
       return true;
     }
     if (!rule_.update) return true;
-    if (written_.contains(*existing)) {
+    if (was_written(*existing)) {
       throw Error(sqlstate::kCardinalityViolation, "ON CONFLICT DO UPDATE command cannot affect row a second time")
           .with_hint("Give the statement one row for each key, for example with DISTINCT ON.");
     }
     if (waiting_.contains(*existing)) return false;
     const std::string_view pair = pairs_.emplace_back(std::string(*existing) + packed(batch, row));
     waiting_[pair.substr(0, existing->size())] = &results_.emplace_back();
+    held_bytes_ += pair.size() + kBytesBesideRow;
     return true;
+  }
+
+  void note_written(std::string_view row) {
+    held_bytes_ += row.size() + kBytesBesideRow;
+    if (rule_.update) written_.add(row, 1, 0);
+  }
+
+  bool was_written(std::string_view row) const {
+    const OrderedTable::Cursor found = written_.seek(row);
+    return found.valid() && found.entry().key == row;
   }
 
   std::optional<std::string_view> find_conflict(const Batch& batch, size_t row) {
@@ -90,7 +108,7 @@ class Upserter {
       for (size_t row = 0; row < batch.size; ++row) {
         table_.erase(old_rows, row);
         table_.insert(new_rows, row);
-        written_.insert(*waiting_.at(packed(old_rows, row)) = packed(new_rows, row));
+        note_written(*waiting_.at(packed(old_rows, row)) = packed(new_rows, row));
       }
     });
     waiting_ = decltype(waiting_)();  // clear() would take as long as the greatest size so far.
@@ -103,9 +121,10 @@ class Upserter {
 
   // Rows are packed.
   std::deque<std::string> results_;  // In the order of the proposed rows. Empty for one that has not been written.
-  std::unordered_set<std::string_view> written_;
-  std::deque<std::string> pairs_;  // Each an existing row that waits, and then the proposed one.
+  OrderedTable written_;             // By the whole statement, so it may have to go to disk.
+  std::deque<std::string> pairs_;    // Each an existing row that waits, and then the proposed one.
   std::unordered_map<std::string_view, std::string*> waiting_;  // From such a row to its place in `results_`.
+  size_t held_bytes_ = 0;                                       // Since the last flush().
 };
 
 }  // namespace
@@ -125,7 +144,7 @@ void upsert(Modification& change, const planned::Insert& insert) {
     for (size_t row = 0; row < rows.size; ++row) upserter.propose(rows, row);
     change.writer.admit(rows.size);
   });
-  upserter.finish();
+  upserter.flush();
   change.writer.admit(0);
 }
 
