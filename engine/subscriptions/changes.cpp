@@ -7,6 +7,7 @@
 #include "executor/state/row_format.h"
 #include "executor/state/stored_changes.h"
 #include "storage/chunk.h"
+#include "storage/memory_budget.h"
 #include "storage/row_codec.h"
 
 namespace freshet {
@@ -30,6 +31,33 @@ Piece piece_of(const Batch& rows) {
   piece.bytes.shrink_to_fit();
   return piece;
 }
+
+/// Counts a difference, which is built in memory, as a running query.
+class DifferenceMemory {
+ public:
+  /// Throws 53200.
+  void add(size_t bytes) {
+    constexpr size_t kBytesBetweenChecks = size_t{1} << 20;
+    if ((bytes_ += bytes) < charge_.bytes() + kBytesBetweenChecks) return;
+    charge_.set(bytes_);
+    try {
+      make_room_for_query(bytes_);
+    } catch (const Error& error) {
+      if (error.code != sqlstate::kOutOfMemory) throw;
+      throw Error(sqlstate::kOutOfMemory, "the changes of one epoch are too large for the server's memory budget")
+          .with_hint("Subscribe again with a snapshot. Write in smaller commits, or give the server more --memory.");
+    }
+  }
+
+  Piece counted(Piece piece) {
+    add(piece.bytes.size());
+    return piece;
+  }
+
+ private:
+  size_t bytes_ = 0;
+  MemoryCharge charge_{MemoryUse::Queries};
+};
 
 }  // namespace
 
@@ -61,14 +89,18 @@ std::vector<Piece> difference(const Relation& relation, const RowParts& before, 
   // Entries that differ may be the same row to a user, since serials and hidden columns do not show.
   std::vector<std::pair<std::string_view, int64_t>> rows;
   boost::unordered_flat_map<std::string_view, size_t> places;
+  constexpr size_t kBytesBesideRow = 80;  // In those two.
   Arena copies;
+  DifferenceMemory memory;
   const RowFormat format(relation);
   std::vector<Piece> pieces;
   for (size_t part = 0; part < after.size(); ++part) {
     for_each_difference(before.at(part), after[part], [&](const OrderedTable::Entry& changed) {
       const std::string_view entry = changed.key;
-      if (format.is_chunk(entry)) return pieces.push_back(piece_of_chunk(relation, entry));  // None is ever removed.
+      // No chunk is ever removed.
+      if (format.is_chunk(entry)) return pieces.push_back(memory.counted(piece_of_chunk(relation, entry)));
       const std::string_view row = copy_into(copies, without_hidden_columns(relation, format.row_of(entry)));
+      memory.add(row.size() + kBytesBesideRow);
       const auto [place, is_new] = places.emplace(row, rows.size());
       if (is_new) rows.emplace_back(place->first, 0);
       int64_t& weight = rows[place->second].second;
@@ -81,10 +113,10 @@ std::vector<Piece> difference(const Relation& relation, const RowParts& before, 
   for (const bool going : {true, false}) {
     for (const auto& [row, weight] : rows) {
       if (going ? weight < 0 : weight > 0) builder.add(row, weight);
-      if (builder.full()) pieces.push_back(builder.take());
+      if (builder.full()) pieces.push_back(memory.counted(builder.take()));
     }
   }
-  if (!builder.empty()) pieces.push_back(builder.take());
+  if (!builder.empty()) pieces.push_back(memory.counted(builder.take()));
   return pieces;
 }
 
@@ -100,7 +132,8 @@ std::vector<Piece> difference_across(const Relation& old, const RowParts& before
   add(old, before, -1);
   add(next, after, 1);
   std::vector<Piece> pieces;
-  net.read([&](const Batch& rows) { pieces.push_back(piece_of(rows)); });
+  DifferenceMemory memory;
+  net.read([&](const Batch& rows) { pieces.push_back(memory.counted(piece_of(rows))); });
   return pieces;
 }
 
