@@ -117,6 +117,11 @@ struct CheckpointStore::State {
   Rocks rocks;
   KeyValueStore records{rocks};
   std::optional<Root> root = read_root(records, rocks.folder());
+
+  /// The tables of a checkpoint that is being committed. One whose commit fails may be on disk all the same, so they
+  /// then stay, and their pages are not taken for garbage.
+  std::vector<Checkpoint::Ordered> committing;
+
   PageStore pages{rocks, root ? root->pages_below : 0};
 };
 
@@ -178,10 +183,11 @@ void CheckpointStore::save(Checkpoint checkpoint) {
   }
   update.put(link_key(root.number), {});
   update.put(kRootKey, to_bytes(root));
+  state_->committing = std::move(checkpoint.ordered);
   update.commit();
   state_->root = std::move(root);
 
-  state_->pages.note_checkpoint(state_->root->pages_below, [&] { checkpoint.ordered.clear(); });
+  state_->pages.note_checkpoint(state_->root->pages_below, [&] { state_->committing.clear(); });
   for (const auto& [relation, of_relation] : changes) {
     if (of_relation.dropped) state_->records.reclaim(relation_prefix(relation), prefix_end(relation_prefix(relation)));
   }
