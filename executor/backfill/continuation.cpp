@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "executor/backfill/strike_shown.h"
 #include "executor/rows.h"
 #include "executor/state/stored_changes.h"
 #include "plan/timing.h"
@@ -126,12 +127,17 @@ class Continuation : public Handover {
   /// The two queries may decide a row at different moments only if its time is not behind both their frontiers.
   void note_recent(const Batch& rows, int64_t since, OrderedTable& recent, bool whole) const {
     if (!next_->seam) return;
-    Seam seam = *next_->seam;
-    if (whole) seam.width = static_cast<uint32_t>(rows.columns.size());
     for (size_t row = 0; row < rows.size; ++row) {
+      Seam seam = *next_->seam;
       const auto* time = static_cast<const int64_t*>(rows.columns[seam.time].at(row));
       // A row that retention has dropped was shown all the same.
       if (time == nullptr || is_complete(*time, since) || rows.weight(row) < 0) continue;
+      if (whole) {
+        seam.width = static_cast<uint32_t>(rows.columns.size());
+      } else if (old_->built_as) {
+        // An earlier query may have shown the row before its last columns were added. Its time is not NULL.
+        while (rows.columns[seam.width - 1].at(row) == nullptr) --seam.width;
+      }
       recent.add(ShownRows::entry_of(seam, rows, row), rows.weight(row), 0);
     }
   }
@@ -145,10 +151,8 @@ class Continuation : public Handover {
       skip_ordered(packed, Layout::Int64);
       lone.add(packed, cursor.entry().weight);
       Batch row = lone.take();
-      const std::string entry = ShownRows::entry_of(*next_->seam, row, 0);
-      int64_t excess = -shown_.add(entry, -row.weight(0), 0);
+      int64_t excess = strike_shown(shown_, *next_->seam, row, 0);
       if (excess <= 0) continue;
-      shown_.add(entry, excess, 0);
       row.weights = &excess;
       unmatched.add(row, 1);
     }

@@ -1,5 +1,6 @@
 #include "executor/backfill/shown_rows.h"
 
+#include "executor/backfill/strike_shown.h"
 #include "plan/timing.h"
 #include "storage/row_codec.h"
 
@@ -29,10 +30,8 @@ Batch ShownRows::unshown(const Batch& batch, Arena& arena) {
   std::vector<uint32_t> rows;
   auto* weights = arena.allocate<int64_t>(batch.size);
   for (uint32_t row = 0; row < batch.size; ++row) {
-    const std::string entry = entry_of(seam_, batch, row);
-    const int64_t copies = std::max<int64_t>(0, -shown.add(entry, -batch.weight(row), 0));
+    const int64_t copies = strike_shown(shown, seam_, batch, row);
     if (copies == 0) continue;
-    shown.add(entry, copies, 0);
     weights[rows.size()] = copies;
     rows.push_back(row);
   }
