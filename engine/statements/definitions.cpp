@@ -23,6 +23,16 @@ void clean_up_after(const Invocation& invocation, std::span<const RelationId> dr
   release_links(invocation, std::move(linked));
 }
 
+/// So that no row outlives the statement that shortened its retention.
+void follow_retentions(const Invocation& invocation, const CatalogChange& change) {
+  const auto is_shortened = [&](const Relation& relation) {
+    const RelationPtr before = invocation.catalog().find(relation.id);
+    return before != nullptr &&
+           (relation.retention.micros < before->retention.micros || relation.retention.bytes < before->retention.bytes);
+  };
+  if (std::ranges::any_of(change.relations, is_shortened)) invocation.engine().coordinator.expire_rows();
+}
+
 /// Returns false as Invocation::change_catalog() does.
 bool commit(const Invocation& invocation, CatalogRecord record, const planned::ChangeCatalog& statement) {
   const auto needs_building = [&](const Relation& relation) {
@@ -65,6 +75,7 @@ Tag carry_out(const Invocation& invocation, const planned::ChangeCatalog& statem
     return std::nullopt;
   }
   clean_up_after(invocation, statement.change.dropped);
+  follow_retentions(invocation, statement.change);
   return statement.tag;
 }
 
