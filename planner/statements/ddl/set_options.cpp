@@ -38,6 +38,15 @@ void refuse_views_that_emit_once(const Context& context, const Relation& stream,
   }
 }
 
+/// The swap would undo the change, since it brings the options of its own statement.
+void refuse_while_replaced(const Context& context, const Relation& view, size_t position) {
+  for (const auto& [id, other] : context.catalog.relations()) {
+    if (!other->build || other->build->replaces != view.id) continue;
+    throw error_at(position, sqlstate::kObjectInUse, "{} is still being replaced", describe(view))
+        .with_hint("freshet.backfills tells how far that has come.");
+  }
+}
+
 class OptionSetter {
  public:
   /// The change starts with the relation and its companions.
@@ -169,6 +178,7 @@ planned::ChangeCatalog plan_action(Context& context, const ast::SetOptions& synt
                               .names = syntax.object.name.name + (syntax.reset ? " RESET" : " SET")};
   const RelationPtr old = find_altered_relation(context, syntax.object, syntax.if_exists);
   if (old == nullptr) return plan;
+  refuse_while_replaced(context, *old, syntax.object.name.position);
   check_distinct(syntax.options);
   plan.change.relations = with_companions(context.catalog, *old);
 
