@@ -15,6 +15,9 @@ using std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds kGlance{10};
 
+/// What a row that was put aside counts for against a quota.
+constexpr uint64_t kBytesPerBacklogRow = 32;
+
 class Backfill {
  public:
   Backfill(Engine& engine, RelationId id, BackfillTicket& ticket, const std::stop_token& stop)
@@ -67,20 +70,32 @@ class Backfill {
     const steady_clock::time_point start = steady_clock::now();
     read_history(*view_, std::move(outset), [&](uint64_t rows) {
       check();
-      if (auto refusal = lack_of_room(*relation, view_->state().bytes(), *coordinator_.snapshot()))
-        throw std::move(*refusal);
-      if (const std::optional<int64_t> rate = relation->build->rows_per_second) {
-        pace(start, rows, *rate);
+      view_bytes_ = view_->state().bytes();
+      check_room(*relation);
+      if (relation->build->rows_per_second) {
+        pace(*relation, start, rows);
       } else {
         ticket_.rows_read += rows;
       }
     });
+    // Constants and the last step may have made most of it.
+    view_bytes_ = view_->state().bytes();
+    check_room(*relation);
+  }
+
+  /// The journal counts too, or a low backfill_rate would keep all that others write, for free.
+  void check_room(const Relation& relation) const {
+    const uint64_t bytes = view_bytes_ + journal_->rows() * kBytesPerBacklogRow;
+    if (std::optional<Error> refusal = lack_of_room(relation, bytes, *coordinator_.snapshot()))
+      throw std::move(*refusal);
   }
 
   /// A step takes whole pieces, so its rows are counted as the time that they are allowed goes by.
-  void pace(steady_clock::time_point start, uint64_t rows, int64_t rate) {
+  void pace(const Relation& relation, steady_clock::time_point start, uint64_t rows) {
+    const int64_t rate = *relation.build->rows_per_second;
     for (const uint64_t goal = ticket_.rows_read + rows;; std::this_thread::sleep_for(kGlance)) {
       check();
+      check_room(relation);
       const double allowed =
           std::chrono::duration<double>(steady_clock::now() - start).count() * static_cast<double>(rate);
       ticket_.rows_read = allowed < static_cast<double>(goal) ? static_cast<uint64_t>(allowed) : goal;
@@ -157,6 +172,7 @@ class Backfill {
   BackfillTicket& ticket_;
   const std::stop_token& stop_;
   std::unique_ptr<View> view_;
+  uint64_t view_bytes_ = 0;  // As of its last step.
   std::shared_ptr<Journal> journal_;
   std::unique_ptr<Handover> handover_;
   RelationPtr handed_from_;

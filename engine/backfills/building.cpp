@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "engine/quotas/usage.h"
 #include "executor/backfill/history.h"
 #include "executor/backfill/needed_history.h"
 
@@ -42,13 +45,16 @@ void await(const Invocation& invocation, RelationId id, BackfillTicket& ticket) 
   if (invocation.session.settings.effects().synchronous_commit) log.wait_until_durable(log.end());
 }
 
-/// Gives nothing if writers would have to wait too long.
+/// Gives nothing if writers would have to wait too long, or a quota must be kept.
 std::optional<bool> fill_at_once(const Invocation& invocation, CatalogRecord record, std::string_view tag,
                                  std::string_view names) {
   Relation& view = record.change.relations.front();
   const Build build = *view.build;
   const Relation planned = view;
   if (build.rows_per_second || history_rows(view, *invocation.latest) > kFewRows) return std::nullopt;
+  // Only a backfill beside the writers is measured before it is shown.
+  const auto limits_state = [](const RolePtr& role) { return role->quotas.state_bytes.has_value(); };
+  if (std::ranges::any_of(limited_payers(view, invocation.catalog()), limits_state)) return std::nullopt;
   if (!build.replaces) view.build.reset();
   std::optional<std::chrono::steady_clock::time_point> deadline;
   record.prepare = [&](const Snapshot& present) {
