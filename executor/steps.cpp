@@ -1,8 +1,48 @@
 #include "executor/steps.h"
 
 #include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "storage/memory_budget.h"
 
 namespace freshet {
+namespace {
+
+/// A step visits a leaf several times: to take a row back and to give the new one, to thaw a group and to freeze it. So
+/// while leaves come from disk, steps shrink until those that one reads stay in memory to its end.
+class StepSizer {
+ public:
+  uint64_t rows_that_fit() {
+    constexpr uint64_t kFewestRows = 1024;
+    constexpr uint64_t kFewReads = 64;
+    const MemoryUsage memory = memory_usage();
+    const std::scoped_lock lock(mutex_);
+    const uint64_t reads = memory.cache_misses - std::exchange(reads_, memory.cache_misses);
+    const uint64_t rows = std::exchange(rows_, 0);
+    if (reads < kFewReads || memory.held < memory.budget / 2) return limit_ = std::min(2 * limit_, kAny);
+    const uint64_t room = memory.leaves / sizeof(TreeNode) / 4;
+    return limit_ = std::clamp(rows * room / reads, kFewestRows, kAny);
+  }
+
+  void note_step(uint64_t rows) {
+    const std::scoped_lock lock(mutex_);
+    rows_ += rows;
+  }
+
+ private:
+  static constexpr uint64_t kAny = uint64_t{1} << 30;
+
+  std::mutex mutex_;
+  uint64_t limit_ = kAny;
+  uint64_t reads_ = 0;
+  uint64_t rows_ = 0;  // Since the reads were last looked at.
+};
+
+/// The leaves in memory belong to the whole process.
+StepSizer sizer;
+
+}  // namespace
 
 Progress progress_at(const Relation& relation, int64_t watermark) {
   return {watermark, relation.event_time ? relation.event_time->horizon_at(watermark) : watermark};
@@ -28,12 +68,14 @@ void feed(const Change& change, std::span<const Dataflow::Inlet> inlets, Crew& c
 
   for (size_t end = 0; end < pieces.size();) {
     std::atomic<size_t> next = end;
+    const uint64_t most_rows = std::min(step_rows, sizer.rows_that_fit());
     uint64_t rows = 0;
-    for (uint64_t bytes = 0; end < pieces.size() && rows < step_rows && bytes < kStepBytesPerWorker * crew.size();) {
+    for (uint64_t bytes = 0; end < pieces.size() && rows < most_rows && bytes < kStepBytesPerWorker * crew.size();) {
       const Piece& piece = pieces[end++];
       rows += piece.rows - piece.expired_rows;
       bytes += piece.bytes.size() + piece.size;
     }
+    sizer.note_step(rows);
     crew.each(rows * inlets.size(), [&](Worker& worker) {
       for (size_t i = next++; i < end; i = next++) {
         const Scratch scratch(worker);

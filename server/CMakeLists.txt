@@ -11,8 +11,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(freshet ${sources})
 # Listed first, so that its malloc stands before the C library's. Sanitizers bring their own.
 if(NOT FRESHET_SANITIZE)
-  find_package(mimalloc REQUIRED)
-  target_link_libraries(freshet PRIVATE mimalloc)
+  target_link_libraries(freshet PRIVATE jemalloc)
   target_sources(freshet PRIVATE allocator.cpp)
 endif()
 target_link_libraries(freshet PRIVATE freshet_gate freshet_http freshet_settings freshet_slt freshet_watch CLI11::CLI11

@@ -1,13 +1,12 @@
-#include <mimalloc.h>
-
-namespace {
-
-/// State is large and probed at random, so huge pages spare many misses in address translation. A thread's first
-/// segment keeps small pages, which leaves idle connections small.
-[[gnu::constructor]] void prefer_huge_pages() { mi_option_set_enabled_default(mi_option_large_os_pages, true); }
-
-/// A busy source frees and takes tens of megabytes with each commit. Memory that went back to the system after the
-/// usual 25 ms would be faulted in and zeroed again for the next.
-[[gnu::constructor]] void keep_freed_memory_briefly() { mi_option_set_default(mi_option_decommit_delay, 500); }
-
-}  // namespace
+// jemalloc's settings, which it finds by this name.
+//
+// - One arena. State is made by whichever thread runs an epoch and freed by whichever evicts it, so heaps of threads'
+//   own would each grow to the whole budget.
+// - Huge pages. State is large and probed at random, and they spare many misses in address translation.
+// - Freed memory is kept for a second, large blocks too. A busy source frees and takes tens of megabytes with each
+// commit,
+//   which would otherwise be faulted in and zeroed again for the next.
+extern "C" {
+const char* malloc_conf =
+    "narenas:1,thp:always,background_thread:true,dirty_decay_ms:1000,muzzy_decay_ms:0,oversize_threshold:0";
+}

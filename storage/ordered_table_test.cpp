@@ -42,7 +42,7 @@ OrderedTable ascending_table(size_t size) {
 
 /// The parameter is the length of a prefix that many keys share: none, past a node's prefix, or about a long key's.
 class OrderedTableAgainstMap : public testing::TestWithParam<size_t> {};
-INSTANTIATE_TEST_SUITE_P(, OrderedTableAgainstMap, testing::Values(0, 47, 200, 250, 900));
+INSTANTIATE_TEST_SUITE_P(, OrderedTableAgainstMap, testing::Values(0, 47, 200, 400, 614, 900));
 
 TEST_P(OrderedTableAgainstMap, GrowsAndShrinksUnderSnapshots) {
   Random random(GetParam());

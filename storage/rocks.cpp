@@ -98,7 +98,7 @@ rocksdb::ColumnFamilyOptions record_options() {
 /// A page has a block to itself. A new file overlaps no other, and moves to the last level as it is.
 rocksdb::ColumnFamilyOptions page_options(const rocksdb::CompactionFilter& sieve) {
   rocksdb::ColumnFamilyOptions options = family_options(512);
-  options.write_buffer_size = std::clamp<size_t>(memory_usage().budget / 32, 2 * kMegabyte, 32 * kMegabyte);
+  options.write_buffer_size = std::clamp<size_t>(memory_usage().budget / 32, 4 * kMegabyte, 32 * kMegabyte);
   options.max_write_buffer_number = kPageBuffers;
   options.num_levels = kSettledLevel + 1;
   options.level0_file_num_compaction_trigger = 1;
@@ -195,16 +195,10 @@ Rocks::~Rocks() {
 }
 
 void Rocks::write(const rocksdb::WriteOptions& options, rocksdb::WriteBatch& batch) {
-  rocksdb::Status status = database_->Write(options, &batch);
-  if (status.IsNoSpace() && database_->Resume().ok()) status = database_->Write(options, &batch);
-  check(status);
+  check(database_->Write(options, &batch));
 }
 
-void Rocks::flush_pages() {
-  rocksdb::Status status = database_->Flush({}, pages());
-  if (status.IsNoSpace() && database_->Resume().ok()) status = database_->Flush({}, pages());
-  check(status);
-}
+void Rocks::flush_pages() { check(database_->Flush({}, pages())); }
 
 std::vector<PageFile> Rocks::page_files() const {
   rocksdb::ColumnFamilyMetaData family;

@@ -39,7 +39,6 @@ class Rocks {
   rocksdb::DB& database() const { return *database_; }
   rocksdb::ColumnFamilyHandle* pages() const { return families_.back(); }
 
-  /// These two first resume after an earlier failure, as of a disk that was full.
   void write(const rocksdb::WriteOptions& options, rocksdb::WriteBatch& batch);
   void flush_pages();
 

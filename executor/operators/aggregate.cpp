@@ -84,7 +84,7 @@ class Aggregate : public Operator, private Cache {
 
     // Operators further on act on the watermark, so a result that a watermark bounds cannot wait for the last step.
     // Nor can groups be frozen while their rows are owed.
-    const bool due = step.last || plan_.closes || !node_.properties.frontiers.empty() || is_short_of_memory_;
+    const bool due = step.last || plan_.closes || !node_.properties.frontiers.empty() || is_short_of_memory();
     const size_t partial = total([](const Share& share) { return share.partial.size(); });
     kept_.deliver();
     if (partial > (due ? 0 : kMaxPartialGroups * shares_.size())) exchange(partial);
@@ -93,7 +93,6 @@ class Aggregate : public Operator, private Cache {
     }
     if (plan_.closes) close(step.bound(*plan_.closes, &Progress::horizon));
     if (idle_) forget_idle(step);
-    if (step.last) is_short_of_memory_ = false;
   }
 
  private:
@@ -106,12 +105,13 @@ class Aggregate : public Operator, private Cache {
     std::vector<Entry*> idle;
   };
 
+  bool is_short_of_memory() const { return groups_.size() > groups_.hot_size() || excess_of_caches() > 0; }
+
   void weigh() override {
     groups_.weigh(0, total([](const Share& share) { return share.partial.reserved_bytes(); }));
   }
 
   void shed(double part) override {
-    is_short_of_memory_ |= part > 0;
     context_.crew.each(part > 0 ? groups_.hot_size() : 0, [&](const Worker& worker) {
       groups_.freeze_coldest(worker, part);
       codegen::HashTable& partial = shares_[worker.index()].partial;
@@ -276,7 +276,6 @@ class Aggregate : public Operator, private Cache {
   KeptCalls kept_;
   std::optional<IdleKeys> idle_;
   std::deque<Share> shares_;
-  bool is_short_of_memory_ = false;
 };
 
 }  // namespace

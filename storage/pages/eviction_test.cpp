@@ -31,7 +31,7 @@ class Eviction : public testing::Test {
   static void change(Random& random, size_t changes, OrderedTable& table, Model& model) {
     for (; changes > 0; --changes) {
       const size_t number = random() % 20'000;
-      const std::string key = numbered_key(number) + std::string(number % 5 == 0 ? 400 : 40, 'x');
+      const std::string key = numbered_key(number) + std::string(number % 5 == 0 ? 700 : 40, 'x');
       const int64_t weight = model.entries.contains(key) && random() % 2 == 0 ? -model.entries[key].first : 1;
       ASSERT_EQ(table.add(key, weight, 0), model.add(key, weight, 0));
     }

@@ -20,7 +20,7 @@ namespace {
 
 constexpr size_t kMaxValueBytes = size_t{16} << 20;
 constexpr uint64_t kLeastFreeBytes = uint64_t{256} << 20;
-constexpr uint64_t kBytesBetweenWeighings = uint64_t{1} << 20;
+constexpr uint64_t kBytesBetweenWeighings = uint64_t{8} << 20;
 
 /// Checkpoints collect garbage too, but one long epoch may write any amount between two of them.
 constexpr uint64_t kBytesBetweenCollections = uint64_t{512} << 20;

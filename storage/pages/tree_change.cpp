@@ -15,6 +15,9 @@ using Item = TreeNode::Item;
 constexpr size_t kUnderfull = TreeNode::kCapacity / 3;
 constexpr size_t kMaxMerged = TreeNode::kCapacity * 7 / 8;
 
+/// Only for a leaf as empty as this is a neighbour read from disk.
+constexpr size_t kWorthReading = TreeNode::kCapacity / 8;
+
 void collect_items(const TreeNode& node, std::vector<Item>& items) {
   items.reserve(items.size() + node.count() + 1);
   for (size_t i = 0; i < node.count(); ++i) items.push_back(node.item(i));
@@ -90,8 +93,9 @@ void mend_child(TreeNode& parent, size_t index, size_t used) {
   if (used == 0) {
     parent.erase(index);
   } else if (used < kUnderfull) {
-    if (index > 0 && try_merge(parent, index - 1)) return;
-    if (index + 1 < parent.count()) try_merge(parent, index);
+    const auto is_at_hand = [&](size_t other) { return used < kWorthReading || parent.child(other)->is_in_memory(); };
+    if (index > 0 && is_at_hand(index - 1) && try_merge(parent, index - 1)) return;
+    if (index + 1 < parent.count() && is_at_hand(index + 1)) try_merge(parent, index);
   }
 }
 

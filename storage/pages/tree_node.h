@@ -49,7 +49,7 @@ class TreeNode {
   /// Bytes for slots and records. Nodes are stored as they lie in memory, so their layout is data format.
   static constexpr size_t kCapacity = 1984;
 
-  /// The part of the capacity that an item takes: never more than a seventh.
+  /// The part of the capacity that an item takes: never more than a third.
   static size_t cost(const Item& item);
 
   /// Leaves have height 0. The items are in order, and fit.
@@ -124,11 +124,11 @@ class TreeNode {
     uint16_t key_size;  ///< kMaxInlineKey + 1 for a long key.
   };
 
-  static constexpr size_t kMaxInlineKey = 256;
+  static constexpr size_t kMaxInlineKey = 620;
   static constexpr size_t kMaxPrefix = 54;
   static constexpr int8_t kWideWeight = INT8_MIN;
-  /// More than the pointer needs, which bounds the long keys that a checkpoint rewrites for one change.
-  static constexpr size_t kLongKeyBytes = 64;
+  /// More than the pointer needs, which bounds the long keys that go to disk and back for the sake of one.
+  static constexpr size_t kLongKeyBytes = 232;
 
   template <class T>
   T load(size_t offset) const {
