@@ -62,7 +62,7 @@ class Catalog {
   /// The relation that has an index or a primary key of that name, or null. These share the names of relations.
   RelationPtr find_indexed(std::string_view schema_name, std::string_view index_name) const;
 
-  /// By id, so that a view comes after its inputs.
+  /// By id. A view that was replaced may come before its inputs.
   const std::map<RelationId, RelationPtr>& relations() const { return by_id_; }
 
   const std::map<RelationId, SqlFunctionPtr>& functions() const { return functions_; }

@@ -152,7 +152,7 @@ std::vector<OrderedTable> CheckpointStore::load_ordered(StateId id, size_t parts
   return tables.size() == parts ? tables : spread(tables, parts);
 }
 
-void CheckpointStore::save(Checkpoint checkpoint) {
+void CheckpointStore::save(Checkpoint checkpoint, const std::function<void()>& when_durable) {
   Root root{std::move(checkpoint.relations), std::move(checkpoint.manifest)};
   std::ranges::sort(root.relations);
   const auto exists = [&](uint32_t relation) { return std::ranges::binary_search(root.relations, relation); };
@@ -186,6 +186,7 @@ void CheckpointStore::save(Checkpoint checkpoint) {
   state_->committing = std::move(checkpoint.ordered);
   update.commit();
   state_->root = std::move(root);
+  when_durable();
 
   state_->pages.note_checkpoint(state_->root->pages_below, [&] { state_->committing.clear(); });
   for (const auto& [relation, of_relation] : changes) {

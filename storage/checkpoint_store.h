@@ -81,9 +81,9 @@ class CheckpointStore {
   /// A key may stand in several parts; where two of its entries then meet, their weights add up.
   std::vector<OrderedTable> load_ordered(StateId id, size_t parts);
 
-  /// Writes only what changed, all or nothing, and returns once it is durable. Then it frees the space of what is no
-  /// longer needed. After a failure, do not call it again.
-  void save(Checkpoint checkpoint);
+  /// Writes only what changed, all or nothing, and calls `when_durable`. Then it frees the space of what is no longer
+  /// needed, which may take longer. After a failure, do not call it again.
+  void save(Checkpoint checkpoint, const std::function<void()>& when_durable = [] {});
 
   /// The files of the last checkpoint, for a backup.
   std::unique_ptr<PinnedFiles> pin_files() const;

@@ -165,9 +165,10 @@ void Checkpointer::write() {
   }
   // The log must not end before the checkpoint does, or its next records would follow a gap.
   coordinator_.log().wait_through_stalls(capture->position);
-  store_.save(std::move(capture->checkpoint));
-  coordinator_.log().trim(capture->position);
-  for (const RowFilePtr& file : capture->obsolete) file->set_disposable(true);
+  store_.save(std::move(capture->checkpoint), [&] {
+    coordinator_.log().trim(capture->position);
+    for (const RowFilePtr& file : std::exchange(capture->obsolete, {})) file->set_disposable(true);
+  });
   written_ = {capture->position, std::move(capture->needed)};
 
   const int64_t end = system_time();

@@ -1,5 +1,6 @@
 #include "storage/pages/page.h"
 
+#include <algorithm>
 #include <chrono>
 #include <thread>
 
@@ -31,8 +32,12 @@ PagePtr Page::copy() {
   // Where leaves are being evicted, the old version is the best one to go.
   const uint64_t state = state_.load(std::memory_order_relaxed);
   const bool is_mine = (state & (kPins | kLocked)) == kPin;
-  if (address() && is_mine && PageCache::is_nearly_full() && try_lock(state, 0)) return create(move_out());
-  return create(leaf->clone());
+  const bool is_stored = static_cast<bool>(address());
+  const bool moves = is_stored && is_mine && PageCache::is_nearly_full() && try_lock(state, 0);
+  PagePtr copy = create(moves ? move_out() : leaf->clone());
+  // A leaf that changes in one epoch after another has a new page each time, which the clock may never meet.
+  copy->state_.fetch_or(std::min((state & kHeats) + (is_stored ? 0 : kHeat), kHottest), std::memory_order_relaxed);
+  return copy;
 }
 
 void Page::finish_pinning() {
@@ -68,7 +73,7 @@ void Page::move_in(std::unique_ptr<TreeNode> node) {
 
 std::unique_ptr<TreeNode> Page::move_out() {
   std::unique_ptr<TreeNode> node(std::exchange(node_, nullptr));
-  state_.fetch_and(~(kInMemory | kUsed | kLocked), std::memory_order_release);
+  state_.fetch_and(~(kInMemory | kUsed | kHeats | kLocked), std::memory_order_release);
   return node;
 }
 

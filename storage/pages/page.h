@@ -64,8 +64,11 @@ class Page {
   static constexpr uint64_t kReference = 1;
   static constexpr uint64_t kPin = uint64_t{1} << 32;
   static constexpr uint64_t kReferences = kPin - 1;
+  static constexpr uint64_t kHeat = uint64_t{1} << 57;  ///< Counts the turns of the clock in which a leaf was used.
+  static constexpr uint64_t kPins = kHeat - kPin;
+  static constexpr uint64_t kHeats = 7 * kHeat;
+  static constexpr uint64_t kHottest = 5 * kHeat;
   static constexpr uint64_t kInner = uint64_t{1} << 60;
-  static constexpr uint64_t kPins = kInner - kPin;
   static constexpr uint64_t kInMemory = uint64_t{1} << 61;
   static constexpr uint64_t kUsed = uint64_t{1} << 62;    ///< Since the clock's hand last passed.
   static constexpr uint64_t kLocked = uint64_t{1} << 63;  ///< A thread with a pin is moving it in or out.

@@ -80,14 +80,17 @@ class PageCache::Victims {
   Victims& operator=(const Victims&) = delete;
   ~Victims() { flush(); }
 
-  /// Gives a leaf a second chance if it has been used, and otherwise takes it. Returns the bytes that this will free.
+  /// Takes a leaf once it has gone unused for as many turns as it was used in. Returns the bytes that this will free.
   size_t offer(Page& page) {
     const uint64_t state = page.state_.load(std::memory_order_relaxed);
     if ((state & (Page::kInner | Page::kInMemory | Page::kLocked | Page::kPins)) != Page::kInMemory) return 0;
     if ((state & Page::kReferences) == 0) return 0;
-    if ((state & Page::kUsed) != 0) {
+    const uint64_t heat = state & Page::kHeats;
+    if (const bool is_used = (state & Page::kUsed) != 0; is_used || heat > Page::kHeat) {
+      const uint64_t next = is_used ? std::min(heat + Page::kHeat, Page::kHottest) : heat - Page::kHeat;
       uint64_t expected = state;
-      page.state_.compare_exchange_strong(expected, state & ~Page::kUsed, std::memory_order_relaxed);
+      page.state_.compare_exchange_strong(expected, (state & ~(Page::kUsed | Page::kHeats)) | next,
+                                          std::memory_order_relaxed);
       return 0;
     }
     if ((!can_write_ && !page.address()) || !page.try_lock(state, 1)) return 0;
@@ -159,7 +162,8 @@ void PageCache::make_room() {
   int64_t wanted = excess + batch;
   Victims victims;
   const size_t slabs = PageTable::slab_count();
-  for (size_t swept = 0; wanted > 0 && swept < 2 * slabs; ++swept) {
+  constexpr size_t kTurnsToCoolAll = 1 + Page::kHottest / Page::kHeat;
+  for (size_t swept = 0; wanted > 0 && swept < kTurnsToCoolAll * slabs; ++swept) {
     for (Page& page : PageTable::slab(clock_hand++ % slabs)) wanted -= static_cast<int64_t>(victims.offer(page));
   }
   tolerated_excess = wanted > batch ? wanted + wanted / 8 : 0;

@@ -167,7 +167,7 @@ TEST(Pattern, ManySilentKeysAreCompactAndFire) {
   Rig rig(match, 3);
   rig.step(events, -1);
   rig.step({}, kLongRun);
-  EXPECT_LT(rig.state().snapshot().bytes(), 50 * events.size());
+  EXPECT_LT(rig.state().snapshot().bytes(), 70 * events.size());  // Two entries, with their slots.
   rig.step({}, *match.within + 4999);
   EXPECT_EQ(rig.sorted_rows().size(), 5000);
   EXPECT_EQ(rig.result_horizon, 5000);
