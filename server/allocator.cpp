@@ -6,7 +6,9 @@
 // - Freed memory is kept for a second, large blocks too. A busy source frees and takes tens of megabytes with each
 // commit,
 //   which would otherwise be faulted in and zeroed again for the next.
+// - Threads cache few blocks, since each connection has one.
 extern "C" {
 const char* malloc_conf =
-    "narenas:1,thp:always,background_thread:true,dirty_decay_ms:1000,muzzy_decay_ms:0,oversize_threshold:0";
+    "narenas:1,thp:always,background_thread:true,dirty_decay_ms:1000,muzzy_decay_ms:0,oversize_threshold:0,"
+    "tcache_max:4096,tcache_nslots_small_max:64";
 }

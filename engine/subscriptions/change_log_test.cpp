@@ -88,6 +88,7 @@ TEST(Backlog, JoinsEpochsOnceFullButNotAcrossAReadersStart) {
   const Relation stream{.id = kId, .kind = RelationKind::Stream};
   const std::vector<Write> writes = {{kId, {Piece{.rows = 1}}}, {kId + 1, {Piece{.rows = 1}}}};
   Snapshot snapshot;
+  snapshot.catalog = std::make_shared<Catalog>();
   snapshot.set_state(kId, {});
   Backlog backlog;
   const auto add = [&](size_t epochs) {

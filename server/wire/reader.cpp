@@ -64,8 +64,12 @@ void Reader::skip_body() {
 
 void Reader::await_bytes(Deadline deadline) {
   if (!arrived_.empty()) return;
+  if (buffer_size_ < kBufferBytes && (was_filled_ || !backlog_.empty())) {
+    buffer_ = std::make_unique_for_overwrite<char[]>(buffer_size_ = kBufferBytes);
+  }
   if (backlog_.empty()) {
-    arrived_ = {buffer_.get(), socket_.read({buffer_.get(), kBufferBytes}, deadline)};
+    arrived_ = {buffer_.get(), socket_.read({buffer_.get(), buffer_size_}, deadline)};
+    was_filled_ = arrived_.size() == buffer_size_;
   } else {
     arrived_ = {buffer_.get(), backlog_.front().copy(buffer_.get(), kBufferBytes)};
     backlog_.pop_front();

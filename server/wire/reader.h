@@ -45,6 +45,7 @@ class Reader {
   bool read_ahead();
 
  private:
+  static constexpr size_t kFirstBufferBytes = size_t{8} << 10;
   static constexpr size_t kBufferBytes = size_t{256} << 10;
 
   void skip_body();
@@ -53,7 +54,9 @@ class Reader {
   std::string_view take_exactly(size_t count, Deadline deadline = {});
 
   const Socket& socket_;
-  std::unique_ptr<char[]> buffer_ = std::make_unique_for_overwrite<char[]>(kBufferBytes);
+  std::unique_ptr<char[]> buffer_ = std::make_unique_for_overwrite<char[]>(kFirstBufferBytes);
+  size_t buffer_size_ = kFirstBufferBytes;  ///< Until a read fills it, so that idle connections stay small.
+  bool was_filled_ = false;
   std::string_view arrived_;  ///< The part of buffer_ that is not taken yet.
   std::string gathered_;      ///< Joins bytes that came in several reads.
   size_t unread_ = 0;         ///< Of the current message.
