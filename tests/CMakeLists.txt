@@ -8,7 +8,7 @@ freshet_warnings(fault_layer)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(program_test ${sources} fault/disk_faults.cpp fault/durable_image.cpp)
 target_link_libraries(program_test PRIVATE freshet_client freshet_functions freshet_slt GTest::gtest_main)
-target_link_libraries(program_test PRIVATE mock_kafka)
+target_link_libraries(program_test PRIVATE mock_http mock_kafka)
 freshet_precompiled(program_test test)
 target_compile_definitions(program_test PRIVATE FRESHET_PROGRAM="$<TARGET_FILE:freshet>"
                                                 FRESHET_CLIENT_EXAMPLE="$<TARGET_FILE:client_example>"

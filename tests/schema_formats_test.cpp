@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "connectors/http/testing/mock_registry.h"
 #include "connectors/kafka/testing/mock_kafka.h"
 #include "tests/support/manual.h"
-#include "tests/support/mock_registry.h"
 
 namespace freshet::testing {
 namespace {

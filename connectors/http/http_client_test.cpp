@@ -6,7 +6,7 @@
 #include <semaphore>
 
 #include "common/error.h"
-#include "tests/support/mock_http_server.h"
+#include "connectors/http/testing/mock_http_server.h"
 
 namespace freshet {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "tests/support/mock_registry.h"
+#include "connectors/http/testing/mock_registry.h"
 
 namespace freshet {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <array>
 
-#include "tests/support/listener.h"
+#include "connectors/http/testing/listener.h"
 
 namespace freshet::testing {
 namespace {

@@ -5,8 +5,8 @@
 #include <map>
 #include <mutex>
 
+#include "connectors/http/testing/mock_http_server.h"
 #include "tests/support/harness.h"
-#include "tests/support/mock_http_server.h"
 
 namespace freshet::testing {
 

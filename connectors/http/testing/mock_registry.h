@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/support/mock_http_server.h"
+#include "connectors/http/testing/mock_http_server.h"
 
 namespace freshet::testing {
 

@@ -1,4 +1,4 @@
-#include "tests/support/mock_registry.h"
+#include "connectors/http/testing/mock_registry.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "tests/support/mock_http_server.h"
+#include "connectors/http/testing/mock_http_server.h"
 
 #include <netinet/in.h>
 #include <sys/socket.h>
@@ -9,7 +9,7 @@
 #include <optional>
 #include <sstream>
 
-#include "tests/support/listener.h"
+#include "connectors/http/testing/listener.h"
 
 namespace freshet::testing {
 namespace {
