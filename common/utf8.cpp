@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 
 namespace freshet {
 namespace {
@@ -61,7 +63,12 @@ Error invalid_utf8(std::string_view text, size_t offset) {
 }
 
 size_t count_characters(std::string_view text) {
-  return text.size() - static_cast<size_t>(std::ranges::count_if(text, is_utf8_continuation));
+  size_t count = text.size();
+  for (uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    if (const uint64_t continuations = word & ~(word << 1) & 0x8080808080808080) count -= std::popcount(continuations);
+  }
+  return count - static_cast<size_t>(std::ranges::count_if(text, is_utf8_continuation));
 }
 
 std::string_view first_characters(std::string_view text, size_t count) {

@@ -27,6 +27,15 @@ class FanOut : public Operator {
   std::vector<Receiver*> receivers_;
 };
 
+/// `source` feeds the node, or a run of nodes that is fused into it.
+std::optional<Guard> guard_of(const plan::Node& node, const plan::Node& source) {
+  const plan::Node* first = &node;
+  while (first->inputs.data() != &source) first = first->inputs.data();
+  const auto* filter = std::get_if<plan::Filter>(&first->op);
+  const auto* scan = std::get_if<plan::Scan>(&source.op);
+  return filter != nullptr && scan != nullptr ? find_guard(filter->condition, *scan) : std::nullopt;
+}
+
 }  // namespace
 
 void Dataflow::Inlet::push(Worker& worker, const Batch& batch) const {
@@ -77,6 +86,7 @@ void Dataflow::build(const plan::Node& node, Receiver& next) {
                           add_stage(op, node, first_table);
                           meters_->fuse(node, *unary.input);
                           build_input(node, 0, *unary.input, op);
+                          if (auto guard = guard_of(node, *unary.input)) inlets_.back().guard = guard;
                         }},
              node.op);
 }

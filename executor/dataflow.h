@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "executor/guard.h"
 #include "executor/operator.h"
 
 namespace freshet {
@@ -22,6 +23,7 @@ class Dataflow {
   struct Inlet {
     const plan::Scan* scan = nullptr;
     Receiver* receiver = nullptr;
+    std::optional<Guard> guard;
 
     /// `batch` has the relation's columns.
     void push(Worker& worker, const Batch& batch) const;

@@ -14,6 +14,9 @@ class RowExpiry {
 
   void set_retention(int64_t retention) { retention_ = retention; }
 
+  /// Each row would go in the step in which it comes.
+  bool keeps_nothing() const { return retention_ == 0 && frontier_ == nullptr; }
+
   /// For each change to the view's rows, with the entry and the shard under which it is stored.
   void note(const Worker& worker, Shard shard, std::string_view entry, const Batch& batch, size_t row);
 

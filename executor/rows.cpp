@@ -19,15 +19,16 @@ std::vector<uint32_t> first_columns(size_t count) {
 std::span<const uint64_t> hash_rows(const Batch& batch, std::span<const uint32_t> columns, Arena& arena) {
   auto* hashes = arena.allocate<uint64_t>(batch.size);
   std::fill_n(hashes, batch.size, 0);
-  for (const uint32_t index : columns) {
-    const Column& column = batch.columns[index];
-    with_layout(column.type.layout(), [&]<class T>() {
-      for (size_t row = 0; row < batch.size; ++row) {
-        hashes[row] = column.nulls[row] != 0 ? hash_null(hashes[row]) : hash_value(hashes[row], column.as<T>()[row]);
-      }
-    });
-  }
+  for (const uint32_t index : columns) hash_column(batch.columns[index], {hashes, batch.size});
   return {hashes, batch.size};
+}
+
+void hash_column(const Column& column, std::span<uint64_t> hashes) {
+  with_layout(column.type.layout(), [&]<class T>() {
+    for (size_t row = 0; row < hashes.size(); ++row) {
+      hashes[row] = column.nulls[row] != 0 ? hash_null(hashes[row]) : hash_value(hashes[row], column.as<T>()[row]);
+    }
+  });
 }
 
 std::string describe_values(std::span<const Value> values) {

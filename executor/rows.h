@@ -17,6 +17,9 @@ std::vector<uint32_t> first_columns(size_t count);
 /// For each row, the hash of the given columns, as kernels compute it.
 std::span<const uint64_t> hash_rows(const Batch& batch, std::span<const uint32_t> columns, Arena& arena);
 
+/// Folds one more column into the hash of each row.
+void hash_column(const Column& column, std::span<uint64_t> hashes);
+
 /// Values in brackets, for messages: "(1, apple, null)". Long ones are cut.
 std::string describe_values(std::span<const Value> values);
 std::string describe_row(const Batch& batch, size_t row);

@@ -55,9 +55,10 @@ Step step_at(ProgressMap& progress, int64_t now, bool last) {
           .now = now};
 }
 
-void feed(const Change& change, std::span<const Dataflow::Inlet> inlets, Crew& crew, ProgressMap& progress,
-          uint64_t step_rows, const std::function<void(uint64_t rows, bool more)>& pushed) {
+void feed(const Change& change, const Outlet& outlet, Crew& crew, ProgressMap& progress, uint64_t step_rows,
+          const std::function<void(uint64_t rows, bool more)>& pushed) {
   const Relation& relation = *change.relation;
+  const std::span<const Dataflow::Inlet> inlets = outlet.inlets();
   const Progress goal = progress_at(relation, change.watermark);
   const std::span<const Piece> pieces = inlets.empty() ? std::span<const Piece>() : change.pieces;
   const std::vector<bool> wanted = wanted_columns(inlets, relation.columns.size());
@@ -73,14 +74,18 @@ void feed(const Change& change, std::span<const Dataflow::Inlet> inlets, Crew& c
     for (uint64_t bytes = 0; end < pieces.size() && rows < most_rows && bytes < kStepBytesPerWorker * crew.size();) {
       const Piece& piece = pieces[end++];
       rows += piece.rows - piece.expired_rows;
-      bytes += piece.bytes.size() + piece.size;
+      bytes += piece.logged_bytes();
     }
     sizer.note_step(rows);
-    crew.each(rows * inlets.size(), [&](Worker& worker) {
-      for (size_t i = next++; i < end; i = next++) {
+    const size_t rows_in_push = std::min<size_t>(outlet.rows_worth_gathering(), rows / crew.size());
+    crew.each(rows * (rows_in_push > 0 ? 1 : inlets.size()), [&](Worker& worker) {
+      for (size_t i = 0; i < end;) {
         const Scratch scratch(worker);
-        const Batch batch = pieces[i].read(relation, wanted, *scratch);
-        for (const Dataflow::Inlet& inlet : inlets) inlet.push(worker, batch);
+        std::vector<Batch> batches;
+        for (size_t gathered = 0; gathered <= rows_in_push && (i = next++) < end; gathered += batches.back().size) {
+          batches.push_back(pieces[i].read(relation, wanted, *scratch));
+        }
+        outlet.push(worker, batches);
       }
     });
     for (const auto mark : {&Progress::watermark, &Progress::horizon}) {

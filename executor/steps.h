@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "catalog/catalog.h"
-#include "executor/dataflow.h"
+#include "executor/outlet.h"
 #include "executor/state/piece.h"
 
 namespace freshet {
@@ -29,9 +29,9 @@ Progress progress_at(const Relation& relation, int64_t watermark);
 /// It reads and publishes in `progress`, which outlives it.
 Step step_at(ProgressMap& progress, int64_t now, bool last);
 
-/// Pushes a change into the inlets, about `step_rows` at a time, and moves its relation's progress along. `pushed` is
+/// Pushes a change into an outlet, about `step_rows` at a time, and moves its relation's progress along. `pushed` is
 /// told each time how many rows it was. If more are to come it must finish the step, and otherwise the caller does.
-void feed(const Change& change, std::span<const Dataflow::Inlet> inlets, Crew& crew, ProgressMap& progress,
-          uint64_t step_rows, const std::function<void(uint64_t rows, bool more)>& pushed);
+void feed(const Change& change, const Outlet& outlet, Crew& crew, ProgressMap& progress, uint64_t step_rows,
+          const std::function<void(uint64_t rows, bool more)>& pushed);
 
 }  // namespace freshet

@@ -59,9 +59,9 @@ void View::finish(const Step& shared) {
   const Charge charge(&dataflow_.output_account());
   dataflow_.finish(step);
   rows_.deliver();
-  for (IndexState& index : indexes_) index.entries.deliver();
   errors_.deliver();
   if (expiry_) expiry_->finish(step, [&](const Worker& worker, const auto& stored) { expire(worker, stored); });
+  for (IndexState& index : indexes_) index.entries.deliver();
   if (shown_) shown_->finish(step);
   publish_progress(shared);
   fit_budget();
@@ -180,7 +180,7 @@ void View::push(Worker& worker, const Batch& batch) {
 }
 
 void View::show(Worker& worker, const Batch& batch) {
-  for (const Dataflow::Inlet& reader : readers_) reader.push(worker, batch);
+  readers_.push(worker, {&batch, 1});
   if (format_.has_serials()) {
     append(worker, batch);
     return;
@@ -190,7 +190,7 @@ void View::show(Worker& worker, const Batch& batch) {
   std::string entry;
   for (size_t row = 0; row < batch.size; ++row) {
     format_.encode(entry, batch, row);
-    rows_.add(worker, shard_of(hashes[row]), entry, batch.weight(row));
+    rows_.send(worker, shard_of(hashes[row]), entry, batch.weight(row));
     if (expiry_) expiry_->note(worker, shard_of(hashes[row]), entry, batch, row);
     index_row(worker, shard_of(hashes[row]), batch, row, entry);
   }
@@ -199,13 +199,14 @@ void View::show(Worker& worker, const Batch& batch) {
 void View::index_row(const Worker& worker, Shard shard, const Batch& batch, size_t row, std::string& entry) {
   for (IndexState& index : indexes_) {
     RowFormat(*relation_, &index.definition).encode(entry, batch, row);
-    index.entries.add(worker, shard, entry, batch.weight(row));
+    index.entries.send(worker, shard, entry, batch.weight(row));
   }
 }
 
 /// Rows that are never taken back stay with the worker that made them. A serial is a big-endian count followed by one
 /// of the worker's shards, which keeps it unique when the number of workers changes.
 void View::append(const Worker& worker, const Batch& batch) {
+  if (expiry_ && expiry_->keeps_nothing()) return;
   OrderedTable& part = rows_.part(worker);
   const Shard shard = first_shard_of(worker.index(), context_.crew.size());
   uint64_t count = 0;

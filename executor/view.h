@@ -4,7 +4,7 @@
 #include <list>
 
 #include "executor/backfill/shown_rows.h"
-#include "executor/dataflow.h"
+#include "executor/outlet.h"
 #include "executor/patterns/match.h"
 #include "executor/row_expiry.h"
 #include "executor/snapshot.h"
@@ -31,7 +31,7 @@ class View : private Receiver {
   void check_with(std::function<void()> check) { context_.check_cancelled = std::move(check); }
 
   /// The inlets of the views that read this one.
-  std::vector<Dataflow::Inlet>& readers() { return readers_; }
+  Outlet& readers() { return readers_; }
 
   void finish(const Step& step);
 
@@ -96,7 +96,7 @@ class View : private Receiver {
   ShardedRows errors_;
   FlowContext context_;
   Dataflow dataflow_;
-  std::vector<Dataflow::Inlet> readers_;
+  Outlet readers_;
   std::optional<RowExpiry> expiry_;
   std::optional<ShownRows> shown_;
   std::map<RelationId, Progress> unpublished_;

@@ -56,7 +56,7 @@ const View& ViewGraph::stop(const RelationPtr& view) {
 
 Handover::Sides ViewGraph::sides(RelationId old, RelationId next) {
   const auto side = [&](View& view) { return Handover::Side{view.state(), view.bounds(step(true))}; };
-  return {side(*views_.at(old)), side(*views_.at(next)), !views_.at(old)->readers().empty()};
+  return {side(*views_.at(old)), side(*views_.at(next)), !views_.at(old)->readers().inlets().empty()};
 }
 
 std::vector<View*> ViewGraph::replace(const RelationPtr& relation, Handover& handover) {
@@ -87,7 +87,7 @@ std::vector<View*> ViewGraph::run_epoch(std::span<const Change> changes) {
   if (std::exchange(clock_at_last_epoch_, clock) != clock) changed.push_back(plan::kClockId);
   Affected affected = affected_by(changed);
   for (const Change& change : changes) {
-    feed(change, inlets_of(change.relation->id), *crew_, progress_, kStepRowsPerWorker * crew_->size(),
+    feed(change, outlet_of(change.relation->id), *crew_, progress_, kStepRowsPerWorker * crew_->size(),
          [&](uint64_t /*rows*/, bool more) {
            if (more) finish(affected, false);
          });
@@ -100,15 +100,15 @@ std::vector<View*> ViewGraph::run_epoch(std::span<const Change> changes) {
   return std::move(affected.views);
 }
 
-std::vector<Dataflow::Inlet>& ViewGraph::inlets_of(RelationId id) {
+Outlet& ViewGraph::outlet_of(RelationId id) {
   const auto view = views_.find(id);
-  return view != views_.end() ? view->second->readers() : readers_[id].inlets;
+  return view != views_.end() ? view->second->readers() : readers_[id].outlet;
 }
 
 void ViewGraph::attach(const Relation& reader, std::span<const Dataflow::Inlet> inlets) {
   deepen(reader.id, 1);
   for (const Dataflow::Inlet& inlet : inlets) {
-    inlets_of(inlet.scan->relation).push_back(inlet);
+    outlet_of(inlet.scan->relation).add(inlet);
     readers_[inlet.scan->relation].views.push_back(reader.id);
     deepen(reader.id, depths_[inlet.scan->relation] + 1);
   }
@@ -122,7 +122,7 @@ void ViewGraph::detach(RelationId reader, std::span<const Dataflow::Inlet> inlet
   for (const Dataflow::Inlet& inlet : inlets) {
     const RelationId input = inlet.scan->relation;
     if (!readers_.contains(input)) continue;  // It was removed first.
-    std::erase_if(inlets_of(input), [&](const Dataflow::Inlet& other) { return other.receiver == inlet.receiver; });
+    outlet_of(input).remove(inlets);
     std::erase(readers_[input].views, reader);
   }
 }

@@ -55,7 +55,7 @@ class ViewGraph {
 
  private:
   struct Readers {
-    std::vector<Dataflow::Inlet> inlets;  // Of a stream or table; a view keeps its own.
+    Outlet outlet;  // Of a stream or table; a view keeps its own.
     std::vector<RelationId> views;
   };
 
@@ -64,7 +64,7 @@ class ViewGraph {
     std::vector<Journal*> journals;
   };
 
-  std::vector<Dataflow::Inlet>& inlets_of(RelationId id);
+  Outlet& outlet_of(RelationId id);
   void attach(const Relation& reader, std::span<const Dataflow::Inlet> inlets);
   void detach(RelationId reader, std::span<const Dataflow::Inlet> inlets);
   void deepen(RelationId id, uint32_t depth);

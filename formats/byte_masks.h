@@ -121,11 +121,15 @@ class Quoting {
 
 #if defined(__x86_64__)
 [[gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")]] auto run_with_avx2(const auto& body) { return body(); }
+[[gnu::target("avx512f,avx512bw,avx512dq,avx512vl,bmi,bmi2,lzcnt,popcnt")]] auto run_with_avx512(const auto& body) {
+  return body();
+}
 #endif
 
-/// Runs an always-inline lambda, compiled with AVX2 and BMI2 if this processor has them.
+/// Runs an always-inline lambda, compiled for the widest vectors that this processor has.
 auto run_vectorized(const auto& body) {
 #if defined(__x86_64__)
+  if (__builtin_cpu_supports("x86-64-v4")) return run_with_avx512(body);
   if (__builtin_cpu_supports("x86-64-v3")) return run_with_avx2(body);
 #endif
   return body();

@@ -84,7 +84,7 @@ int64_t excess_of_leaves() {
 }
 
 double excess_of_caches() {
-  const int64_t room = room_for_state() / 2;
+  const int64_t room = room_for_state() / 3;
   const int64_t caches = held(MemoryUse::Caches);
   // Shedding looks at every entry, so it goes a little further than it must.
   const int64_t kept = room - room / 32;

@@ -102,22 +102,52 @@ void OrderedTable::Cursor::next_leaf() {
 
 int64_t OrderedTable::add(std::string_view key, int64_t weight, Shard shard) {
   const TreeNode::Item item{.key = key, .weight = weight, .shard = shard};
-  TreeChange change{.weight = weight, .is_new = true};
-  if (!(ascending_ && weight != 0 && root_ && try_append_to_tree(*root_, item))) {
+  std::optional<TreeChange> change = in_order_ && root_ ? try_add_along(*root_, last_path_, item) : std::nullopt;
+  if (!change) {
     PageCache::make_room();
     PageCache::count_search();
     change = add_to_tree(root_, item);
+    in_order_ = change->path - last_path_ <= 1;
+    last_path_ = change->path;
   }
-  if (change.is_new) {
+  if (change->is_new) {
     ++size_;
     bytes_ += key.size() + kBytesBesideKey;
   }
-  if (change.weight == 0) {
+  if (change->weight == 0) {
     --size_;
     bytes_ -= key.size() + kBytesBesideKey;
   }
-  ascending_ = change.is_greatest;
-  return change.weight;
+  return change->weight;
+}
+
+void OrderedTable::erase(std::string_view begin, std::string_view end) {
+  std::string first;
+  for (bool goes_on = true; goes_on;) {
+    if (const Cursor cursor = seek(begin); cursor.valid() && (end.empty() || cursor.entry().key < end)) {
+      first = cursor.entry().key;
+    } else {
+      return;
+    }
+    PageCache::make_room();
+    const TreeErasure erased = erase_in_leaf(root_, first, end);
+    size_ -= erased.entries;
+    bytes_ -= erased.key_bytes + erased.entries * kBytesBesideKey;
+    goes_on = erased.may_go_on;
+  }
+}
+
+void OrderedTable::erase_prefix(std::string_view prefix) { erase(prefix, prefix_end(prefix)); }
+
+void OrderedTable::seek(std::string_view key, Cursor& near) const {
+  if (near.valid()) {
+    const auto [index, found] = near.leaf_->find(key);
+    if (found || (index > 0 && index < near.leaf_->count())) {
+      near.index_ = index;
+      return;
+    }
+  }
+  near = seek(key);
 }
 
 OrderedTable::Cursor OrderedTable::seek(std::string_view key) const {

@@ -83,10 +83,19 @@ class OrderedTable {
 
   /// Adds `weight` to the weight of `key`, and returns the sum. An entry goes when its weight reaches 0.
   /// Until then it keeps the shard that it came with. `key` must not point into this copy of the table.
+  /// Keys that come in order take a fraction of the time.
   int64_t add(std::string_view key, int64_t weight, Shard shard);
+
+  /// Erases the entries from `begin` on and before `end`, where an empty `end` is no limit. Neither may point into this
+  /// copy of the table.
+  void erase(std::string_view begin, std::string_view end);
+  void erase_prefix(std::string_view prefix);
 
   /// At the first entry that is not less than `key`.
   Cursor seek(std::string_view key) const;
+
+  /// Moves a cursor of this table, or one that is not valid, to the same place. That is quick if it is near already.
+  void seek(std::string_view key, Cursor& near) const;
 
   /// At the last entry that starts with `prefix`; not valid if there is none.
   Cursor last_with_prefix(std::string_view prefix) const;
@@ -129,7 +138,10 @@ class OrderedTable {
   PagePtr root_;  ///< Null when the table is empty. No node is.
   size_t size_ = 0;
   size_t bytes_ = 0;
-  bool ascending_ = false;  ///< A hint: the last key added was the greatest.
+
+  // Hints: the way to the leaf that was added to last, and whether the one before was that or its neighbour.
+  uint64_t last_path_ = 0;
+  bool in_order_ = false;
 };
 
 }  // namespace freshet

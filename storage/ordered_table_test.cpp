@@ -15,6 +15,13 @@ void check_searches(const OrderedTable& table, const Model& model, const std::st
   ASSERT_EQ(cursor.valid(), first != model.entries.end());
   if (cursor.valid()) ASSERT_EQ(cursor.entry().key, first->first);
 
+  for (const size_t size : {size_t{0}, key.size() / 2, key.size()}) {
+    auto near = table.seek(key.substr(0, size));
+    table.seek(key, near);
+    ASSERT_EQ(near.valid(), cursor.valid());
+    if (near.valid()) ASSERT_EQ(near.entry().key, first->first);
+  }
+
   auto end = first;
   while (end != model.entries.end() && end->first.starts_with(key)) ++end;
   auto last = table.last_with_prefix(key);
@@ -75,6 +82,37 @@ TEST_P(OrderedTableAgainstMap, GrowsAndShrinksUnderSnapshots) {
   for (const std::string& key : keys) add(key, -model.entries.at(key).first);
   EXPECT_TRUE(table.empty());
   EXPECT_TRUE(table.same_version({}));
+  for (const auto& [snapshot, expected] : snapshots) EXPECT_TRUE(Model::of(snapshot) == expected);
+}
+
+TEST_P(OrderedTableAgainstMap, TakesSortedChangesAndErasesRanges) {
+  Random random(GetParam());
+  const auto key_of = [&](size_t number) { return std::string(GetParam(), 'p') + numbered_key(number); };
+  OrderedTable table;
+  Model model;
+  std::vector<std::pair<OrderedTable, Model>> snapshots;
+  for (int round = 0; round < 300; ++round) {
+    const size_t first = random() % 3000;
+    const size_t stride = 1 + random() % 3;
+    const int64_t weight = round % 3 == 0 ? -1 : round % 17 == 0 ? 127 : 1;
+    for (size_t i = 0; i < 200; ++i) {
+      const std::string key = key_of(round % 5 == 0 ? first + 600 - i * stride : first + i * stride);
+      ASSERT_EQ(table.add(key, weight, 0), model.add(key, weight, 0));
+      if (random() % 5000 == 0) snapshots.emplace_back(table, model);
+    }
+    if (round % 4 != 0) continue;
+    const size_t from = random() % 3600;
+    const std::string end = round % 40 == 0 ? "" : key_of(from + random() % 300);
+    table.erase(key_of(from), end);
+    model.entries.erase(model.entries.lower_bound(key_of(from)),
+                        end.empty() ? model.entries.end() : model.entries.lower_bound(end));
+    ASSERT_EQ(table.size(), model.entries.size());
+    check_searches(table, model, key_of(from));
+  }
+  ASSERT_TRUE(Model::of(table) == model);
+  table.erase_prefix("");
+  EXPECT_TRUE(table.same_version({}));
+  EXPECT_EQ(table.bytes(), 0U);
   for (const auto& [snapshot, expected] : snapshots) EXPECT_TRUE(Model::of(snapshot) == expected);
 }
 

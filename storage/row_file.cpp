@@ -49,8 +49,8 @@ uint64_t RowFile::append(std::string_view bytes, Use use) {
   ++changes_;
   const uint64_t from = writeback_end(offset);
   const uint64_t to = writeback_end(offset + bytes.size());
-  if (to > from && use != Use::Scratch) file->start_writeback(from, to - from);
-  if (to > from && use == Use::Recovery) file->evict_before(from);
+  if (to > from) file->start_writeback(from, to - from);
+  if (to > from && use == Use::Spare) file->evict_before(from);
   return offset;
 }
 

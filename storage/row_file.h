@@ -31,10 +31,9 @@ class RowFile {
 
   /// What becomes of appended bytes, which decides where the kernel should keep them.
   enum class Use : uint8_t {
-    Kept,      ///< Synced, and read again.
-    Recovery,  ///< Synced, and seldom read: they leave the cache once they are on disk.
-    Scratch,   ///< Read soon and never synced: they need not reach the disk.
-    Decided,   ///< As Kept, but past refusing. If the disk is full, they are held in memory until a sync.
+    Kept,     ///< Synced, and read again.
+    Spare,    ///< Seldom read: they leave the cache once they are on disk.
+    Decided,  ///< As Kept, but past refusing. If the disk is full, they are held in memory until a sync.
   };
 
   /// Returns the offset at which the bytes lie. Throws 53100 if the disk is down to its reserve, unless they are

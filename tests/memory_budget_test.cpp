@@ -117,7 +117,7 @@ TEST_F(MemoryBudget, AnEpochThatIsTooLargeEndsItsSubscriptions) {
   query(reader, "BEGIN; DECLARE changes CURSOR FOR SUBSCRIBE t");
   query(writer, "INSERT INTO t VALUES (0, 'small')");
   EXPECT_EQ(query(reader, "FETCH 1 FROM changes").size(), 1U);
-  query(writer, "INSERT INTO t SELECT i, repeat('x', 2000) || i FROM generate_series(1, 40000) i");
+  query(writer, "INSERT INTO t SELECT i, i || repeat('x', 4000) FROM generate_series(1, 40000) i");
   EXPECT_EQ(outcome(reader, "FETCH 1 FROM changes"), "53200");
   EXPECT_EQ(query(writer, "SELECT count(*) FROM t"), Lines{"40001"});
 }

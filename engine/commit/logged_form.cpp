@@ -55,7 +55,7 @@ LoggedRecord logged_form(const Record& record) {
       continue;
     }
     lean.writes.push_back({.relation = write.relation, .watermark = write.watermark, .late_rows = write.late_rows});
-    for (const Piece& piece : write.pieces) left_out += piece.bytes.size() + piece.size;
+    for (const Piece& piece : write.pieces) left_out += piece.logged_bytes();
   }
   LoggedRecord logged = whole(std::move(lean));
   logged.footprint.replay_bytes += left_out;

@@ -44,7 +44,7 @@ void RowWriter::admit(uint64_t rows) {
 }
 
 void RowWriter::add(Piece piece) {
-  piece_bytes_ += piece.bytes.size() + piece.size;
+  piece_bytes_ += piece.all_bytes();
   pieces_.push_back(std::move(piece));
 }
 

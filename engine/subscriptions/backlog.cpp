@@ -23,7 +23,7 @@ void Backlog::add(const Relation& relation, Epoch first, const Snapshot& snapsho
   for (const Write& write : writes) {
     if (write.relation != relation.id) continue;
     for (const Piece& piece : write.pieces) {
-      version.changes.pieces.emplace_back(piece).excerpt = {};
+      version.changes.pieces.push_back(piece);
       bytes_ += piece.bytes.size();
     }
   }

@@ -11,7 +11,7 @@ namespace {
 /// Rows in files count too, since they keep those from being deleted.
 size_t charge_for(const Changes& changes) {
   size_t bytes = sizeof changes;
-  for (const Piece& piece : changes.pieces) bytes += sizeof piece + piece.bytes.size() + piece.size;
+  for (const Piece& piece : changes.pieces) bytes += sizeof piece + piece.all_bytes();
   return std::min(bytes, ChangeLog::kMaxBytes / 2);
 }
 

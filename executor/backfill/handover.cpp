@@ -35,9 +35,7 @@ class Exchange : public Handover {
   }
 
   void complete(View& next) override {
-    read([&](const Batch& rows) {
-      for (const Dataflow::Inlet& reader : next.readers()) reader.push(next.crew().first(), rows);
-    });
+    read([&](const Batch& rows) { next.readers().push(next.crew().first(), {&rows, 1}); });
   }
 
  private:

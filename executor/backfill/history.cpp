@@ -70,7 +70,7 @@ void read_history(View& view, Outset outset, const std::function<void(uint64_t r
   for (const auto& [id, inlets] : inputs) {
     const RelationPtr stream = snapshot.catalog->find(id);
     if (stream->kind != RelationKind::Stream) continue;
-    feed({stream, pieces_from_start(snapshot, *stream), snapshot.state(id).stream.status.watermark}, inlets,
+    feed({stream, pieces_from_start(snapshot, *stream), snapshot.state(id).stream.status.watermark}, Outlet(inlets),
          view.crew(), progress, step_rows, pushed);
   }
   view.finish(step_at(outset.progress, now, true));

@@ -74,6 +74,7 @@ class Aggregate : public Operator, private Cache {
         plan_.key_count == 0 && groups_.size() + partial.size() == 0) {
       partial.insert(0);
     }
+    kept_.deliver();
     if (single_pass()) {
       std::vector<Entry*> entries;
       shares_[0].partial.for_each([&](Entry* entry) { entries.push_back(entry); });
@@ -86,7 +87,6 @@ class Aggregate : public Operator, private Cache {
     // Nor can groups be frozen while their rows are owed.
     const bool due = step.last || plan_.closes || !node_.properties.frontiers.empty() || is_short_of_memory();
     const size_t partial = total([](const Share& share) { return share.partial.size(); });
-    kept_.deliver();
     if (partial > (due ? 0 : kMaxPartialGroups * shares_.size())) exchange(partial);
     if (const size_t touched = total([](const Share& share) { return share.touched.size(); }); due && touched > 0) {
       context_.crew.each(touched, [&](Worker& worker) { show_touched(worker); });

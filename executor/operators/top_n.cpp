@@ -33,6 +33,12 @@ class Numbering {
         offset_(plan.offset),
         last_(plan.offset + std::min(plan.limit.value_or(kUnlimited), kUnlimited - plan.offset)) {}
 
+  /// A row with so many strictly before it is past the limit. None if that depends on their ties.
+  std::optional<size_t> most_before() const {
+    if (kind_ == Kind::DenseRank && last_ > 1) return std::nullopt;
+    return static_cast<size_t>(last_);
+  }
+
   /// The number that a next row with this head would get.
   int64_t peek(std::string_view head) const {
     if (kind_ != Kind::RowNumber && rows_ > 0 && (!ordered_ || head == head_)) return number_;
@@ -74,7 +80,7 @@ class TopN : public Operator {
         waiting_(context.crew.size()) {}
 
   void push(Worker& worker, const Batch& batch) override {
-    partitions_.add(worker, batch);
+    partitions_.add(worker, batch, discards_ ? Numbering(plan_).most_before() : std::nullopt);
     // A plain SELECT is one step, however long its input.
     size_t& waiting = waiting_[worker.index()];
     if (!discards_ || partitions_.changes(worker).size() < 2 * std::max(waiting, Batch::kTargetRows)) return;

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <numeric>
+#include "plan/failing.h"
 
 namespace freshet::patterns {
 namespace {
@@ -150,12 +151,6 @@ void analyse_states(Program& program) {
       program.can_end[source] = can_end;
     }
   }
-}
-
-bool can_fail(const Expr& root) {
-  bool found = false;
-  plan::walk(root, [&](const Expr& expr) { found |= expr.kind == Expr::Kind::Call && expr.function->can_fail; });
-  return found;
 }
 
 void keep_columns(Program& program, const Formula& formula, std::vector<Need>& needs) {

@@ -9,36 +9,45 @@
 namespace freshet {
 namespace {
 
-/// Either may have more columns than the other.
-bool covers(const std::vector<bool>& stored, const std::vector<bool>& wanted) {
-  const auto shared = static_cast<ptrdiff_t>(std::min(stored.size(), wanted.size()));
-  return std::equal(stored.begin(), stored.begin() + shared, wanted.begin(), std::greater_equal());
-}
-
-void mark_scanned(const plan::Node& node, RelationId relation, std::vector<bool>& stored) {
-  if (const auto* scan = std::get_if<plan::Scan>(&node.op); scan != nullptr && scan->relation == relation) {
-    for (const uint32_t column : scan->columns) {
-      if (column < stored.size()) stored[column] = true;
-    }
-  }
-  for (const plan::Node& input : node.inputs) mark_scanned(input, relation, stored);
-}
-
 Batch read_columns(const Piece& piece, std::span<const Field> stored, const std::vector<bool>& wanted, Arena& arena,
                    const Widening* widening, std::vector<Gap>* gaps = nullptr) {
-  if (const Piece::Excerpt& excerpt = piece.excerpt; excerpt.file != nullptr && covers(excerpt.columns, wanted)) {
-    return read_chunks(*excerpt.file, excerpt.offset, excerpt.size, stored, wanted, arena, nullptr, widening);
+  const auto read = [&](const auto& holder, bool in_file, const std::vector<bool>& columns) {
+    if (in_file) return read_chunks(*holder.file, holder.offset, holder.size, stored, columns, arena, gaps, widening);
+    std::string_view chunk = holder.bytes;
+    return read_chunk(chunk, stored, columns, arena, widening);
+  };
+  const Remainder* remainder = piece.remainder.get();
+  if (remainder == nullptr || !remainder->has_any(wanted)) return read(piece, piece.in_file(), wanted);
+
+  std::vector<bool> logged = wanted;
+  std::vector<bool> left_out = wanted;
+  for (size_t i = 0; i < wanted.size(); ++i) (remainder->has(i) ? logged : left_out)[i] = false;
+  Batch batch = read(piece, piece.in_file(), logged);
+  const Batch rest = read(*remainder, remainder->file != nullptr, left_out);
+  for (size_t i = 0; i < batch.columns.size(); ++i) {
+    if (left_out[i]) batch.columns[i] = rest.columns[i];
   }
-  if (piece.in_file()) return read_chunks(*piece.file, piece.offset, piece.size, stored, wanted, arena, gaps, widening);
-  std::string_view chunk = piece.bytes;
-  return read_chunk(chunk, stored, wanted, arena, widening);
+  return batch;
+}
+
+/// Puts the columns that are marked so into `chunk`, in place of what it held.
+void encode_columns(std::string& chunk, Batch batch, const std::vector<bool>& marks, bool mark) {
+  for (size_t i = 0; i < marks.size(); ++i) {
+    if (marks[i] != mark) batch.columns[i].values = nullptr;
+  }
+  chunk.clear();
+  append_chunk(chunk, batch);
 }
 
 /// As the first `count` columns of the relation.
 Batch read_as(const Piece& piece, const Relation& relation, size_t count, const std::vector<bool>& wanted, Arena& arena,
               std::vector<Gap>* gaps = nullptr) {
   const Widening widening = widening_of(relation, count);
-  return read_columns(piece, std::span(relation.columns).first(count), wanted, arena, &widening, gaps);
+  Batch batch = read_columns(piece, std::span(relation.columns).first(count), wanted, arena, &widening, gaps);
+  if (piece.stamp && wanted[relation.processing_time.value()]) {
+    std::fill_n(batch.columns[*relation.processing_time].as<int64_t>(), batch.size, *piece.stamp);
+  }
+  return batch;
 }
 
 Batch without_expired(const Piece& piece, const Batch& batch) {
@@ -107,9 +116,10 @@ uint64_t count_rows(std::span<const Piece> pieces) {
 }
 
 Stager::Stager(RowFiles& files, const Relation& relation, std::shared_ptr<const Catalog> catalog)
-    : relation_(relation.id), files_(files), excerpt_files_(files) {
+    : relation_(relation.id), files_(files), remainder_files_(files) {
   time_column_ = relation.event_time ? relation.event_time->column : relation.processing_time;
-  if (relation.retention.keeps_nothing() && !relation.versions_of) catalog_ = std::move(catalog);
+  if (catalog != nullptr && catalog->find(relation.id) != nullptr && relation.retention.keeps_nothing())
+    catalog_ = std::move(catalog);
 }
 
 Piece Stager::hold(const Batch& batch) const {
@@ -124,39 +134,31 @@ Piece Stager::stage(const Batch& batch) {
   if (time_column_) piece.note_times(batch.columns[*time_column_]);
 
   thread_local std::string chunk;  // Reused, so that bytes on their way to a file stay in the cache.
-  chunk.clear();
-  append_chunk(chunk, batch);
-  if ((bytes_ += chunk.size()) <= kMaxBytesInMemory) {
-    piece.bytes = chunk;
-    return piece;
+  if (bytes_ <= kMaxBytesInMemory) {
+    encode_columns(chunk, batch, {}, true);
+    if ((bytes_ += chunk.size()) <= kMaxBytesInMemory) {
+      piece.bytes = chunk;
+      return piece;
+    }
   }
 
-  std::call_once(spilled_, [&] { choose_excerpt(batch.columns.size()); });
-  const bool excerpted = !excerpt_columns_.empty();
-  std::tie(piece.file, piece.offset) = files_.append(chunk, excerpted ? RowFile::Use::Recovery : use_);
+  std::call_once(spilled_, [&] {
+    if (catalog_ != nullptr) logged_ = logged_columns(*catalog_, *catalog_->find(relation_), batch.columns.size());
+  });
+  if (std::ranges::count(logged_, false) > 0) piece.remainder = set_aside(batch, chunk);
+  encode_columns(chunk, batch, logged_, true);
+  std::tie(piece.file, piece.offset) = files_.append(chunk, use_);
   piece.file_id = piece.file->id();
   piece.size = chunk.size();
-  if (excerpted) {
-    Batch live = batch;
-    for (size_t i = 0; i < live.columns.size(); ++i) {
-      if (!excerpt_columns_[i]) live.columns[i].values = nullptr;
-    }
-    chunk.clear();
-    append_chunk(chunk, live);
-    auto [file, offset] = excerpt_files_.append(chunk, RowFile::Use::Scratch);
-    piece.excerpt = {excerpt_columns_, std::move(file), offset, chunk.size()};
-  }
   if (chunk.capacity() > kMaxBytesInMemory) std::string().swap(chunk);
   return piece;
 }
 
-void Stager::choose_excerpt(size_t column_count) {
-  if (catalog_ == nullptr) return;
-  std::vector<bool> live(column_count);
-  for (const auto& [id, reader] : catalog_->relations()) {
-    if (reader->query) mark_scanned(*reader->query, relation_, live);
-  }
-  if (std::ranges::count(live, false) > 0) excerpt_columns_ = std::move(live);
+std::shared_ptr<const Remainder> Stager::set_aside(const Batch& batch, std::string& chunk) {
+  encode_columns(chunk, batch, logged_, false);
+  if (auto held = Remainder::in_memory(logged_, chunk)) return held;
+  auto [file, offset] = remainder_files_.append(chunk, RowFile::Use::Spare);
+  return std::make_shared<const Remainder>(logged_, std::move(file), offset, chunk.size());
 }
 
 std::pair<RowFilePtr, uint64_t> Stager::FilePool::append(std::string_view bytes, RowFile::Use use) {

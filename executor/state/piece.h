@@ -7,7 +7,7 @@
 
 #include "catalog/catalog.h"
 #include "common/batch.h"
-#include "storage/row_file.h"
+#include "executor/state/remainder.h"
 
 namespace freshet {
 
@@ -24,13 +24,11 @@ struct Piece {
 
   RowFilePtr file;
 
-  /// A second copy of some of the columns, for the epoch that is to come.
-  struct Excerpt {
-    std::vector<bool> columns;
-    RowFilePtr file;
-    uint64_t offset = 0;
-    uint64_t size = 0;
-  } excerpt;
+  /// Of a large write to a stream that keeps no rows: the columns that no view reads, which the chunks then lack.
+  std::shared_ptr<const Remainder> remainder;
+
+  /// If set, the time of the commit, which stands for what the chunks have in the stream's PROCTIME() column.
+  std::optional<int64_t> stamp;
 
   uint64_t expired_rows = 0;  ///< So many of the first rows are left out when it is read.
 
@@ -39,6 +37,8 @@ struct Piece {
   std::optional<int64_t> first_arrival;
 
   bool in_file() const { return size > 0; }
+  uint64_t logged_bytes() const { return bytes.size() + size; }
+  uint64_t all_bytes() const { return logged_bytes() + (remainder != nullptr ? remainder->size : 0); }
 
   /// The batch has values in the `wanted` columns, and may point into this piece. The rows were written as `schema`.
   Batch read(const Schema& schema, const std::vector<bool>& wanted, Arena& arena) const;
@@ -56,7 +56,7 @@ struct Piece {
   /// Sets `min_time` and `max_time`.
   void note_times(const Column& times);
 
-  void fields(auto& archive) { archive(rows, min_time, max_time, bytes, file_id, offset, size); }
+  void fields(auto& archive) { archive(rows, min_time, max_time, bytes, file_id, offset, size, stamp); }
 };
 
 /// Sets `first_arrival` in pieces that follow each other in a stream. Returns the number after their last row's.
@@ -86,8 +86,8 @@ class Stager {
  public:
   static constexpr size_t kMaxBytesInMemory = size_t{1} << 20;
 
-  /// Where a stream keeps no rows, the columns that no view of `catalog` reads are needed only for late rows and after
-  /// a crash. Of a large write, only an excerpt without them stays in the kernel's cache.
+  /// With a `catalog`, pieces may get a remainder, by its views. The commit must check that against the views of its
+  /// time.
   Stager(RowFiles& files, const Relation& relation, std::shared_ptr<const Catalog> catalog = nullptr);
 
   Piece stage(const Batch& batch);
@@ -113,17 +113,17 @@ class Stager {
     std::vector<RowFilePtr> idle_;
   };
 
-  void choose_excerpt(size_t column_count);
+  std::shared_ptr<const Remainder> set_aside(const Batch& batch, std::string& chunk);
 
   RelationId relation_;
   std::shared_ptr<const Catalog> catalog_;
   std::optional<uint32_t> time_column_;
   RowFile::Use use_ = RowFile::Use::Kept;
   std::once_flag spilled_;
-  std::vector<bool> excerpt_columns_;  // Empty if there are no excerpts.
+  std::vector<bool> logged_;  // Columns. Empty without a catalog.
   std::atomic<size_t> bytes_ = 0;
   FilePool files_;
-  FilePool excerpt_files_;
+  FilePool remainder_files_;
 };
 
 }  // namespace freshet

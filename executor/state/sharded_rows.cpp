@@ -2,64 +2,56 @@
 
 #include <utility>
 
-#include "common/archive.h"
-
 namespace freshet {
 namespace {
 
-constexpr size_t kMaxListedBytes = size_t{8} << 20;
+constexpr size_t kMaxBytesSent = size_t{8} << 20;
 
-/// Adds a batch of changes at a time, so that the leaves which they need are read together.
-void add_listed(std::string_view listed, OrderedTable& table) {
-  constexpr size_t kBatchChanges = 256;
-  std::vector<OrderedTable::Entry> changes;
-  for (Reader reader(listed); !reader.at_end(); changes.clear()) {
-    while (!reader.at_end() && changes.size() < kBatchChanges) {
-      const auto shard = static_cast<Shard>(reader.varint());
-      const int64_t weight = unzigzag(reader.varint());
-      changes.push_back({reader.bytes(reader.varint()), weight, shard});
-    }
-    for (size_t i = 0; i < changes.size(); ++i) {
-      table.fetch_ahead(changes, i, &OrderedTable::Entry::key);
-      table.add(changes[i].key, changes[i].weight, changes[i].shard);
-    }
+void add_all(std::span<const OrderedTable::Entry> changes, OrderedTable& table) {
+  constexpr size_t kAhead = 8;  // The keys lie in the order in which they were sent.
+  for (size_t i = 0; i < changes.size(); ++i) {
+    if (i + kAhead < changes.size()) prefetch(changes[i + kAhead].key);
+    table.fetch_ahead(changes, i, &OrderedTable::Entry::key);
+    table.add(changes[i].key, changes[i].weight, changes[i].shard);
   }
 }
 
 }  // namespace
 
 void ShardedRows::add(const Worker& worker, Shard shard, std::string_view key, int64_t weight) {
+  if (owner_of(shard, shares_.size()) != worker.index()) return send(worker, shard, key, weight);
+  part(worker).add(key, weight, shard);
+}
+
+void ShardedRows::send(const Worker& worker, Shard shard, std::string_view key, int64_t weight) {
+  shuffle_.send(worker, {key, weight, shard});
+  if (shuffle_.bytes_sent_by(worker) <= kMaxBytesSent) return;
   Share& share = shares_[worker.index()];
-  const size_t owner = owner_of(shard, shares_.size());
-  if (owner == worker.index()) {
-    share.rows.add(key, weight, shard);
-    return;
+  share.overflow.resize(shares_.size());
+  for (size_t owner = 0; owner < shares_.size(); ++owner) {
+    add_all(shuffle_.sent_by(worker, owner), owner == worker.index() ? share.rows : share.overflow[owner]);
   }
-  share.outboxes.resize(shares_.size());
-  auto& [listed, overflow] = share.outboxes[owner];
-  put_varint(listed, shard);
-  put_varint(listed, zigzag(weight));
-  put_varint(listed, key.size());
-  listed += key;
-  ++share.in_transit;
-  if (listed.size() * (shares_.size() - 1) > kMaxListedBytes) add_listed(std::exchange(listed, {}), overflow);
+  shuffle_.clear_sent_by(worker);
 }
 
 void ShardedRows::deliver() {
-  size_t changes = 0;
-  for (Share& share : shares_) changes += std::exchange(share.in_transit, 0);
+  size_t changes = shuffle_.size();
+  for (const Share& sender : shares_) {
+    for (const OrderedTable& overflow : sender.overflow) changes += overflow.size();
+  }
   if (changes == 0) return;
   crew_.each(changes, [&](const Worker& worker) {
     for (Share& sender : shares_) {
-      if (sender.outboxes.empty()) continue;
-      const Outbox inbox = std::exchange(sender.outboxes[worker.index()], {});
-      for (auto cursor = inbox.overflow.seek({}); cursor.valid(); cursor.next()) {
+      if (sender.overflow.empty()) continue;
+      const OrderedTable overflow = std::move(sender.overflow[worker.index()]);
+      for (auto cursor = overflow.seek({}); cursor.valid(); cursor.next()) {
         const OrderedTable::Entry change = cursor.entry();
         part(worker).add(change.key, change.weight, change.shard);
       }
-      add_listed(inbox.listed, part(worker));
     }
+    add_all(shuffle_.receive(worker), part(worker));
   });
+  shuffle_.clear();
 }
 
 size_t ShardedRows::size() const {
@@ -83,17 +75,6 @@ std::vector<OrderedTable> ShardedRows::snapshot() const {
 
 void ShardedRows::clear() {
   for (Share& share : shares_) share.rows = {};
-}
-
-void ShardedRows::erase_prefix(const Worker& worker, std::string_view prefix) {
-  OrderedTable& rows = part(worker);
-  std::string key;
-  for (auto cursor = rows.seek(prefix); cursor.valid() && cursor.entry().key.starts_with(prefix);
-       cursor = rows.seek(prefix)) {
-    const OrderedTable::Entry entry = cursor.entry();
-    key = entry.key;
-    rows.add(key, -entry.weight, entry.shard);
-  }
 }
 
 void ShardedRows::save(StateId id, Checkpoint& checkpoint) { checkpoint.ordered.push_back({id, snapshot()}); }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "executor/crew.h"
+#include "executor/state/shuffle.h"
 #include "executor/state/state_table.h"
 
 namespace freshet {
@@ -8,10 +8,13 @@ namespace freshet {
 /// An ordered table in one part for each worker, with the exchange that takes changes to their owners.
 class ShardedRows : public StateTable {
  public:
-  explicit ShardedRows(Crew& crew) : crew_(crew), shares_(crew.size()) {}
+  explicit ShardedRows(Crew& crew) : crew_(crew), shares_(crew.size()), shuffle_(crew.size()) {}
 
   /// The change shows at once if the worker owns the shard, and otherwise after deliver().
   void add(const Worker& worker, Shard shard, std::string_view key, int64_t weight);
+
+  /// The change shows after deliver() at the latest. Many that come in no order cost less than with add().
+  void send(const Worker& worker, Shard shard, std::string_view key, int64_t weight);
 
   /// Called on one thread, while no worker adds.
   void deliver();
@@ -23,24 +26,20 @@ class ShardedRows : public StateTable {
   void clear();
 
   /// Removes the entries of the worker's part that start with `prefix`, which must not point into it.
-  void erase_prefix(const Worker& worker, std::string_view prefix);
+  void erase_prefix(const Worker& worker, std::string_view prefix) { part(worker).erase_prefix(prefix); }
 
   void save(StateId id, Checkpoint& checkpoint) override;
   void load(StateId id, CheckpointStore& store) override;
 
  private:
-  struct Outbox {
-    std::string listed;     // The shard, weight, length and key of each change.
-    OrderedTable overflow;  // Takes them when they are many, since it can go to disk.
-  };
   struct alignas(kCacheLine) Share {
     OrderedTable rows;
-    std::vector<Outbox> outboxes;  // By owner.
-    size_t in_transit = 0;
+    std::vector<OrderedTable> overflow;  // By owner. It takes what was sent when that is much, since it can go to disk.
   };
 
   Crew& crew_;
   std::vector<Share> shares_;
+  Shuffle shuffle_;
 };
 
 }  // namespace freshet

@@ -102,7 +102,7 @@ void StreamHistory::retain(const Piece& piece, int64_t now, int64_t first_arriva
   state_.status.bytes_retained += stored.size;
 
   // Small writes join the extent before them, and are read back as one batch.
-  if (last && gap == 0 && last->piece.file_id == stored.file_id &&
+  if (last && gap == 0 && last->piece.file_id == stored.file_id && last->piece.stamp == stored.stamp &&
       last->piece.offset + last->piece.size == stored.offset && last->piece.size + stored.size <= kMaxJoinedBytes &&
       now - last->first_written <= retention_.micros / kExpiryPrecision) {
     state_.extents.add(last->entry(), -1, 0);

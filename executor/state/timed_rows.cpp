@@ -26,9 +26,9 @@ void TimedRows::take_due(int64_t bound, const std::function<void(Worker&, const 
   if (!any_due) return;
   crew_.each(rows_.size(), [&](Worker& worker) {
     const OrderedTable before = rows_.part(worker);
+    rows_.part(worker).erase({}, bound == kTimeInfinity ? std::string_view() : limit);
     for (OrderedTable::Cursor cursor = before.seek({}); is_due(cursor); cursor.next()) {
       OrderedTable::Entry entry = cursor.entry();
-      rows_.part(worker).add(entry.key, -entry.weight, entry.shard);
       skip_ordered(entry.key, Layout::Int64);
       visit(worker, entry);
     }

@@ -175,10 +175,6 @@ bool is_immutable(const Expr& expr) {
   return !contains(expr, [](const Expr& e) { return e.kind == Call && !e.function->immutable; });
 }
 
-bool can_fail(const Expr& expr) {
-  return contains(expr, [](const Expr& e) { return e.kind == Call && e.function->can_fail; });
-}
-
 bool is_volatile(const Expr& expr) {
   return contains(expr, [](const Expr& e) { return e.kind == Call && !e.function->immutable && !e.function->stable; });
 }

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "plan/expr.h"
+#include "plan/failing.h"
 
 namespace freshet::planner {
 
@@ -76,7 +76,6 @@ bool is_leaf(const Expr& expr);
 bool is_call(const Expr& expr, std::string_view name);
 bool reads_columns(const Expr& expr);
 bool is_immutable(const Expr& expr);
-bool can_fail(const Expr& expr);
 
 /// Whether two evaluations within one statement may differ, as those of random() do and those of now() do not.
 bool is_volatile(const Expr& expr);

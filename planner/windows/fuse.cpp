@@ -90,7 +90,7 @@ bool can_fuse(const plan::Aggregate& op, const Windowed& source) {
   if (!std::ranges::all_of(op.calls, merges)) return false;
   if (std::ranges::any_of(keys, reads_both) || std::ranges::any_of(source.conditions, reads_both)) return false;
   // Rows that a condition on the window would have kept out must not get to fail.
-  if (std::ranges::any_of(source.conditions, reads_window) && std::ranges::any_of(source.columns, can_fail))
+  if (std::ranges::any_of(source.conditions, reads_window) && std::ranges::any_of(source.columns, plan::can_fail))
     return false;
   // A row that a condition removes still holds its session together.
   const bool sessions = source.op().windowing.kind == Windowing::Kind::Session;

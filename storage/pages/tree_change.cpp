@@ -99,26 +99,32 @@ void mend_child(TreeNode& parent, size_t index, size_t used) {
   }
 }
 
-/// Works on pages that are not shared.
-struct Addition {
-  Item item;  ///< Its weight becomes the sum.
-  bool is_new = false;
-  bool is_greatest = true;
-  size_t used = 0;  ///< After a removal: by the node that was changed last.
+int shift_in_path(const TreeNode& inner) { return 8 * ((inner.height() - 1) % 8); }
+
+/// Takes an edit of one leaf down to it, and what follows from that back up. Works on pages that are not shared.
+/// The edit is called with the leaf's page and node, and gives a Split.
+template <class Edit>
+struct Descent {
+  std::string_view key;
+  const Edit& edit;
+  TreePath path = 0;
+  bool has_shrunk = false;
+  size_t used = 0;  ///< If so: by the node that was changed last.
 
   Split apply(Page& page) {
     if (page.is_leaf()) return apply_to_leaf(page);
     TreeNode& node = page.inner();
     node.prefetch();
     page.forget_address();
-    const size_t index = node.child_for(item.key);
-    is_greatest &= index + 1 == node.count();
+    const size_t index = node.child_for(key);
     if (node.child(index)->is_shared()) node.set_child(index, node.child(index)->copy());
-    if (const Split halves = apply(*node.child(index)); halves.right) {
+    const Split halves = apply(*node.child(index));
+    path |= TreePath{index + (halves.right && key >= halves.separator ? 1 : 0)} << shift_in_path(node);
+    if (halves.right) {
       node.set_child(index, halves.left);
       return insert(page, node, index + 1, halves.item_of_right());
     }
-    if (item.weight != 0) return {};
+    if (!has_shrunk) return {};
     mend_child(node, index, used);
     used = node.used();
     return {};
@@ -128,49 +134,107 @@ struct Addition {
     const Pin leaf(&page);
     leaf->prefetch();
     page.forget_address();
-    const auto [index, found] = leaf->find(item.key);
-    is_new = !found;
-    is_greatest &= index == leaf->count();
-    if (found) {
-      if (__builtin_add_overflow(item.weight, leaf->weight(index), &item.weight)) {
-        throw Error(sqlstate::kNumericValueOutOfRange, "the number of copies of a row is out of range");
-      }
-      if (item.weight != 0 && leaf->try_set_weight(index, item.weight)) return {};
-      item.shard = leaf->shard(index);
-      leaf->erase(index);
-    }
+    const size_t count = leaf->count();
+    Split halves = edit(page, *leaf);
+    has_shrunk = !halves.right && (leaf->count() < count || leaf->count() == 0);
     used = leaf->used();
-    return item.weight != 0 ? insert(page, *leaf, index, item) : Split{};
+    return halves;
   }
+};
+
+template <class Edit>
+TreePath edit_leaf(PagePtr& root, std::string_view key, const Edit& edit) {
+  if (root->is_shared()) root = root->copy();
+  const int height = root->height();
+  Descent<Edit> descent{key, edit};
+  if (const Split halves = descent.apply(*root); halves.right) {
+    const Item children[] = {{.child = halves.left.get()}, halves.item_of_right()};
+    root = new_page(height + 1, children);
+  } else if (descent.has_shrunk) {
+    if (descent.used == 0) root = {};
+    while (root && !root->is_leaf() && root->inner().count() == 1) root = PagePtr::share(root->inner().child(0));
+  }
+  return descent.path;
+}
+
+int64_t sum_of_weights(int64_t a, int64_t b) {
+  if (int64_t sum = 0; !__builtin_add_overflow(a, b, &sum)) return sum;
+  throw Error(sqlstate::kNumericValueOutOfRange, "the number of copies of a row is out of range");
+}
+
+/// A key of an inner node that bounds a leaf, or none.
+struct Fence {
+  const TreeNode* node = nullptr;
+  size_t index = 0;
 };
 
 }  // namespace
 
 TreeChange add_to_tree(PagePtr& root, const Item& item) {
   if (!root) root = new_page(0, {});
-  if (root->is_shared()) root = root->copy();
-  const int height = root->height();
-  Addition addition{item};
-  if (const Split halves = addition.apply(*root); halves.right) {
-    const Item children[] = {{.child = halves.left.get()}, halves.item_of_right()};
-    root = new_page(height + 1, children);
-  } else if (addition.item.weight == 0) {
-    if (addition.used == 0) root = {};
-    while (root && !root->is_leaf() && root->inner().count() == 1) root = PagePtr::share(root->inner().child(0));
-  }
-  return {addition.item.weight, addition.is_new, addition.is_greatest};
+  TreeChange change;
+  change.path = edit_leaf(root, item.key, [&](Page& page, TreeNode& leaf) -> Split {
+    const auto [index, found] = leaf.find(item.key);
+    Item sum = item;
+    change.is_new = !found;
+    change.weight = sum.weight = found ? sum_of_weights(item.weight, leaf.weight(index)) : item.weight;
+    if (found) {
+      if (sum.weight != 0 && leaf.try_set_weight(index, sum.weight)) return {};
+      sum.shard = leaf.shard(index);
+      leaf.erase(index);
+    }
+    return sum.weight != 0 ? insert(page, leaf, index, sum) : Split{};
+  });
+  return change;
 }
 
-bool try_append_to_tree(Page& root, const Item& item) {
+std::optional<TreeChange> try_add_along(Page& root, TreePath path, const Item& item) {
   Page* page = &root;
-  const auto is_writable = [&] { return !page->is_shared() && !page->address(); };
-  while (is_writable() && !page->is_leaf()) page = page->inner().child(page->inner().count() - 1);
-  if (!page->is_leaf() || !is_writable()) return false;
+  Fence lower;
+  Fence upper;
+  while (true) {
+    if (page->is_shared() || page->address()) return std::nullopt;
+    if (page->is_leaf()) break;
+    const TreeNode& node = page->inner();
+    const size_t index = static_cast<uint8_t>(path >> shift_in_path(node));
+    if (index >= node.count()) return std::nullopt;
+    if (index > 0) lower = {&node, index};
+    if (index + 1 < node.count()) upper = {&node, index + 1};
+    page = node.child(index);
+  }
+
   const Pin leaf(page);
-  if (!leaf->has_room(item) || item.key <= leaf->key(leaf->count() - 1)) return false;
   page->forget_address();  // It may have been evicted just now.
-  leaf->insert(leaf->count(), item);
-  return true;
+  const auto [index, found] = leaf->find(item.key);
+  if (!found) {
+    if (item.weight == 0 || !leaf->has_room(item)) return std::nullopt;
+    if (index == 0 && lower.node != nullptr && item.key < lower.node->key(lower.index)) return std::nullopt;
+    if (index == leaf->count() && upper.node != nullptr && item.key >= upper.node->key(upper.index))
+      return std::nullopt;
+    leaf->insert(index, item);
+    return TreeChange{item.weight, true, path};
+  }
+  const int64_t sum = sum_of_weights(item.weight, leaf->weight(index));
+  if (sum != 0) return leaf->try_set_weight(index, sum) ? std::optional(TreeChange{sum, false, path}) : std::nullopt;
+  if (leaf->used() < kUnderfull + TreeNode::cost(leaf->item(index))) return std::nullopt;
+  leaf->erase(index);
+  return TreeChange{0, false, path};
+}
+
+TreeErasure erase_in_leaf(PagePtr& root, std::string_view first, std::string_view end) {
+  TreeErasure erased;
+  edit_leaf(root, first, [&](Page& /*page*/, TreeNode& leaf) {
+    const size_t from = leaf.find(first).index;
+    const size_t to = end.empty() ? leaf.count() : leaf.find(end).index;
+    erased = {.entries = to - from, .may_go_on = to == leaf.count()};
+    // Records mostly lie in the opposite order, so from the back few need to move.
+    for (size_t i = to; i-- > from;) {
+      erased.key_bytes += leaf.key(i).size();
+      leaf.erase(i);
+    }
+    return Split{};
+  });
+  return erased;
 }
 
 }  // namespace freshet

@@ -217,10 +217,12 @@ void TreeNode::erase(size_t index) {
   const auto size = static_cast<uint16_t>(cost(item(index)) - sizeof(Slot));
   release_item(index);
   std::memmove(bytes() + records_ + size, bytes() + records_, offset - records_);
-  records_ += size;
   const size_t count = --count_;
   std::memmove(slots_ + index, slots_ + index + 1, (count - index) * sizeof(Slot));
-  for (size_t i = 0; i < count; ++i) slots_[i].offset += slots_[i].offset < offset ? size : 0;
+  if (offset != records_) {
+    for (size_t i = 0; i < count; ++i) slots_[i].offset += slots_[i].offset < offset ? size : 0;
+  }
+  records_ += size;
   end_run();
 }
 

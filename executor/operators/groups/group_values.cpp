@@ -18,6 +18,14 @@ std::string_view packed_at(const OrderedTable::Cursor& cursor) {
   return cursor.valid() ? SortedRow(cursor.entry().key).packed : std::string_view();
 }
 
+bool is_one_plain_value(const KeptValues& kept, const Schema& input) {
+  if (!kept.skips_nulls) return false;
+  bool is_plain = false;
+  with_layout(input[kept.columns[0]].type.layout(),
+              [&]<class T>() { is_plain = std::is_integral_v<T> || std::is_same_v<T, String>; });
+  return is_plain;
+}
+
 }  // namespace
 
 GroupValues::GroupValues(FlowContext& context, const codegen::EntryLayout& layout, KeptValues kept, const Schema& input,
@@ -25,20 +33,36 @@ GroupValues::GroupValues(FlowContext& context, const codegen::EntryLayout& layou
     : layout_(layout),
       kept_(std::move(kept)),
       staged_(kept_.accumulated && !final_only),
+      has_one_spelling_(is_one_plain_value(kept_, input)),
       rows_(context.crew),
       changes_(context.crew) {
   for (const uint32_t column : kept_.columns) schema_.push_back(input[column]);
   context.state.push_back(&rows_);
 }
 
-void GroupValues::add(Worker& worker, const Batch& batch) {
+/// Of rows that make the same entry, the first has the weight of all. Null if every weight is 1.
+const int64_t* GroupValues::weights_to_send(const Batch& batch, const EqualRows& groups, Arena& arena) const {
+  if (!has_one_spelling_) return batch.weights;
+  const EqualRows alike(groups, batch.columns[kept_.columns[0]], arena);
+  auto* sums = arena.allocate<int64_t>(batch.size);
+  std::fill_n(sums, batch.size, 0);
+  for (size_t row = 0; row < batch.size; ++row) {
+    int64_t& sum = sums[alike.leaders[row]];
+    if (__builtin_add_overflow(sum, batch.weight(row), &sum)) return batch.weights;
+  }
+  return sums;
+}
+
+void GroupValues::add(Worker& worker, const Batch& batch, const EqualRows& groups) {
   const Scratch scratch(worker);
   const std::vector<uint32_t> keys = first_columns(layout_.keys.size());
-  const auto hashes = hash_rows(batch, keys, *scratch);
+  const int64_t* weights = weights_to_send(batch, groups, *scratch);
   const Batch values = batch.pick_columns(kept_.columns);
   const Column* condition = kept_.condition ? &batch.columns[*kept_.condition] : nullptr;
   std::string entry;
   for (size_t row = 0; row < batch.size; ++row) {
+    const int64_t weight = weights != nullptr ? weights[row] : 1;
+    if (weight == 0) continue;
     if (kept_.skips_nulls && values.columns[0].nulls[row] != 0) continue;
     if (condition != nullptr && (condition->nulls[row] != 0 || !condition->as<bool>()[row])) continue;
     entry.clear();
@@ -49,7 +73,7 @@ void GroupValues::add(Worker& worker, const Batch& batch) {
     const size_t head_size = entry.size();
     append_packed(entry, values, row);
     seal_sorted_row(entry, key_size, head_size);
-    arrivals().add(worker, shard_of(hashes[row]), entry, batch.weight(row));
+    arrivals().send(worker, shard_of(groups.hashes[row]), entry, weight);
   }
 }
 
@@ -100,6 +124,13 @@ void GroupValues::accumulate_distinct(const Worker& worker, const codegen::Entry
   std::string head;
   std::string before;
   for (OrderedTable::Cursor cursor = arrivals().part(worker).seek(key); starts_with(cursor, key);) {
+    if (has_one_spelling_) {
+      const auto [entry, weight, shard] = cursor.entry();
+      const int64_t copies = staged_ ? rows.add(entry, weight, shard) : weight;
+      if (copies == 0 || copies == weight) add_packed(packed_at(cursor), copies == 0 ? -1 : 1);
+      cursor.next();
+      continue;
+    }
     head = SortedRow(cursor.entry().key).head;
     if (!staged_) {
       std::string_view last;

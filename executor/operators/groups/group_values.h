@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "codegen/grouping.h"
+#include "executor/equal_rows.h"
 #include "executor/operator.h"
 #include "executor/state/sharded_rows.h"
 
@@ -30,7 +31,7 @@ class GroupValues {
 
   const KeptValues& kept() const { return kept_; }
 
-  void add(Worker& worker, const Batch& batch);
+  void add(Worker& worker, const Batch& batch, const EqualRows& groups);
   void deliver() { arrivals().deliver(); }
 
   /// Sets a cell of the group to its least or greatest value.
@@ -51,11 +52,13 @@ class GroupValues {
  private:
   ShardedRows& arrivals() { return staged_ ? changes_ : rows_; }
   std::string prefix(const codegen::Entry* group) const;
+  const int64_t* weights_to_send(const Batch& batch, const EqualRows& groups, Arena& arena) const;
 
   const codegen::EntryLayout& layout_;
   KeptValues kept_;
   Schema schema_;
   bool staged_;
+  bool has_one_spelling_;  // A row is one value, and equal values are identical.
   ShardedRows rows_;
   ShardedRows changes_;  // If `staged_`: what accumulate_distinct() has yet to see. Empty between epochs.
   int64_t arrived_ = 0;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include "executor/rows.h"
+
 namespace freshet {
 namespace {
 
@@ -81,7 +83,10 @@ KeptCalls::KeptCalls(FlowContext& context, const plan::Node& node, const codegen
 }
 
 void KeptCalls::add(Worker& worker, const Batch& batch) {
-  for (GroupValues& values : values_) values.add(worker, batch);
+  if (values_.empty()) return;
+  const Scratch scratch(worker);
+  const EqualRows groups(batch, first_columns(layout_.keys.size()), *scratch);
+  for (GroupValues& values : values_) values.add(worker, batch, groups);
 }
 
 void KeptCalls::deliver() {

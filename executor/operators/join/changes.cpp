@@ -1,7 +1,5 @@
 #include "executor/operators/join/changes.h"
 
-#include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "executor/rows.h"
@@ -16,11 +14,11 @@ class Encoder {
  public:
   explicit Encoder(const Side& side) : side_(side) {}
 
-  Change encode(const Batch& batch, size_t row, Arena& arena) {
+  /// The entry, and then what follows it in a Change. Valid until the next call.
+  std::pair<std::string_view, std::string_view> encode(const Batch& batch, size_t row) {
     entry_.clear();
     append_ordered(entry_, batch, row, side_.keys);
     entry_ += '\0';
-    const auto key_size = static_cast<uint32_t>(entry_.size());
     find_edges(batch, row);
     if (side_.versions) {
       for (const uint32_t column : {*side_.order, side_.versions->arrival}) {
@@ -30,57 +28,42 @@ class Encoder {
       append_ordered(entry_, batch, row, {&*side_.order, 1});
     }
     append_packed(entry_, batch, row);
-
-    char* bytes = arena.allocate(entry_.size() + lower_.size() + upper_.size());
-    std::memcpy(bytes, entry_.data(), entry_.size());
-    std::memcpy(bytes + entry_.size(), lower_.data(), lower_.size());
-    std::memcpy(bytes + entry_.size() + lower_.size(), upper_.data(), upper_.size());
-    return {.head = head_of<uint64_t>(entry_, 0),
-            .weight = batch.weight(row),
-            .bytes = bytes,
-            .size = static_cast<uint32_t>(entry_.size()),
-            .key_size = key_size,
-            .lower_size = static_cast<uint32_t>(lower_.size()),
-            .upper_size = static_cast<uint32_t>(upper_.size())};
+    return {entry_, trailer_};
   }
 
  private:
   /// The entry is only its key so far.
   void find_edges(const Batch& batch, size_t row) {
-    lower_ = upper_ = entry_;
-    upper_.back() = '\1';
+    Change::Sizes sizes{.key = static_cast<uint32_t>(entry_.size())};
+    trailer_.resize(sizeof sizes);
+    sizes.lower = append_edge(batch, row, /*upper=*/false);
+    sizes.upper = append_edge(batch, row, /*upper=*/true);
+    store_bytes(trailer_.data(), sizes);
+  }
+
+  /// Appends the tightest, and gives its size.
+  uint32_t append_edge(const Batch& batch, size_t row, bool upper) {
+    const size_t start = trailer_.size();
+    trailer_ += entry_;
+    if (upper) trailer_.back() = '\1';
     for (const Side::Bound& bound : side_.bounds) {
+      if (bound.upper != upper) continue;
       edge_ = entry_;
       append_ordered(edge_, batch, row, {&bound.column, 1});
       make_edge(edge_, bound);
-      if (bound.upper ? edge_ < upper_ : edge_ > lower_) edge_.swap(bound.upper ? upper_ : lower_);
+      const std::string_view so_far = std::string_view(trailer_).substr(start);
+      if (upper ? edge_ >= so_far : edge_ <= so_far) continue;
+      trailer_.resize(start);
+      trailer_ += edge_;
     }
+    return static_cast<uint32_t>(trailer_.size() - start);
   }
 
   const Side& side_;
   std::string entry_;
-  std::string lower_;
-  std::string upper_;
+  std::string trailer_;
   std::string edge_;
 };
-
-void consolidate(std::vector<Change>& changes) {
-  std::ranges::sort(changes, [](const Change& a, const Change& b) {
-    return a.head != b.head ? a.head < b.head : a.entry() < b.entry();
-  });
-  size_t kept = 0;
-  for (const Change& change : changes) {
-    Change* last = kept > 0 ? &changes[kept - 1] : nullptr;
-    if (last == nullptr || last->head != change.head || last->entry() != change.entry()) {
-      changes[kept++] = change;
-    } else if (__builtin_add_overflow(last->weight, change.weight, &last->weight)) {
-      throw too_many_copies();
-    } else if (last->weight == 0) {
-      --kept;
-    }
-  }
-  changes.resize(kept);
-}
 
 /// Returns false for a NULL.
 bool read_column(const Side& side, std::string_view row, uint32_t column, void* datum) {
@@ -134,12 +117,7 @@ void make_edge(std::string& key_and_value, const Side::Bound& bound) {
   key_and_value.back() = static_cast<char>(key_and_value.back() + 1);
 }
 
-Exchange::Exchange(const Side& side, size_t workers) : side_(side), senders_(workers) {
-  for (Sender& sender : senders_) sender.outboxes.resize(workers);
-}
-
-std::span<const uint32_t> Exchange::send(const Worker& worker, const Batch& batch, Arena& arena) {
-  Sender& sender = senders_[worker.index()];
+std::span<const uint32_t> Changes::send(const Worker& worker, const Batch& batch, Arena& arena) {
   const auto hashes = hash_rows(batch, side_.keys, arena);
   auto* left_out = arena.allocate<uint32_t>(batch.size);
   size_t count = 0;
@@ -149,36 +127,20 @@ std::span<const uint32_t> Exchange::send(const Worker& worker, const Batch& batc
       left_out[count++] = row;
       continue;
     }
-    Change change = encoder.encode(batch, row, sender.bytes);
-    change.shard = shard_of(hashes[row]);
-    sender.outboxes[owner_of(change.shard, senders_.size())].push_back(change);
+    const auto [entry, trailer] = encoder.encode(batch, row);
+    shuffle_.send(worker, {entry, batch.weight(row), shard_of(hashes[row])}, trailer);
   }
-  sender.sent += batch.size - count;
   return {left_out, count};
 }
 
-size_t Exchange::size() const {
-  size_t changes = 0;
-  for (const Sender& sender : senders_) changes += sender.sent;
-  return changes;
-}
-
-std::vector<Change> Exchange::receive(const Worker& worker) {
+std::vector<Change> Changes::receive(const Worker& worker) const {
+  const std::vector<Shuffle::Entry> entries = shuffle_.receive(worker);
   std::vector<Change> changes;
-  for (Sender& sender : senders_) {
-    std::vector<Change> inbox = std::exchange(sender.outboxes[worker.index()], {});
-    if (inbox.size() > changes.size()) inbox.swap(changes);
-    changes.insert(changes.end(), inbox.begin(), inbox.end());
+  changes.reserve(entries.size());
+  for (const auto& [key, weight, shard] : entries) {
+    changes.push_back({weight, key.data(), static_cast<uint32_t>(key.size()), shard});
   }
-  consolidate(changes);
   return changes;
-}
-
-void Exchange::clear() {
-  for (Sender& sender : senders_) {
-    sender.bytes.reset();
-    sender.sent = 0;
-  }
 }
 
 }  // namespace freshet::join

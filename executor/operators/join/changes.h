@@ -4,15 +4,15 @@
 // the ordered value of the side's order column if there is one, and then the packed row. It lies in its key's shard.
 // A version has its time and its arrival, both reversed, in the place of that value.
 
-#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "common/ordering.h"
-#include "executor/crew.h"
 #include "executor/operators/join/side.h"
+#include "executor/state/shuffle.h"
+#include "storage/bytes.h"
 
 namespace freshet::join {
 
@@ -36,46 +36,44 @@ void make_edge(std::string& key_and_value, const Side::Bound& bound);
 
 /// A change to an entry. The entries of the other side from lower() on and before upper() are its candidates.
 struct Change {
-  uint64_t head = 0;  ///< The first bytes of the entry, which settle most comparisons.
+  /// Follows the entry, and is followed by the two edges.
+  struct Sizes {
+    uint32_t key = 0;
+    uint32_t lower = 0;
+    uint32_t upper = 0;
+  };
+
   int64_t weight = 0;
-  const char* bytes = nullptr;  ///< The entry and the two edges.
+  const char* bytes = nullptr;
   uint32_t size = 0;
-  uint32_t key_size = 0;
-  uint32_t lower_size = 0;
-  uint32_t upper_size = 0;
   Shard shard = 0;
 
+  Sizes sizes() const { return load_bytes<Sizes>(bytes + size); }
   std::string_view entry() const { return {bytes, size}; }
-  std::string_view key() const { return {bytes, key_size}; }
-  std::string_view lower() const { return {bytes + size, lower_size}; }
-  std::string_view upper() const { return {bytes + size + lower_size, upper_size}; }
+  std::string_view key() const { return {bytes, sizes().key}; }
+  std::string_view lower() const { return {bytes + size + sizeof(Sizes), sizes().lower}; }
+  std::string_view upper() const { return {bytes + size + sizeof(Sizes) + sizes().lower, sizes().upper}; }
 };
 
 /// Takes one step's changes of a side to the workers that own their keys.
-class Exchange {
+class Changes {
  public:
-  Exchange(const Side& side, size_t workers);
+  Changes(const Side& side, size_t workers) : side_(side), shuffle_(workers) {}
 
   /// Returns the rows that can match nothing, which it leaves out.
   std::span<const uint32_t> send(const Worker& worker, const Batch& batch, Arena& arena);
 
-  size_t size() const;
+  size_t size() const { return shuffle_.size(); }
 
   /// The worker's changes in the order of their entries, with those to one entry summed and none of weight 0.
-  std::vector<Change> receive(const Worker& worker);
+  std::vector<Change> receive(const Worker& worker) const;
 
   /// Ends the life of all changes.
-  void clear();
+  void clear() { shuffle_.clear(); }
 
  private:
-  struct alignas(kCacheLine) Sender {
-    Arena bytes;
-    std::vector<std::vector<Change>> outboxes;  // By owner.
-    size_t sent = 0;
-  };
-
   const Side& side_;
-  std::deque<Sender> senders_;
+  Shuffle shuffle_;
 };
 
 }  // namespace freshet::join

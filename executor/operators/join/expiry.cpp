@@ -19,17 +19,13 @@ void touch(IdleKeys& idle, const Worker& worker, std::span<const Change> changes
 }
 
 Expiry::Expiry(FlowContext& context, const Side& side, uint32_t column)
-    : crew_(context.crew),
-      side_(side),
-      column_(column),
-      is_key_(std::ranges::count(side.keys, column) > 0),
-      timers_(context.crew) {
+    : crew_(context.crew), side_(side), column_(column), timers_(context.crew) {
   context.state.push_back(&timers_);
 }
 
 void Expiry::note(const Worker& worker, const Change& change, int64_t after) {
   if (after != 0 && after != change.weight) return;
-  count(worker, {change.entry(), after, change.shard}, change.key_size, after != 0 ? 1 : -1);
+  count(worker, {change.entry(), after, change.shard}, change.key().size(), after != 0 ? 1 : -1);
 }
 
 void Expiry::cancel(const Worker& worker, const OrderedTable& rows, std::string_view key) {
@@ -44,7 +40,7 @@ void Expiry::count(const Worker& worker, const OrderedTable::Entry& entry, size_
   if (!time) return;
   std::string timer;
   append_ordered(timer, Layout::Int64, &*time);
-  timer += entry.key.substr(0, is_key_ ? key_size : entry.key.size() - (side_.order == column_ ? row.size() : 0));
+  timer += entry.key.substr(0, entry.key.size() - row.size());
   timers_.part(worker).add(timer, entries, entry.shard);
 }
 
@@ -62,9 +58,9 @@ void Expiry::fire(int64_t bound, const Due& due) {
   if (work == 0) return;
   crew_.each(work, [&](const Worker& worker) {
     const OrderedTable before = timers_.part(worker);
+    timers_.part(worker).erase({}, bound == kTimeInfinity ? std::string_view() : limit);
     for (auto cursor = before.seek({}); is_due(cursor); cursor.next()) {
       OrderedTable::Entry timer = cursor.entry();
-      timers_.part(worker).add(timer.key, -timer.weight, timer.shard);
       skip_ordered(timer.key, Layout::Int64);
       due(worker, timer.key);
     }

@@ -18,10 +18,9 @@ int64_t final_below(const Step& step, const std::optional<plan::Frontier>& front
 /// Touches the keys of changes that are in order.
 void touch(IdleKeys& idle, const Worker& worker, std::span<const Change> changes);
 
-/// Timers that find the entries of a side by the time in one of their columns.
+/// Timers that find the entries of a temporal join's side by their time, which is its order column.
 ///
-/// A timer is an ordered time and then as much of an entry as settles that time: the key if the column is among the
-/// keys, else the key and the order value if it is the order column, else all of it. Its weight counts such entries.
+/// A timer is an ordered time and then the key and the order value of an entry. Its weight counts such entries.
 class Expiry {
  public:
   using Due = std::function<void(const Worker& worker, std::string_view prefix)>;
@@ -44,7 +43,6 @@ class Expiry {
   Crew& crew_;
   const Side& side_;
   uint32_t column_;
-  bool is_key_;
   ShardedRows timers_;
 };
 

@@ -261,7 +261,28 @@ TEST(ViewJoin, KeepsTheSameStateOverEverNewKeys) {
   }
 }
 
-TEST(ViewJoin, ForgetsIdleKeysWithTheirCountsAndTimers) {
+TEST(ViewJoin, ExpiredRowsTakeAThirdOfTheOthersAtMostAndGoAfterALeap) {
+  constexpr int64_t kRowsInStep = 100;
+  constexpr int64_t kDelay = 60;
+  for (const int64_t stride : {1, 7919}) {  // Keys in the order of time, and scattered.
+    TestView view(join_of_tables(expiring_join(Kind::Inner, 0)), 2);
+    for (int64_t time = 0; time < 4 * kDelay; ++time) {
+      view.horizons[1] = time + 1 - kDelay;
+      Changes rows;
+      for (int64_t i = 0; i < kRowsInStep; ++i)
+        rows.push_back({{(time * kRowsInStep + i) * stride % 100'003, time, 0}, 1});
+      view.step({{1, rows}, {2, rows}});
+      ASSERT_EQ(view.given, kRowsInStep);
+      ASSERT_GE(view.stored_entries(), 2 * kRowsInStep * std::min(time + 1, kDelay));
+      ASSERT_LE(view.stored_entries(), 2 * kRowsInStep * (kDelay + 1) * 4 / 3);
+    }
+    view.horizons[1] = 4 * kDelay;
+    view.step({});
+    EXPECT_EQ(view.stored_entries(), 0);
+  }
+}
+
+TEST(ViewJoin, ForgetsIdleKeysWithTheirCounts) {
   plan::Node node = join_of_tables(expiring_join(Kind::Left, 2));
   for (plan::Node& input : node.inputs) input.properties.append_only = true;
   TestView view(node, 2, /*state_ttl=*/10);

@@ -15,6 +15,7 @@
 #include "executor/operators/join/expiry.h"
 #include "executor/operators/join/match_tracker.h"
 #include "executor/operators/join/residual.h"
+#include "executor/operators/join/sweeper.h"
 #include "executor/rows.h"
 #include "executor/state/idle_keys.h"
 #include "executor/state/sharded_rows.h"
@@ -24,7 +25,7 @@
 namespace freshet::join {
 namespace {
 
-/// Whether both sides expire by one of the keys, as in a window join. Then all rows of a key can go together.
+/// Whether both sides expire by one of the keys, as in a window join. Then the rows of a key outlive no change to it.
 bool expires_by_key(const plan::Join& join) {
   return join.left_expires && join.right_expires && std::ranges::any_of(join.keys, [&](const plan::JoinKey& key) {
            return key.left == join.left_expires->column && key.right == join.right_expires->column;
@@ -34,7 +35,7 @@ bool expires_by_key(const plan::Join& join) {
 /// One side, with all that is kept of it.
 struct Input : Receiver {
   Input(FlowContext& context, const plan::Node& node, size_t input, Receiver& next)
-      : side(node, input), exchange(side, context.crew.size()), rows(context.crew), next(next) {
+      : side(node, input), changes(side, context.crew.size()), rows(context.crew), next(next) {
     context.state.push_back(&rows);
     const auto& join = std::get<plan::Join>(node.op);
     const bool outlives_partners = (input == kLeft ? join.right_expires : join.left_expires) && !expires_by_key(join);
@@ -42,18 +43,18 @@ struct Input : Receiver {
       context.state.push_back(&counts.emplace(context.crew));
     }
     if (const auto& expires = input == kLeft ? join.left_expires : join.right_expires) {
-      expiry.emplace(context, side, expires->column);
+      sweeper.emplace(context.crew, side, expires->column, rows, std::bind_front(&Input::forget, this));
     }
   }
 
-  void forget(const Worker& worker, std::string_view prefix) {
-    rows.erase_prefix(worker, prefix);
-    if (counts) counts->erase_prefix(worker, prefix);
+  void forget(const Worker& worker, std::string_view begin, std::string_view end) {
+    rows.part(worker).erase(begin, end);
+    if (counts) counts->part(worker).erase(begin, end);
   }
 
   void push(Worker& worker, const Batch& batch) override {
     const Scratch scratch(worker);
-    const std::span<const uint32_t> hopeless = exchange.send(worker, batch, *scratch);
+    const std::span<const uint32_t> hopeless = changes.send(worker, batch, *scratch);
     if (!hopeless.empty() && side.shows_alone(false)) give_alone(worker, batch.pick_rows(hopeless, *scratch), false);
   }
 
@@ -63,10 +64,10 @@ struct Input : Receiver {
   }
 
   Side side;
-  Exchange exchange;
+  Changes changes;
   ShardedRows rows;
   std::optional<ShardedRows> counts;
-  std::optional<Expiry> expiry;
+  std::optional<Sweeper> sweeper;
   Receiver& next;
 };
 
@@ -117,7 +118,7 @@ class Pass {
         worker_(worker),
         inputs_(inputs),
         residual_(residual),
-        changes_{inputs[kLeft].exchange.receive(worker), inputs[kRight].exchange.receive(worker)} {}
+        changes_{inputs[kLeft].changes.receive(worker), inputs[kRight].changes.receive(worker)} {}
 
   void run() {
     if (changes_[kLeft].empty() && changes_[kRight].empty()) return;
@@ -130,6 +131,8 @@ class Pass {
     apply(kLeft, Sign::Arriving);
     for (const size_t input : {kLeft, kRight}) {
       if (trackers_[input]) settle(input);
+      if (std::optional<Sweeper>& sweeper = inputs_[input].sweeper)
+        sweeper->note_changes(worker_, changes_[input].size());
     }
   }
 
@@ -138,6 +141,8 @@ class Pass {
   }
 
  private:
+  static constexpr size_t kChangesAhead = 8;
+
   enum class Sign : uint8_t { Leaving, Arriving };
 
   struct Candidate {
@@ -191,14 +196,14 @@ class Pass {
     const std::vector<Change>& changes = changes_[input];
     if (std::ranges::none_of(changes, [&](const Change& change) { return sign_of(change) == sign; })) return;
     for (size_t i = 0; i < changes.size(); ++i) {
+      if (i + kChangesAhead < changes.size()) prefetch(changes[i + kChangesAhead].entry());
       own.fetch_ahead(changes, i, &Change::entry);
       if (needs_pairs) other.fetch_ahead(changes, i, &Change::lower);
       const Change& change = changes[i];
       if (sign_of(change) != sign) continue;
       const int64_t weight = own.add(change.entry(), change.weight, change.shard);
-      if (std::optional<Expiry>& expiry = inputs_[input].expiry) expiry->note(worker_, change, weight);
       if (!needs_pairs) continue;
-      if (change.lower() != sought) first = other.seek(sought = change.lower());
+      if (change.lower() != sought) other.seek(sought = change.lower(), first);
       if (!first.valid() || first.entry().key >= change.upper()) continue;
       for (OrderedTable::Cursor cursor = first; cursor.valid(); cursor.next()) {
         OrderedTable::Entry stored = cursor.entry();
@@ -230,8 +235,8 @@ class Pass {
     pairs.weights = arena.allocate<int64_t>(pairs.size);
     for (size_t i = 0; i < pairs.size; ++i) {
       const Candidate& candidate = candidates_[i];
-      std::string_view own_row = row_of(own_side, candidate.change->entry(), candidate.change->key_size);
-      std::string_view other_row = row_of(other_side, candidate.stored.key, candidate.change->key_size);
+      std::string_view own_row = row_of(own_side, candidate.change->entry(), candidate.change->key().size());
+      std::string_view other_row = row_of(other_side, candidate.stored.key, candidate.change->key().size());
       read_packed(own_row, own, i);
       read_packed(other_row, other, i);
       pairs.weights[i] = candidate.copies_after().count - candidate.copies_before().count;
@@ -295,32 +300,27 @@ class ViewJoin : public BinaryOperator {
 
  private:
   void join_changes() {
-    const size_t changes = inputs_[kLeft].exchange.size() + inputs_[kRight].exchange.size();
+    const size_t changes = inputs_[kLeft].changes.size() + inputs_[kRight].changes.size();
     if (changes == 0) return;
     context_.crew.each(changes, [&](Worker& worker) {
       Pass pass(context_, worker, inputs_, residual_);
       pass.run();
       if (idle_) pass.touch_keys(*idle_);
     });
-    for (Input& input : inputs_) input.exchange.clear();
+    for (Input& input : inputs_) input.changes.clear();
   }
 
   void forget_expired(const Step& step) {
     std::array bounds{final_below(step, join_.left_expires), final_below(step, join_.right_expires)};
     if (expires_by_key(join_)) bounds.fill(std::ranges::min(bounds));
     for (Input& input : inputs_) {
-      if (!input.expiry) continue;
-      input.expiry->fire(bounds[input.side.input],
-                         [&](const Worker& worker, std::string_view prefix) { input.forget(worker, prefix); });
+      if (input.sweeper) input.sweeper->sweep(bounds[input.side.input]);
     }
   }
 
   void forget_idle(const Step& step) {
     idle_->take_idle(step, [&](const Worker& worker, Shard /*shard*/, std::string_view key) {
-      for (Input& input : inputs_) {
-        if (input.expiry) input.expiry->cancel(worker, input.rows.part(worker), key);
-        input.forget(worker, key);
-      }
+      for (Input& input : inputs_) input.forget(worker, key, prefix_end(key));
     });
   }
 

@@ -3,16 +3,24 @@
 #include <algorithm>
 #include <utility>
 
+#include "executor/operators/partitions/contenders.h"
 #include "plan/forgetting.h"
 #include "storage/row_codec.h"
 
 namespace freshet {
 
 PartitionCursor::PartitionCursor(const OrderedTable& rows, OrderedTable::Cursor changes)
-    : key_(SortedRow(changes.entry().key).partition),
-      shard_(changes.entry().shard),
-      rows_(rows.seek(key_)),
-      changes_(std::move(changes)) {}
+    : changes_(std::move(changes)) {
+  enter(rows);
+}
+
+void PartitionCursor::enter(const OrderedTable& rows) {
+  valid_ = changes_.valid();
+  if (!valid_) return;
+  key_ = SortedRow(changes_.entry().key).partition;
+  shard_ = changes_.entry().shard;
+  rows.seek(key_, rows_);
+}
 
 std::optional<PartitionCursor::Row> PartitionCursor::next() {
   const bool has_row = within(rows_);
@@ -36,9 +44,9 @@ void PartitionCursor::read_all(std::vector<Row>& rows, Arena& arena) {
   while (const auto row = next()) rows.push_back({copy_into(arena, row->entry), row->before, row->after});
 }
 
-OrderedTable::Cursor PartitionCursor::leave() {
+void PartitionCursor::next_partition(const OrderedTable& rows) {
   while (within(changes_)) changes_.next();
-  return changes_;
+  enter(rows);
 }
 
 Partitions::Partitions(FlowContext& context, const plan::Node& node, std::span<const uint32_t> key,
@@ -57,11 +65,20 @@ Partitions::Partitions(FlowContext& context, const plan::Node& node, std::span<c
   if (context.state_ttl && plan::can_forget(node)) idle_.emplace(context);
 }
 
-void Partitions::add(Worker& worker, const Batch& batch) {
+void Partitions::add(Worker& worker, const Batch& batch, std::optional<size_t> limit) {
   const Scratch scratch(worker);
-  const auto hashes = hash_rows(batch, key_, *scratch);
+  std::optional<std::span<const uint32_t>> chosen;
+  std::span<const uint64_t> hashes;
+  if (limit && *limit < batch.size && !order_.empty()) {
+    const EqualRows partitions(batch, key_, *scratch);
+    chosen = contenders(batch, partitions, order_, *limit, *scratch);
+    hashes = partitions.hashes;
+  } else {
+    hashes = hash_rows(batch, key_, *scratch);
+  }
   std::string entry;
-  for (size_t row = 0; row < batch.size; ++row) {
+  for (size_t i = 0; i < (chosen ? chosen->size() : batch.size); ++i) {
+    const size_t row = chosen ? (*chosen)[i] : i;
     entry.clear();
     append_ordered(entry, batch, row, key_);
     const size_t partition_size = entry.size();
@@ -72,7 +89,7 @@ void Partitions::add(Worker& worker, const Batch& batch) {
     const size_t head_size = entry.size();
     append_packed(entry, batch, row);
     seal_sorted_row(entry, partition_size, head_size);
-    changes_.add(worker, shard_of(hashes[row]), entry, batch.weight(row));
+    changes_.send(worker, shard_of(hashes[row]), entry, batch.weight(row));
   }
 }
 
@@ -82,11 +99,8 @@ size_t Partitions::deliver() {
 }
 
 void Partitions::for_each_changed(const Worker& worker, const std::function<void(PartitionCursor&)>& visit) {
-  for (OrderedTable::Cursor first = changes(worker).seek({}); first.valid();) {
-    PartitionCursor partition(rows(worker), first);
-    visit(partition);
-    first = partition.leave();
-  }
+  PartitionCursor partition(rows(worker), changes(worker).seek({}));
+  for (; partition.valid(); partition.next_partition(rows(worker))) visit(partition);
 }
 
 void Partitions::apply(const Worker& worker) {

@@ -22,8 +22,10 @@ class PartitionCursor {
     int64_t after = 0;
   };
 
-  /// `changes` is at the partition's first.
+  /// `changes` is at the first of a partition.
   PartitionCursor(const OrderedTable& rows, OrderedTable::Cursor changes);
+
+  bool valid() const { return valid_; }
 
   Shard shard() const { return shard_; }
   std::string_view key() const { return key_; }
@@ -39,16 +41,18 @@ class PartitionCursor {
   /// From here on only the rows that change are given, and `before` is 0 for each.
   void skip_unchanged() { rows_ = {}; }
 
-  /// Skips the rest, and gives the first change of the next partition.
-  OrderedTable::Cursor leave();
+  /// Skips the rest, and goes on to the next partition that has changes.
+  void next_partition(const OrderedTable& rows);
 
  private:
+  void enter(const OrderedTable& rows);
   bool within(const OrderedTable::Cursor& cursor) const {
     return cursor.valid() && cursor.entry().key.starts_with(key_);
   }
 
   std::string key_;
-  Shard shard_;
+  Shard shard_ = 0;
+  bool valid_ = false;
   OrderedTable::Cursor rows_;
   OrderedTable::Cursor changes_;
 };
@@ -62,7 +66,8 @@ class Partitions {
              std::span<const plan::SortKey> order, const std::optional<plan::Frontier>& closes,
              std::optional<uint32_t> arrival = {});
 
-  void add(Worker& worker, const Batch& batch);
+  /// With a `limit`, rows may be left out that have so many strictly before them. No weight is negative then.
+  void add(Worker& worker, const Batch& batch, std::optional<size_t> limit = {});
 
   /// Takes the changes to their workers, and says how many wait. Called on one thread.
   size_t deliver();

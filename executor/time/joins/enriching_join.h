@@ -13,7 +13,7 @@ class EnrichingJoin : public BinaryOperator {
  public:
   void push(Worker& worker, const Batch& batch) override {
     const Scratch scratch(worker);
-    const std::span<const uint32_t> hopeless = left_.exchange.send(worker, batch, *scratch);
+    const std::span<const uint32_t> hopeless = left_.changes.send(worker, batch, *scratch);
     if (hopeless.empty() || !left_.side.shows_alone(false)) return;
     next_.push(worker, left_.side.alone(batch.pick_rows(hopeless, *scratch), false, *scratch));
   }
@@ -33,22 +33,22 @@ class EnrichingJoin : public BinaryOperator {
 
   /// Calls `body` with each worker and its share of the step's left and right changes.
   void each_share(const auto& body) {
-    const size_t changes = left_.exchange.size() + right_.exchange.size();
+    const size_t changes = left_.changes.size() + right_.changes.size();
     if (changes == 0) return;
     crew_.each(changes,
-               [&](Worker& worker) { body(worker, left_.exchange.receive(worker), right_.exchange.receive(worker)); });
-    left_.exchange.clear();
-    right_.exchange.clear();
+               [&](Worker& worker) { body(worker, left_.changes.receive(worker), right_.changes.receive(worker)); });
+    left_.changes.clear();
+    right_.changes.clear();
   }
 
  private:
   struct Input : Receiver {
-    Input(const plan::Node& node, size_t input, size_t workers) : side(node, input), exchange(side, workers) {}
+    Input(const plan::Node& node, size_t input, size_t workers) : side(node, input), changes(side, workers) {}
 
-    void push(Worker& worker, const Batch& batch) override { exchange.send(worker, batch, *Scratch(worker)); }
+    void push(Worker& worker, const Batch& batch) override { changes.send(worker, batch, *Scratch(worker)); }
 
     Side side;
-    Exchange exchange;
+    Changes changes;
   };
 
   Crew& crew_;

@@ -29,8 +29,8 @@ class LookupJoin : public EnrichingJoin {
     for (size_t i = 0; i < left.size(); ++i) {
       rows.fetch_ahead(left, i, &Change::key);
       const Change& change = left[i];
-      result.add_left(row_of(side(kLeft), change.entry(), change.key_size), change.weight);
-      if (change.key() != key) first = rows.seek(key = change.key());
+      result.add_left(row_of(side(kLeft), change.entry(), change.key().size()), change.weight);
+      if (change.key() != key) rows.seek(key = change.key(), first);
       for (OrderedTable::Cursor cursor = first; cursor.valid() && cursor.entry().key.starts_with(key); cursor.next()) {
         result.add_candidate(row_of(side(kRight), cursor.entry().key, key.size()), cursor.entry().weight);
       }

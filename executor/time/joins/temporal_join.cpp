@@ -100,8 +100,8 @@ class TemporalJoin : public EnrichingJoin {
       if ((change.weight < 0) != leaving) continue;
       versions_.part(worker).fetch_ahead(changes, i, &Change::key);
       open_.part(worker).fetch_ahead(changes, i, &Change::entry);
-      const std::string_view row = row_of(side(kLeft), change.entry(), change.key_size);
-      show(result, row, change.weight, entry_at(version_for(worker, change.key(), row)), change.key_size);
+      const std::string_view row = row_of(side(kLeft), change.entry(), change.key().size());
+      show(result, row, change.weight, entry_at(version_for(worker, change.key(), row)), change.key().size());
       const int64_t weight = open_.part(worker).add(change.entry(), change.weight, change.shard);
       if (open_expiry_) open_expiry_->note(worker, change, weight);
     }
