@@ -50,32 +50,40 @@ class Scratch {
 /// The workers of a dataflow.
 class Crew {
  public:
+  /// Less work than this is done sooner than another thread wakes.
+  static constexpr size_t kRowsWorthSharing = 2000;
+
   /// One worker, played by the calling thread.
   Crew() : workers_(1) {}
 
   /// A worker for each thread.
-  explicit Crew(ThreadPool& pool) : pool_(&pool), workers_(pool.size()) {
-    for (size_t i = 0; i < workers_.size(); ++i) workers_[i].index_ = i;
-  }
+  explicit Crew(ThreadPool& pool) : pool_(&pool), workers_(numbered(pool.size())) {}
 
   size_t size() const { return workers_.size(); }
-  Worker& first() { return workers_.front(); }
+  Worker& first() { return (stand_ins != nullptr ? *stand_ins : workers_).front(); }
 
-  /// Calls `body` with every worker and waits for all. `rows` is about how much work there is in all: a little is done
-  /// sooner than another thread wakes.
+  /// Calls `body` with every worker and waits for all. `rows` is about how much work there is in all.
   template <class Body>
   void each(size_t rows, const Body& body) {
-    constexpr size_t kRowsWorthSharing = 2000;
-    if (size() == 1 || rows < kRowsWorthSharing) {
-      for (Worker& worker : workers_) body(worker);
+    if (size() == 1 || rows < kRowsWorthSharing || stand_ins != nullptr) {
+      for (Worker& worker : stand_ins != nullptr ? *stand_ins : workers_) body(worker);
     } else {
       pool_->run(size(), [&](size_t index) { body(workers_[index]); });
     }
   }
 
+  /// The other way to share work: calls `job` with 0 to `count - 1`, each on one thread, which plays all the workers of
+  /// any crew of this pool. So the jobs must share no dataflow.
+  void apart(size_t count, const std::function<void(size_t)>& job);
+
  private:
+  static std::vector<Worker> numbered(size_t count);
+
+  static constinit inline thread_local std::vector<Worker>* stand_ins = nullptr;
+
   ThreadPool* pool_ = nullptr;
   std::vector<Worker> workers_;
+  std::vector<std::vector<Worker>> casts_;  // The stand-ins for each thread.
 };
 
 }  // namespace freshet

@@ -1,5 +1,7 @@
 #include "executor/dataflow.h"
 
+#include <utility>
+
 #include "common/overloaded.h"
 #include "executor/meters/flow_meters.h"
 #include "executor/meters/probe.h"
@@ -114,6 +116,11 @@ void Dataflow::finish(const Step& step) {
     const Charge charge(stage->meter->keeps_state ? stage->meter : Charge::current());
     stage->op->finish(step);
   }
+}
+
+uint64_t Dataflow::rows_since_asked() {
+  const int64_t rows = meters_->rows_scanned();
+  return static_cast<uint64_t>(rows - std::exchange(rows_when_asked_, rows));
 }
 
 std::shared_ptr<const FlowMeters> Dataflow::measure() const {

@@ -38,6 +38,9 @@ class Dataflow {
 
   void finish(const Step& step);
 
+  /// Between pushes: how many rows the inlets have taken since the last call.
+  uint64_t rows_since_asked();
+
   /// Between epochs: brings the sizes of state in the meters up to date, and gives them.
   std::shared_ptr<const FlowMeters> measure() const;
 
@@ -69,6 +72,7 @@ class Dataflow {
   std::vector<Stage> stages_;  // Each before its inputs.
   std::vector<const MatchState*> matches_;
   std::vector<Inlet> inlets_;
+  int64_t rows_when_asked_ = 0;
   std::vector<std::pair<const plan::Node*, Receiver*>> constants_;
   std::map<uint32_t, std::vector<Receiver*>> readers_;  // By id, for each With that is being built.
 };

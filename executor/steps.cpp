@@ -50,7 +50,7 @@ Progress progress_at(const Relation& relation, int64_t watermark) {
 
 Step step_at(ProgressMap& progress, int64_t now, bool last) {
   return {.last = last,
-          .progress = [&progress](RelationId id) { return progress[id]; },
+          .progress = [&progress](RelationId id) { return progress.contains(id) ? progress.at(id) : Progress(); },
           .publish = [&progress](RelationId id, Progress reached) { progress[id] = reached; },
           .now = now};
 }

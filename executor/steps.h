@@ -26,7 +26,8 @@ using ProgressMap = std::unordered_map<RelationId, Progress>;
 /// The horizon of a relation at a watermark.
 Progress progress_at(const Relation& relation, int64_t watermark);
 
-/// It reads and publishes in `progress`, which outlives it.
+/// It reads and publishes in `progress`, which outlives it. Threads may do both at once for different ids, if those
+/// that they publish are there already.
 Step step_at(ProgressMap& progress, int64_t now, bool last);
 
 /// Pushes a change into an outlet, about `step_rows` at a time, and moves its relation's progress along. `pushed` is

@@ -157,7 +157,25 @@ Step ViewGraph::step(bool last) { return step_at(progress_, progress_[plan::kClo
 
 void ViewGraph::finish(const Affected& affected, bool last) {
   const Step ending = step(last);
-  for (View* view : affected.views) view->finish(ending);
+  // Nothing waits for a view with no readers. Many with a small share each are better dealt out whole than split.
+  constexpr size_t kFewestViewsApart = 16;
+  constexpr uint64_t kRowsLikeAView = 8;  // What one costs to finish if it has no rows.
+  std::vector<View*> small;
+  uint64_t small_rows = 0;
+  for (View* view : affected.views) {
+    const uint64_t rows = view->dataflow().rows_since_asked();
+    if (rows < Crew::kRowsWorthSharing && view->readers().inlets().empty()) {
+      small.push_back(view);
+      small_rows += rows;
+    } else {
+      view->finish(ending);
+    }
+  }
+  if (small.size() >= kFewestViewsApart && small_rows + small.size() * kRowsLikeAView >= Crew::kRowsWorthSharing) {
+    crew_->apart(small.size(), [&](size_t i) { small[i]->finish(ending); });
+  } else {
+    for (View* view : small) view->finish(ending);
+  }
   for (Journal* journal : affected.journals) journal->finish(ending);
 }
 

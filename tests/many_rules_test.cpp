@@ -11,13 +11,16 @@ constexpr int kValues = 12;
 
 class ManyRules : public ServerTest {
  protected:
+  void create_rule(const std::string& text) {
+    query(fmt::format("CREATE VIEW rule_{} AS {}", queries_.size(), text));
+    queries_.push_back(text);
+  }
+
   /// Makes a view for each value and each condition, in which {0} stands for the value.
   void create_rules(const std::string& input, const Lines& conditions) {
     for (const std::string& condition : conditions) {
       for (int value = -1; value < kValues; ++value) {
-        queries_.push_back(
-            fmt::format("SELECT * FROM {} WHERE {}", input, fmt::format(fmt::runtime(condition), value)));
-        query(fmt::format("CREATE VIEW rule_{} AS {}", queries_.size() - 1, queries_.back()));
+        create_rule(fmt::format("SELECT * FROM {} WHERE {}", input, fmt::format(fmt::runtime(condition), value)));
       }
     }
   }
@@ -64,6 +67,26 @@ TEST_F(ManyRules, OnATableAndOnAViewFollowUpdates) {
   create_rules("v", {"large = {0}"});
   insert("t", 301, 3000);
   query("UPDATE t SET small = large, large = small WHERE id % 3 = 0; DELETE FROM t WHERE id % 5 = 0");
+  expect_views_equal_queries();
+}
+
+TEST_F(ManyRules, WithWindowsAndPatternsEqualTheirQueries) {
+  query("CREATE STREAM s (id INT, k INT, ts TIMESTAMP, WATERMARK FOR ts AS ts)");
+  for (int k = 0; k < kValues; ++k) {
+    create_rule(fmt::format(R"(SELECT min(id) AS id, count(*) FROM TUMBLE(s, ts, INTERVAL '1' MINUTE) WHERE k = {}
+                               GROUP BY window_start, window_end)",
+                            k));
+    create_rule(
+        fmt::format(R"(SELECT * FROM (SELECT * FROM s WHERE k = {}) MATCH_RECOGNIZE (ORDER BY ts MEASURES B.id AS id
+                               PATTERN (A B) DEFINE B AS B.id % 7 < A.id % 7))",
+                    k));
+  }
+  for (int first = 0; first < 15'000; first += 5000) {
+    query(fmt::format(R"(INSERT INTO s SELECT id, id % 13, TIMESTAMP '2024-01-01' + id * INTERVAL '1 second'
+                         FROM generate_series({}, {}) AS id)",
+                      first, first + 4999));
+  }
+  query("ALTER STREAM s ADVANCE WATERMARK TO 'infinity'");
   expect_views_equal_queries();
 }
 

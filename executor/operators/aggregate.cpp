@@ -169,6 +169,7 @@ class Aggregate : public Operator, private Cache {
 
   void show_touched(Worker& worker) {
     std::vector<Entry*> groups = std::exchange(shares_[worker.index()].touched, {});
+    kept_.begin_round(worker);
     std::erase_if(groups, [&](Entry* group) {
       group->marks &= ~mark::kTouched;
       kept_.update(worker, group);

@@ -125,9 +125,7 @@ void GroupValues::accumulate_distinct(const Worker& worker, const codegen::Entry
   std::string before;
   for (OrderedTable::Cursor cursor = arrivals().part(worker).seek(key); starts_with(cursor, key);) {
     if (has_one_spelling_) {
-      const auto [entry, weight, shard] = cursor.entry();
-      const int64_t copies = staged_ ? rows.add(entry, weight, shard) : weight;
-      if (copies == 0 || copies == weight) add_packed(packed_at(cursor), copies == 0 ? -1 : 1);
+      add_packed(packed_at(cursor), cursor.entry().weight < 0 ? -1 : 1);
       cursor.next();
       continue;
     }
@@ -147,6 +145,17 @@ void GroupValues::accumulate_distinct(const Worker& worker, const codegen::Entry
     if (after == before) continue;
     add_packed(before, -1);
     add_packed(after, 1);
+  }
+}
+
+/// In one pass, since each group on its own would go down the large tree in no order.
+void GroupValues::begin_round(const Worker& worker) {
+  if (!staged_ || !has_one_spelling_) return;
+  const OrderedTable changes = std::exchange(changes_.part(worker), {});
+  for (OrderedTable::Cursor cursor = changes.seek({}); cursor.valid(); cursor.next()) {
+    const auto [entry, weight, shard] = cursor.entry();
+    const int64_t copies = rows_.part(worker).add(entry, weight, shard);
+    if (copies == 0 || copies == weight) changes_.part(worker).add(entry, copies == 0 ? -1 : 1, shard);
   }
 }
 

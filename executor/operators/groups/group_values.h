@@ -42,9 +42,10 @@ class GroupValues {
                                const plan::AggregateCall& call);
 
   /// Calls `add(datum, weight)` for the values that the group has gained or lost. Of equal values, such as 1.0 and
-  /// 1.00, the last stands for all. To be called once for each group that changed, and then end_round().
+  /// 1.00, the last stands for all. To be called once for each group that changed, between the two below.
   void accumulate_distinct(const Worker& worker, const codegen::Entry* group,
                            const std::function<void(const void*, int64_t)>& add);
+  void begin_round(const Worker& worker);
   void end_round(const Worker& worker);
 
   void forget(const Worker& worker, const codegen::Entry* group) { rows_.erase_prefix(worker, prefix(group)); }

@@ -118,6 +118,10 @@ void KeptCalls::update(Worker& worker, codegen::Entry* group) {
   layout_.folds.back().set(group, failure.empty() ? nullptr : &text);
 }
 
+void KeptCalls::begin_round(const Worker& worker) {
+  for (GroupValues& values : values_) values.begin_round(worker);
+}
+
 void KeptCalls::end_round(const Worker& worker) {
   for (GroupValues& values : values_) values.end_round(worker);
 }

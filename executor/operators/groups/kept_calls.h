@@ -26,8 +26,9 @@ class KeptCalls {
   void add(Worker& worker, const Batch& batch);
   void deliver();
 
-  /// Brings the folds of a group up to date. A worker calls end_round() once it has for every group that changed.
+  /// Brings the folds of a group up to date. A worker does so for every group that changed, between the two below.
   void update(Worker& worker, codegen::Entry* group);
+  void begin_round(const Worker& worker);
   void end_round(const Worker& worker);
 
   /// Why the last update() left the group with no row.
