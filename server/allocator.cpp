@@ -2,13 +2,13 @@
 //
 // - One arena. State is made by whichever thread runs an epoch and freed by whichever evicts it, so heaps of threads'
 //   own would each grow to the whole budget.
-// - Huge pages. State is large and probed at random, and they spare many misses in address translation.
 // - Freed memory is kept for a second, large blocks too. A busy source frees and takes tens of megabytes with each
-// commit,
-//   which would otherwise be faulted in and zeroed again for the next.
+//   commit, which would otherwise be faulted in and zeroed again for the next.
+// - No huge pages, even where the kernel gives them unasked. It would fill in ranges that jemalloc has given back and
+//   so never looks at again, and resident memory would creep up for hours.
 // - Threads cache few blocks, since each connection has one.
 extern "C" {
 const char* malloc_conf =
-    "narenas:1,thp:always,background_thread:true,dirty_decay_ms:1000,muzzy_decay_ms:0,oversize_threshold:0,"
+    "narenas:1,thp:never,background_thread:true,dirty_decay_ms:1000,muzzy_decay_ms:0,oversize_threshold:0,"
     "tcache_max:4096,tcache_nslots_small_max:64";
 }
