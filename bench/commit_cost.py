@@ -1,5 +1,6 @@
 """The cost of a one-row commit and its checkpoint as a view grows, under a reader."""
 
+import argparse
 import os
 import random
 import re
@@ -7,8 +8,8 @@ import subprocess
 from collections.abc import Sequence
 from statistics import median
 
-from harness import BenchError, Server, describe_machine, fresh_server, print_table
-from harness import scratch
+from harness import BenchError, Server, add_sizes, describe_machine, fresh_server
+from harness import print_table, scratch
 
 WARM_UP = 20
 COMMITS = 200
@@ -76,3 +77,11 @@ def commit_cost(sizes: Sequence[int]) -> None:
     print_table(table)
     ratio = costs[-1] / costs[0]
     print(f"{sizes[-1]:,} groups cost {ratio:.2f} times as much as {sizes[0]:,}.")
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    add_sizes(parser, "--groups", "of the view", 1_000_000, 10_000_000)
+
+
+def run(given: argparse.Namespace) -> None:
+    commit_cost(given.groups)

@@ -1,17 +1,20 @@
 """Paths, a throwaway server, and the clients that the benchmarks talk to it with."""
 
+import argparse
 import contextlib
+import hashlib
+import math
 import os
 import re
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PROGRAMS = ROOT / "build" / "bin"
+PROGRAMS = Path(os.environ.get("FRESHET_PROGRAMS") or ROOT / "build" / "bin")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "freshet"
 
 # Flink and the ceiling run on two threads, so the server gets no more.
@@ -23,24 +26,60 @@ class BenchError(Exception):
     """A reason to stop that the user can act on."""
 
 
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text} is less than 1")
+    return int(text)
+
+
+def above_zero(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a number above 0")
+    return float(text)
+
+
+def add_count(
+    parser: argparse.ArgumentParser, flag: str, what: str, default: int
+) -> None:
+    about = f"{what}; {default:,} unless given"
+    parser.add_argument(flag, type=positive, default=default, help=about)
+
+
+def add_sizes(
+    parser: argparse.ArgumentParser, flag: str, what: str, few: int, many: int
+) -> None:
+    parser.add_argument(
+        flag,
+        type=positive,
+        nargs=2,
+        default=[few, many],
+        metavar=("FEW", "MANY"),
+        help=f"{what}; {few:,} and {many:,} unless given",
+    )
+
+
+def add_skips(parser: argparse.ArgumentParser, parts: Mapping[str, str]) -> None:
+    for name, what in parts.items():
+        flag = f"--no-{name}"
+        parser.add_argument(flag, dest=name, action="store_false", help=f"skip {what}")
+
+
+def not_skipped(given: argparse.Namespace, among: Iterable[str]) -> list[str]:
+    if not (names := [name for name in among if getattr(given, name)]):
+        raise BenchError("nothing is left to run")
+    return names
+
+
+def fingerprint(*texts: str) -> str:
+    """Names what is cached by all that it was made from."""
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:8]
+
+
 def output_of(command: Sequence[str | Path], stdin: str = "") -> str:
     done = subprocess.run(command, input=stdin, capture_output=True, text=True)
     if done.returncode != 0:
         raise BenchError(f"{Path(command[0]).name} failed:\n{done.stderr[-3000:]}")
     return done.stdout
-
-
-def lines_of(command: Sequence[str | Path]) -> Iterator[str]:
-    """For output that is too long to hold."""
-    with tempfile.TemporaryFile("w+") as errors:
-        with subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=errors, text=True
-        ) as process:
-            yield from process.stdout or []
-        if process.returncode != 0:
-            errors.seek(0)
-            name = Path(command[0]).name
-            raise BenchError(f"{name} failed:\n{errors.read()[-3000:]}")
 
 
 @contextlib.contextmanager
@@ -49,6 +88,30 @@ def scratch() -> Iterator[Path]:
     CACHE.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="bench-", dir=CACHE) as folder:
         yield Path(folder)
+
+
+def read_through(path: Path) -> None:
+    """Brings a file, or a folder's, into the page cache: no contestant is to wait."""
+    for each in path.iterdir() if path.is_dir() else [path]:
+        with open(each, "rb") as file:
+            while file.read(1 << 22):
+                pass
+
+
+def megabytes(pid: int, measure: str) -> int:
+    """`measure` is VmRSS for the resident memory, or VmHWM for its peak."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.split(f"{measure}:")[1].split()[0]) // 1024
+
+
+@dataclass
+class Copy:
+    """A COPY FROM STDIN, and the bytes of a file that it is sent."""
+
+    statement: str
+    path: Path
+    start: int
+    end: int
 
 
 @dataclass
@@ -81,9 +144,18 @@ class Server:
     def load(
         self, path: Path, settings: str, statements: Sequence[str]
     ) -> tuple[float, str]:
-        """The first statement is the COPY. Gives the seconds and the last value."""
-        command = [str(PROGRAMS / "bench_load"), self.conninfo(), str(path), settings]
-        seconds, _, value = output_of([*command, *statements]).partition(" ")
+        """The first statement is the COPY of the whole file."""
+        copy = Copy(statements[0], path, 0, path.stat().st_size)
+        return self.time_steps(settings, [copy, *statements[1:]])
+
+    def time_steps(
+        self, settings: str, steps: Sequence[str | Copy]
+    ) -> tuple[float, str]:
+        """Gives their seconds and the last value."""
+        command = [str(PROGRAMS / "bench_load"), self.conninfo(), settings]
+        for step in steps:
+            command += map(str, astuple(step)) if isinstance(step, Copy) else [step]
+        seconds, _, value = output_of(command).partition(" ")
         return float(seconds), value.strip()
 
     def cpu_seconds(self) -> float:
@@ -92,9 +164,7 @@ class Server:
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
     def megabytes(self, measure: str) -> int:
-        """`measure` is VmRSS for the resident memory, or VmHWM for its peak."""
-        status = Path(f"/proc/{self.pid}/status").read_text()
-        return int(status.split(f"{measure}:")[1].split()[0]) // 1024
+        return megabytes(self.pid, measure)
 
 
 @contextlib.contextmanager
@@ -102,7 +172,9 @@ def running_server(folder: Path, *flags: str) -> Iterator[Server]:
     """It ends by SIGKILL, and another in the same folder recovers its data."""
     with open(folder / "output", "w") as output:
         command = [str(PROGRAMS / "freshet"), "serve", "--data", str(folder / "data")]
-        command += ["--port", "0", "--workers", str(WORKERS), *flags]
+        command += ["--port", "0", *flags]
+        if "--workers" not in flags:
+            command += ["--workers", str(WORKERS)]
         with subprocess.Popen(command, stdout=output, stderr=output) as process:
             try:
                 yield Server(process.pid, wait_for_port(process, folder / "output"))

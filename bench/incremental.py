@@ -1,5 +1,6 @@
 """What a one-row change costs a view as its data grows, beside PostgreSQL's REFRESH."""
 
+import argparse
 import os
 import random
 import sys
@@ -9,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from harness import ROOT, WORKERS, BenchError, Server, describe_machine, fresh_server
-from harness import output_of, print_table, scratch
+from harness import ROOT, WORKERS, BenchError, Server, add_sizes, describe_machine
+from harness import fresh_server, output_of, print_table, scratch
 
 sys.path.append(str(ROOT / "tests"))
 from differential.postgres import throwaway_postgres  # noqa: E402
@@ -204,3 +205,11 @@ def incremental(sizes: Sequence[int]) -> None:
                 [name, f"{small:,.3f} ms", f"{large:,.3f} ms", f"{large / small:.2f}"]
             )
         print_table(table)
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    add_sizes(parser, "--sizes", "rows of the large table", 1_000_000, 10_000_000)
+
+
+def run(given: argparse.Namespace) -> None:
+    incremental(given.sizes)

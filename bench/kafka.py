@@ -1,5 +1,6 @@
 """JSON from a Kafka topic into a window: events for each CPU second, beside Flink."""
 
+import argparse
 import sys
 import time
 from collections import defaultdict
@@ -7,17 +8,24 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
 
-from harness import ROOT, BenchError, Server, describe_machine, fresh_server
-from harness import output_of, print_table, scratch
-from peers import Digest, Flink, Workloads
+import flink
+from digest import Digest
+from harness import ROOT, BenchError, Server, add_count, add_skips, describe_machine
+from harness import fresh_server, not_skipped, print_table, scratch
+from peers import Workloads
 
 sys.path.append(str(ROOT / "tests"))
-from interop.kafka.broker import Broker, fetch_jars, throwaway_broker  # noqa: E402
+from interop.kafka.broker import Broker, throwaway_broker  # noqa: E402
 
 WORKLOAD = "tumble"
 TOPIC = "bids"
 PARTITIONS = 2
 STALL_SECONDS = 60
+CONTESTANTS = {
+    "light": "Freshet with retention = '0'",
+    "default": "Freshet with its defaults",
+    "flink": "Flink, and with it the comparison of results",
+}
 
 # The contestant, its name, and its stream's further options.
 MODES = {
@@ -26,7 +34,7 @@ MODES = {
 }
 
 # Of those tried, these cost Flink the least CPU. docs/benchmarks.md names the others.
-FLINK_JVM = ["-Xms4g", "-Xmx4g", "-XX:+UseParallelGC", "-XX:+UseTransparentHugePages"]
+FLINK_HEAP_MEGABYTES = 4096
 FLINK_SETTINGS = {"parallelism.default": "1"}
 FLINK_CONSUMER = {
     "isolation.level": "read_committed",
@@ -90,16 +98,12 @@ def run_freshet(
         if (counted := server.number("SELECT sum(n) FROM result")) != rows:
             raise BenchError(f"the windows hold {counted:,} events of {rows:,}")
         if expected is not None:
-            expected.require_equal(server, WORKLOAD)
+            expected.require_equal(Digest.of_query(server))
     return seconds
 
 
 class FlinkOnKafka:
-    def __init__(self, workloads: Workloads, broker: Broker, folder: Path) -> None:
-        self.flink = Flink(workloads, folder)
-        self.flink.jars += f":{fetch_jars(ROOT / 'bench' / 'pom.xml')}/*"
-        self.flink.jvm += FLINK_JVM
-        self.flink.settings |= FLINK_SETTINGS
+    def __init__(self, workloads: Workloads, broker: Broker) -> None:
         options = {
             "connector": "kafka",
             "topic": TOPIC,
@@ -109,15 +113,17 @@ class FlinkOnKafka:
             "properties.bootstrap.servers": broker.address,
             **{f"properties.{name}": value for name, value in FLINK_CONSUMER.items()},
         }
-        self.options = ", ".join(f"'{k}' = '{v}'" for k, v in options.items())
+        self.job = workloads.flink_job(WORKLOAD, options)
+        self.job.settings = FLINK_SETTINGS
 
     def result(self) -> Digest:
-        return self.flink.result_from(WORKLOAD, self.options)
+        with flink.fresh_cluster(FLINK_HEAP_MEGABYTES) as cluster:
+            return cluster.result(self.job)
 
     def cpu_seconds(self) -> float:
         """The better of a cold and a warm run."""
-        output = output_of(self.flink.command("FlinkCpu", WORKLOAD, self.options))
-        return min(map(float, output.split()[-2:]))
+        with flink.fresh_cluster(FLINK_HEAP_MEGABYTES) as cluster:
+            return min(cluster.run(self.job).cpu_seconds for _ in range(2))
 
 
 def report(rows: int, runs: dict[str, list[float]]) -> None:
@@ -141,10 +147,9 @@ def kafka(rows: int, contestants: Sequence[str], repeat: int, check: bool) -> No
         runs[name].append(seconds)
 
     with scratch() as folder, throwaway_broker(parent=folder) as broker:
-        wanted = "flink" in contestants
-        flink = FlinkOnKafka(workloads, broker, folder) if wanted else None
+        peer = FlinkOnKafka(workloads, broker) if "flink" in contestants else None
         fill_topic(broker, bids)
-        expected = flink.result() if flink and modes and check else None
+        expected = peer.result() if peer and modes and check else None
         for turn in range(repeat):
             for name, options in modes:
                 # As for Flink, the better of a cold and a warm run counts.
@@ -154,8 +159,8 @@ def kafka(rows: int, contestants: Sequence[str], repeat: int, check: bool) -> No
                 )
                 print(f"{name}: {cold:.2f} cold, {warm:.2f} warm", file=sys.stderr)
                 record(name, min(cold, warm))
-            if flink:
-                record("Flink", flink.cpu_seconds())
+            if peer:
+                record("Flink", peer.cpu_seconds())
 
     print(f"{rows:,} events on {describe_machine()}; the median of {repeat} run(s).")
     report(rows, runs)
@@ -163,3 +168,13 @@ def kafka(rows: int, contestants: Sequence[str], repeat: int, check: bool) -> No
         print(f"The results equal Flink's: {expected.rows:,} rows.")
     else:
         print("The results were not compared with Flink's.")
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    add_count(parser, "--rows", "of input", 20_000_000)
+    add_count(parser, "--repeat", "timed runs", 3)
+    add_skips(parser, CONTESTANTS | {"check": "the comparison of results"})
+
+
+def run(given: argparse.Namespace) -> None:
+    kafka(given.rows, not_skipped(given, CONTESTANTS), given.repeat, given.check)

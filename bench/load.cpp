@@ -1,14 +1,14 @@
-// bench_load CONNINFO FILE SETTINGS COPY_STATEMENT [STATEMENT...]
-// Runs SETTINGS, sends FILE through COPY, then runs the other statements. Prints the seconds from the first byte of the
-// COPY to the last answer, and then the first value of that answer, if it has one.
+// bench_load CONNINFO SETTINGS STEP...
+// Runs SETTINGS and then the steps. A step is a statement, and a COPY FROM STDIN is followed by FILE START END, the
+// bytes to send. Prints the seconds that the steps took, and then the first value of the last answer, if it has one.
 
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <libpq-fe.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -44,12 +44,12 @@ void send_all(int socket, size_t bytes, const auto& send_some) {
 }
 
 /// CopyData messages go straight from the page cache, since the client shares the cores that are being measured.
-void send_file(int socket, const char* path) {
+void send_file(int socket, const char* path, off_t start, off_t end) {
   const int file = open(path, O_RDONLY);
-  struct stat status{};
-  require_call(file >= 0 && fstat(file, &status) == 0, path);
-  for (off_t offset = 0; offset < status.st_size;) {
-    const size_t bytes = std::min<size_t>(kMessageBytes, status.st_size - offset);
+  require_call(file >= 0, path);
+  if (end > lseek(file, 0, SEEK_END)) throw std::invalid_argument(std::string(path) + " is too short");
+  for (off_t offset = start; offset < end;) {
+    const size_t bytes = std::min<size_t>(kMessageBytes, end - offset);
     const uint32_t length = htonl(bytes + sizeof length);
     const std::string header = 'd' + std::string(reinterpret_cast<const char*>(&length), sizeof length);
     send_all(socket, header.size(),
@@ -70,19 +70,27 @@ Result checked(PGresult* answer, const PGconn* connection) {
   return result;
 }
 
-void load(const char* conninfo, const char* path, const char* settings, const char* copy, std::span<char*> statements) {
+void load(const char* conninfo, const char* settings, std::span<char*> steps) {
   const std::unique_ptr<PGconn, decltype(&PQfinish)> owner(PQconnectdb(conninfo), PQfinish);
   PGconn* const connection = owner.get();
   require(PQstatus(connection) == CONNECTION_OK, connection);
+  // Some kernels default to BBR, which paces even loopback with timers, on the cores that are being measured.
+  constexpr std::string_view kCongestionControl = "reno";
+  setsockopt(PQsocket(connection), IPPROTO_TCP, TCP_CONGESTION, kCongestionControl.data(), kCongestionControl.size());
   if (*settings != '\0') checked(PQexec(connection, settings), connection);
 
   const auto start = std::chrono::steady_clock::now();
-  checked(PQexec(connection, copy), connection);
-  send_file(PQsocket(connection), path);
-  require(PQputCopyEnd(connection, nullptr) == 1, connection);
   Result last(nullptr, PQclear);
-  while (PGresult* answer = PQgetResult(connection)) last = checked(answer, connection);
-  for (const char* statement : statements) last = checked(PQexec(connection, statement), connection);
+  while (!steps.empty()) {
+    last = checked(PQexec(connection, steps[0]), connection);
+    steps = steps.subspan(1);
+    if (PQresultStatus(last.get()) != PGRES_COPY_IN) continue;
+    if (steps.size() < 3) throw std::invalid_argument("a COPY needs FILE START END");
+    send_file(PQsocket(connection), steps[0], std::stoll(steps[1]), std::stoll(steps[2]));
+    steps = steps.subspan(3);
+    require(PQputCopyEnd(connection, nullptr) == 1, connection);
+    while (PGresult* answer = PQgetResult(connection)) last = checked(answer, connection);
+  }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 
   std::printf("%.6f %s\n", elapsed.count(), PQntuples(last.get()) > 0 ? PQgetvalue(last.get(), 0, 0) : "");
@@ -91,12 +99,12 @@ void load(const char* conninfo, const char* path, const char* settings, const ch
 }  // namespace
 
 int main(int count, char** arguments) {
-  if (count < 5) {
-    std::fputs("usage: bench_load CONNINFO FILE SETTINGS COPY_STATEMENT [STATEMENT...]\n", stderr);
+  if (count < 4) {
+    std::fputs("usage: bench_load CONNINFO SETTINGS STEP...\n", stderr);
     return 2;
   }
   try {
-    load(arguments[1], arguments[2], arguments[3], arguments[4], {arguments + 5, arguments + count});
+    load(arguments[1], arguments[2], {arguments + 3, arguments + count});
   } catch (const std::exception& error) {
     std::fprintf(stderr, "bench_load: %s\n", error.what());
     return 1;

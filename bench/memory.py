@@ -1,5 +1,6 @@
 """Views whose state is many times the memory budget, beside the same with no limit."""
 
+import argparse
 import math
 import sys
 import time
@@ -7,14 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness import (
-    BenchError,
-    Server,
-    describe_machine,
-    print_table,
-    running_server,
-    scratch,
-)
+from harness import BenchError, Server, above_zero, add_count, describe_machine
+from harness import print_table, running_server, scratch
 from memory_input import (
     AFTER_LOAD,
     AMOUNTS,
@@ -189,3 +184,33 @@ def memory(settings: Settings, names: Sequence[str]) -> None:
     print_table(table)
     if faults:
         raise BenchError("\n".join(faults))
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    views = list(WORKLOADS)
+    parser.add_argument("--views", nargs="+", choices=views, default=views)
+    add_count(parser, "--budget", "in MB", 256)
+    parser.add_argument(
+        "--multiples",
+        type=above_zero,
+        nargs="+",
+        default=[1, 10],
+        help="sizes of the state, in budgets; 1 and 10 unless given",
+    )
+    parser.add_argument(
+        "--exponents",
+        type=above_zero,
+        nargs="*",
+        default=[0.99, 1.2],
+        help="of the skewed keys' Zipf distribution; 0.99 and 1.2 unless given",
+    )
+    add_count(parser, "--commit-rows", "in each commit", 50_000)
+    add_count(parser, "--timed-rows", "for each distribution of keys", 500_000)
+
+
+def run(given: argparse.Namespace) -> None:
+    exponents = list(dict.fromkeys(given.exponents))
+    settings = Settings(
+        given.budget, given.multiples, exponents, given.commit_rows, given.timed_rows
+    )
+    memory(settings, list(dict.fromkeys(given.views)))

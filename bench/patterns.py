@@ -1,8 +1,10 @@
 """Patterns that defeat a backtracking matcher, and many keys waiting on a deadline."""
 
+import argparse
 from collections.abc import Sequence
 
-from harness import BenchError, describe_machine, fresh_server, print_table
+from harness import BenchError, add_count, add_sizes, describe_machine, fresh_server
+from harness import print_table
 
 RUNS = 3
 KEYS_PER_COMMIT = 10_000
@@ -85,3 +87,12 @@ def patterns(lengths: Sequence[int], keys: int) -> None:
     print_table(table)
     idle, waiting = waiting_megabytes(keys)
     print(f"{keys:,} keys wait in {waiting} MB resident; with none it was {idle} MB.")
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    add_sizes(parser, "--lengths", "rows that never match", 250_000, 1_000_000)
+    add_count(parser, "--keys", "that wait", 1_000_000)
+
+
+def run(given: argparse.Namespace) -> None:
+    patterns(given.lengths, given.keys)

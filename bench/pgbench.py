@@ -1,14 +1,17 @@
 """Reads by key and durable INSERTs under pgbench, beside PostgreSQL's."""
 
+import argparse
+import contextlib
 import os
 import re
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from harness import CACHE, ROOT, BenchError, Server, describe_machine, fresh_server
-from harness import output_of, print_table
+from harness import CACHE, ROOT, BenchError, Server, add_count, describe_machine
+from harness import fresh_server, output_of, print_table
 from incremental import POSTGRES_SETTINGS, Postgres
 
 sys.path.append(str(ROOT / "tests"))
@@ -84,6 +87,19 @@ LOADS = {
 }
 
 
+@contextlib.contextmanager
+def durable_postgres() -> Iterator[Server]:
+    """On the disk that Freshet writes to."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    if CACHE.stat().st_dev != POSTGRES_PARENT.stat().st_dev:
+        raise BenchError(
+            "the servers would write to different disks: "
+            f"set XDG_CACHE_HOME to a folder in {POSTGRES_PARENT}"
+        )
+    with throwaway_postgres(POSTGRES_SETTINGS | DURABLE, POSTGRES_PARENT) as address:
+        yield Postgres(f"{address} dbname=postgres")
+
+
 def compare(load: Load, freshet: Server, postgres: Server, repeat: int) -> list[str]:
     """The servers take turns, so that a slow spell of the machine falls on both."""
     contestants = [freshet.conninfo(), postgres.conninfo()]
@@ -102,15 +118,8 @@ def compare(load: Load, freshet: Server, postgres: Server, repeat: int) -> list[
 
 
 def pgbench(repeat: int) -> None:
-    settings = POSTGRES_SETTINGS | DURABLE
     table = [["statements a second", "Freshet", "PostgreSQL", "ratio"]]
-    with fresh_server() as freshet, throwaway_postgres(settings, POSTGRES_PARENT) as to:
-        if CACHE.stat().st_dev != POSTGRES_PARENT.stat().st_dev:
-            raise BenchError(
-                "the servers would write to different disks: "
-                f"set XDG_CACHE_HOME to a folder in {POSTGRES_PARENT}"
-            )
-        postgres = Postgres(to)
+    with fresh_server() as freshet, durable_postgres() as postgres:
         freshet.run(f"{FRESHET_SCHEMA} CHECKPOINT;")
         postgres.run(f"{POSTGRES_SCHEMA} CHECKPOINT;")
         os.sync()
@@ -125,3 +134,11 @@ def pgbench(repeat: int) -> None:
     print(f"The median of {repeat} runs over {KEYS:,} keys on {describe_machine()}.")
     print("Every read was checked, and the view equals PostgreSQL's GROUP BY.")
     print_table(table)
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    add_count(parser, "--repeat", "timed runs", 3)
+
+
+def run(given: argparse.Namespace) -> None:
+    pgbench(given.repeat)

@@ -1,11 +1,12 @@
 """Operator state after few and after many events, over keys that never return."""
 
+import argparse
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from harness import BenchError, Server, fresh_server, print_table
+from harness import BenchError, Server, add_sizes, fresh_server, print_table
 
 START = datetime(2024, 1, 1)
 EVENTS_PER_KEY = 4
@@ -103,6 +104,12 @@ def read(server: Server, kinds: Sequence[str]) -> Reading:
     )
 
 
+def has_grown(kind: str, before: Reading, after: Reading) -> bool:
+    """A join may hold a third more than it needs, until its sweep comes round."""
+    slack = before.entries[kind] // 3 if " JOIN " in KINDS[kind] else 0
+    return after.entries[kind] > before.entries[kind] + slack
+
+
 def state(sizes: Sequence[int], kinds: Sequence[str]) -> None:
     few, many = sizes
     unit = COMMITS_TO_FEW * EVENTS_PER_KEY
@@ -134,5 +141,14 @@ def state(sizes: Sequence[int], kinds: Sequence[str]) -> None:
     print_table(table)
     if wrong := [k for k in kinds if after.totals[k] * few != before.totals[k] * many]:
         raise BenchError(f"totals out of proportion to the events: {', '.join(wrong)}")
-    if grown := [kind for kind in kinds if after.entries[kind] > before.entries[kind]]:
+    if grown := [kind for kind in kinds if has_grown(kind, before, after)]:
         raise BenchError(f"state has grown: {', '.join(grown)}")
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    add_sizes(parser, "--events", "before each reading", 5_000_000, 50_000_000)
+    parser.add_argument("--kinds", nargs="+", choices=list(KINDS), default=list(KINDS))
+
+
+def run(given: argparse.Namespace) -> None:
+    state(given.events, given.kinds)

@@ -1,5 +1,6 @@
 """Rows a second from the first byte of COPY to the result, beside the peers."""
 
+import argparse
 import os
 import sys
 from collections import defaultdict
@@ -7,13 +8,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from harness import BenchError, describe_machine, fresh_server
-from harness import print_table, scratch
-from peers import Ceiling, Digest, Flink, Workloads, read_through
+import flink
+from digest import Digest
+from harness import BenchError, add_count, add_skips, describe_machine, fresh_server
+from harness import not_skipped, print_table, read_through, scratch
+from peers import Ceiling, Workloads
 
 WORKLOADS = ["filter", "group", "tumble", "hop", "pattern"]
 WINDOWED = {"tumble", "hop"}
 WAITING = WINDOWED | {"pattern"}
+CONTESTANTS = {
+    "light": "Freshet with retention = '0' and synchronous_commit = off",
+    "default": "Freshet with its defaults",
+    "flink": "Flink, and with it the comparison of results",
+    "ceiling": "the ceiling",
+}
 
 
 @dataclass
@@ -58,10 +67,24 @@ def run_freshet(
         run = Run(seconds, server.megabytes("VmHWM"))
         server.require_no_view_errors()
         if expected is not None:
-            expected.require_equal(server, workload)
+            expected.require_equal(Digest.of_query(server))
             if int(count) != expected.rows:
                 raise BenchError(f"{workload}: the clock stopped at {count} rows")
     return run
+
+
+def flink_result(workloads: Workloads, workload: str) -> Digest:
+    source = flink.csv_files(workloads.flink_input(workload))
+    with flink.fresh_cluster() as cluster:
+        return cluster.result(workloads.flink_job(workload, source))
+
+
+def run_flink(workloads: Workloads, workload: str) -> Run:
+    halves = workloads.flink_input(workload)
+    read_through(halves)
+    with flink.fresh_cluster() as cluster:
+        outcome = cluster.run(workloads.flink_job(workload, flink.csv_files(halves)))
+        return Run(outcome.run_seconds, cluster.peak_megabytes())
 
 
 def report(rows: dict[str, int], runs: dict[str, dict[str, list[Run]]]) -> None:
@@ -110,15 +133,15 @@ def throughput(
 
     with scratch() as folder:
         ceiling = Ceiling(workloads, folder) if "ceiling" in contestants else None
-        flink = Flink(workloads, folder) if "flink" in contestants else None
         for name in names:
-            expected = flink.result(name) if flink and modes and check else None
+            checked = "flink" in contestants and modes and check
+            expected = flink_result(workloads, name) if checked else None
             for turn in range(repeat):
                 wanted = expected if turn == 0 else None
                 for mode in modes:
                     record(mode.name, name, run_freshet(workloads, name, mode, wanted))
-                if flink:
-                    record("Flink", name, Run(*flink.measure(name)))
+                if "flink" in contestants:
+                    record("Flink", name, run_flink(workloads, name))
                 if ceiling:
                     record("ceiling", name, Run(ceiling.seconds(name)))
             if expected is not None:
@@ -136,3 +159,16 @@ def throughput(
     with fresh_server() as server:
         server.run("SELECT 1;")
         print(f"The idle server has {server.megabytes('VmRSS')} MB resident.")
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    add_count(parser, "--rows", "of input", 20_000_000)
+    add_count(parser, "--repeat", "timed runs", 3)
+    parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=WORKLOADS)
+    add_skips(parser, CONTESTANTS | {"check": "the comparison of results"})
+
+
+def run(given: argparse.Namespace) -> None:
+    contestants = not_skipped(given, CONTESTANTS)
+    workloads = list(dict.fromkeys(given.workloads))
+    throughput(given.rows, workloads, contestants, given.repeat, given.check)

@@ -1,5 +1,6 @@
 """What 3,600 overlapping windows cost beside one."""
 
+import argparse
 import os
 import random
 import sys
@@ -7,7 +8,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from statistics import median
 
-from harness import BenchError, describe_machine, fresh_server, print_table, scratch
+from harness import BenchError, add_count, describe_machine, fresh_server, print_table
+from harness import scratch
 
 KEYS = 10
 PER_SECOND = 1_000
@@ -77,3 +79,12 @@ def windows(rows: int, repeat: int) -> None:
     for name, rate in rates.items():
         table.append([name, f"{rate / 1e6:.2f}", f"{rate / rates['TUMBLE']:.0%}"])
     print_table(table)
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    add_count(parser, "--rows", "of input", 20_000_000)
+    add_count(parser, "--repeat", "timed runs", 3)
+
+
+def run(given: argparse.Namespace) -> None:
+    windows(given.rows, given.repeat)

@@ -1,0 +1,1 @@
+"""Nexmark, the auction benchmark. docs/benchmarks.md gives the method."""
