@@ -81,6 +81,13 @@ TEST_F(ManyRules, WithWindowsAndPatternsEqualTheirQueries) {
                                PATTERN (A B) DEFINE B AS B.id % 7 < A.id % 7))",
                     k));
   }
+  for (const char* window :
+       {"HOP(s, ts, INTERVAL '1' MINUTE, INTERVAL '3' MINUTE)", "SESSION(s, ts, INTERVAL '10' SECOND)"}) {
+    for (int k = 0; k < 3; ++k) {
+      create_rule(
+          fmt::format("SELECT sum(id) AS id FROM {} WHERE k = {} GROUP BY window_start, window_end", window, k));
+    }
+  }
   for (int first = 0; first < 15'000; first += 5000) {
     query(fmt::format(R"(INSERT INTO s SELECT id, id % 13, TIMESTAMP '2024-01-01' + id * INTERVAL '1 second'
                          FROM generate_series({}, {}) AS id)",
