@@ -17,6 +17,7 @@ from .twin import Twin, require_same, rows_of
 from .victim import CLOCK, Dead, Victim
 
 SLOW = "SELECT definition FROM freshet.relations WHERE name = 'slow'"
+REFUSING = "SELECT 1 FROM freshet.server WHERE writes_refused = 1"
 
 
 def eventually(what: str, holds: Callable[[], object]) -> None:
@@ -87,6 +88,8 @@ class Campaign:
         self.settle_acknowledged()
         self.victim.connect()
         self.disk.free()
+        # A write that was waiting for room takes a moment to notice.
+        eventually("writes resume", lambda: not rows_of(self.victim.client, REFUSING))
         self.settle()
         self.twin.compare(self.victim.client)
 
