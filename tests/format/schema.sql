@@ -17,7 +17,7 @@ CREATE VIEW rolled_up AS SELECT account, kind, count(*) AS n FROM events GROUP B
 CREATE VIEW kinds AS SELECT DISTINCT kind FROM events;
 CREATE VIEW named AS SELECT e.id, a.name FROM events e FULL JOIN accounts a ON a.id = e.account;
 CREATE VIEW idle AS SELECT id FROM accounts a WHERE NOT EXISTS (SELECT FROM events e WHERE e.account = a.id AND kind = 'buy');
-CREATE VIEW pairs AS SELECT a.id, b.id AS next FROM events a LEFT JOIN events b ON a.account = b.account AND b.ts BETWEEN a.ts + INTERVAL '1' SECOND AND a.ts + INTERVAL '5' MINUTE;
+CREATE VIEW pairs AS SELECT a.id, b.id AS near FROM events a LEFT JOIN events b ON a.account = b.account AND b.id <> a.id AND b.ts BETWEEN a.ts - INTERVAL '5' MINUTE AND a.ts + INTERVAL '5' MINUTE;
 CREATE VIEW priced AS SELECT e.id, r.rate FROM events e JOIN rates FOR SYSTEM_TIME AS OF e.ts AS r ON r.kind = e.kind;
 CREATE VIEW surplus AS SELECT account FROM events EXCEPT ALL SELECT id FROM accounts;
 CREATE VIEW everyone AS WITH ids AS (SELECT DISTINCT account FROM events) SELECT account FROM ids UNION ALL SELECT -account FROM ids UNION ALL VALUES (0);
