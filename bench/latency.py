@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from harness import PROGRAMS, BenchError, Server, describe_machine, fresh_server
-from harness import output_of, positive, print_table
+from harness import add_count, output_of, print_table
 from pgbench import durable_postgres
 
 COLUMNS = "(id BIGINT NOT NULL, k BIGINT NOT NULL, amount BIGINT NOT NULL)"
@@ -42,17 +42,11 @@ class Turn:
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
-    option = parser.add_argument
-    option("--rate", type=positive, default=100_000, help="100,000 unless given")
-    option("--keys", type=positive, default=100_000, help="100,000 unless given")
-    option("--seconds", type=positive, default=15, help="of a turn; 15 unless given")
-    option("--repeat", type=positive, default=3, help="turns of each; 3 unless given")
-    option(
-        "--checkpoint-interval",
-        type=positive,
-        default=2,
-        help="in seconds; 2 unless given",
-    )
+    add_count(parser, "--rate", "events a second", 100_000)
+    add_count(parser, "--keys", "of the aggregate", 100_000)
+    add_count(parser, "--seconds", "of a turn", 15)
+    add_count(parser, "--repeat", "turns of each", 3)
+    add_count(parser, "--checkpoint-interval", "in seconds", 2)
 
 
 def take_turn(server: Server, rate: int, given: argparse.Namespace, *view: str) -> Turn:

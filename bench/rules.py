@@ -9,7 +9,7 @@ from datetime import timedelta
 from pathlib import Path
 from statistics import median
 
-from harness import BenchError, Server, describe_machine, fresh_server, positive
+from harness import BenchError, Server, add_count, describe_machine, fresh_server
 from harness import print_table, scratch
 from rule_shapes import SHAPES, START, STREAM, Payments, Shape
 
@@ -41,8 +41,8 @@ class Run:
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     option = parser.add_argument
-    option("--rules", type=positive, default=1_000, help="1,000 unless given")
-    option("--rows", type=positive, default=10_000_000, help="10,000,000 unless given")
+    add_count(parser, "--rules", "on the stream", 1_000)
+    add_count(parser, "--rows", "of input", 10_000_000)
     option("--shapes", nargs="+", choices=list(SHAPES), default=list(SHAPES))
     option(
         "--matching",
@@ -53,7 +53,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         metavar="PERCENT",
         help="of the rows, that have some rule's merchant; 100 and 10 unless given",
     )
-    option("--repeat", type=positive, default=3, help="timed runs; 3 unless given")
+    add_count(parser, "--repeat", "timed runs", 3)
 
 
 def contestants(shape: Shape, payments: Payments, rules: int) -> list[Contestant]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import median
 
 from harness import BenchError, Server, describe_machine, fresh_server, positive
-from harness import print_table, scratch
+from harness import add_count, print_table, scratch
 
 SCHEMA = """
 CREATE STREAM events (k BIGINT NOT NULL, v BIGINT) WITH (retention = '0');
@@ -54,16 +54,11 @@ class Run:
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
-    option = parser.add_argument
-    option("--rows", type=positive, default=20_000_000, help="20,000,000 unless given")
-    option(
-        "--keys",
-        type=positive,
-        nargs="+",
-        default=[10_000, 1_000_000],
-        help="10,000 and 1,000,000 unless given",
-    )
-    option("--repeat", type=positive, default=5, help="timed runs; 5 unless given")
+    add_count(parser, "--rows", "of input", 20_000_000)
+    about = "10,000 and 1,000,000 unless given"
+    keys = [10_000, 1_000_000]
+    parser.add_argument("--keys", type=positive, nargs="+", default=keys, help=about)
+    add_count(parser, "--repeat", "timed runs", 5)
 
 
 def two_cores() -> list[int]:

@@ -7,6 +7,32 @@
 #include "plan/timing.h"
 
 namespace freshet {
+namespace {
+
+constexpr size_t kFewestViewsApart = 16;
+
+/// Nothing waits for a view with no readers. Many with a small share each are better dealt out whole than split.
+void finish_many(std::span<View* const> views, Crew& crew, const Step& step) {
+  constexpr uint64_t kRowsLikeAView = 8;  // What one costs to finish if it has no rows.
+  std::vector<View*> small;
+  uint64_t work = 0;
+  for (View* view : views) {
+    const uint64_t rows = view->dataflow().rows_since_asked();
+    if (rows < Crew::kRowsWorthSharing && view->readers().inlets().empty()) {
+      small.push_back(view);
+      work += rows + kRowsLikeAView;
+    } else {
+      view->finish(step);
+    }
+  }
+  if (small.size() >= kFewestViewsApart && work >= Crew::kRowsWorthSharing) {
+    crew.apart(small.size(), [&](size_t i) { small[i]->finish(step); });
+  } else {
+    for (View* view : small) view->finish(step);
+  }
+}
+
+}  // namespace
 
 std::unique_ptr<View> ViewGraph::backfill(RelationPtr relation, const Snapshot& snapshot,
                                           const std::function<void()>& check) {
@@ -157,24 +183,10 @@ Step ViewGraph::step(bool last) { return step_at(progress_, progress_[plan::kClo
 
 void ViewGraph::finish(const Affected& affected, bool last) {
   const Step ending = step(last);
-  // Nothing waits for a view with no readers. Many with a small share each are better dealt out whole than split.
-  constexpr size_t kFewestViewsApart = 16;
-  constexpr uint64_t kRowsLikeAView = 8;  // What one costs to finish if it has no rows.
-  std::vector<View*> small;
-  uint64_t small_rows = 0;
-  for (View* view : affected.views) {
-    const uint64_t rows = view->dataflow().rows_since_asked();
-    if (rows < Crew::kRowsWorthSharing && view->readers().inlets().empty()) {
-      small.push_back(view);
-      small_rows += rows;
-    } else {
-      view->finish(ending);
-    }
-  }
-  if (small.size() >= kFewestViewsApart && small_rows + small.size() * kRowsLikeAView >= Crew::kRowsWorthSharing) {
-    crew_->apart(small.size(), [&](size_t i) { small[i]->finish(ending); });
+  if (affected.views.size() >= kFewestViewsApart) {
+    finish_many(affected.views, *crew_, ending);
   } else {
-    for (View* view : small) view->finish(ending);
+    for (View* view : affected.views) view->finish(ending);
   }
   for (Journal* journal : affected.journals) journal->finish(ending);
 }
