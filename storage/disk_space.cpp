@@ -109,7 +109,10 @@ void DiskSpace::refill_ballast() {
   const DiskSize disk = folder_.value().disk_size();
   if (disk.free <= reserve_of(disk) || disk.free - reserve_of(disk) <= ballast_bytes_ - size) return;
   try {
-    File(path_ / kBallastName, O_RDWR | O_CREAT).allocate(size, ballast_bytes_ - size);
+    const File ballast(path_ / kBallastName, O_RDWR | O_CREAT);
+    ballast.allocate(size, ballast_bytes_ - size);
+    ballast.sync();  // It is needed most after a power cut.
+    sync_folder(path_);
   } catch (const Error& error) {
     if (error.code != sqlstate::kDiskFull) throw;
   }

@@ -20,6 +20,9 @@ class Disk:
 
     def cut_power(self) -> None:
         self.tell("cut")
+        # Deleted files have come back. No real disk is then fuller than full.
+        if self.full:
+            self.fill(0)
 
     def fill(self, room: int) -> None:
         self.tell("fill", str(room))
