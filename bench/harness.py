@@ -14,7 +14,7 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PROGRAMS = Path(os.environ.get("FRESHET_PROGRAMS") or ROOT / "build" / "bin")
+PROGRAMS = ROOT / "build" / "bin"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "freshet"
 
 # Flink and the ceiling run on two threads, so the server gets no more.
