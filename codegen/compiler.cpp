@@ -53,11 +53,6 @@ KernelPtr Compiler::kernel(Shape shape) {
   return kernel;
 }
 
-void Compiler::wait_until_idle() {
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return requests_.empty(); });
-}
-
 void Compiler::request_optimisation(Kernel& kernel) {
   const std::scoped_lock lock(mutex_);
   requests_.push_back(kernel.weak_from_this());
@@ -80,7 +75,6 @@ void Compiler::optimise_requests() {
       lock.lock();
     }
     requests_.pop_front();
-    changed_.notify_all();
   }
 }
 

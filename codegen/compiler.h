@@ -59,9 +59,6 @@ class Compiler {
 
   std::string print(const Kernel& kernel) { return jit_.print(kernel.shape()); }
 
-  /// Returns when no kernel is waiting to be optimised.
-  void wait_until_idle();
-
  private:
   friend class Kernel;
 

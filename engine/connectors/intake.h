@@ -21,9 +21,6 @@ class Intake {
 
   const SourceTarget& target() const { return target_; }
 
-  /// Whether a recipe could stand in the log for the rows.
-  bool may_log_recipes() const { return may_log_recipes_; }
-
   void take(SourceChunk& chunk, int64_t now, Arena& arena);
 
   /// Adds what has gathered to a commit, unless that would change nothing.
@@ -53,7 +50,7 @@ class Intake {
   ConnectorProgress progress_;
   const SourceTarget target_;
   const RowIntake rows_;
-  const bool may_log_recipes_;
+  const bool may_log_recipes_;  // Whether a recipe could stand in the log for the rows.
   std::optional<PartitionTimes> times_;
   int64_t watermark_ = kTimeMinusInfinity;  // The last that it asked for.
 
