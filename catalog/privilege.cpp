@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <utility>
+
+#include "common/ascii.h"
 
 namespace freshet {
 namespace {
@@ -25,8 +26,7 @@ void remove_empty(std::vector<Grant>& grants) {
 }  // namespace
 
 std::optional<Privilege> find_privilege(std::string_view word) {
-  std::string upper(word);
-  for (char& c : upper) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  const std::string upper = upper_case(word);
   if (upper == "TEMP") return Privilege::Temporary;
   const auto* found = std::ranges::find(kKeywords, upper);
   if (found == kKeywords.end()) return std::nullopt;

@@ -1,11 +1,11 @@
 #include "formats/hints.h"
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "common/ascii.h"
 #include "formats/byte_masks.h"
 #include "functions/text/quoting.h"
 
@@ -71,10 +71,6 @@ std::string stranger_hint(std::string_view record, bool first_line) {
 }
 
 }  // namespace
-
-bool equal_ignoring_case(std::string_view left, std::string_view right) {
-  return left.size() == right.size() && strncasecmp(left.data(), right.data(), left.size()) == 0;
-}
 
 std::string encoding_hint(std::string_view opening, std::string_view record, size_t offset) {
   for (const auto& [signature, hint] : kSignatures) {

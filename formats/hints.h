@@ -11,9 +11,6 @@
 
 namespace freshet {
 
-/// Of ASCII letters.
-bool equal_ignoring_case(std::string_view left, std::string_view right);
-
 /// `record` is not UTF-8 at `offset`. `opening` is how the data starts, or else the record.
 std::string encoding_hint(std::string_view opening, std::string_view record, size_t offset);
 

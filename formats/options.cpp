@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
+#include "common/ascii.h"
 #include "functions/text_form.h"
 
 namespace freshet {
@@ -52,7 +52,7 @@ std::optional<std::string> ConnectorOptions::take_choice(const std::string& name
                                                          std::initializer_list<std::string_view> words) {
   std::optional<std::string> text = take(name);
   if (!text) return std::nullopt;
-  for (char& c : *text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  text = lower_case(*text);
   if (std::ranges::count(words, *text) > 0) return text;
   throw bad_option(name, fmt::format("cannot be \"{}\"", *text))
       .with_hint(fmt::format("The values are '{}'.", fmt::join(words, "', '")));

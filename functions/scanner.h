@@ -6,18 +6,11 @@
 #include <cstdint>
 #include <string_view>
 
+#include "common/ascii.h"
+
 namespace freshet::functions {
 
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c; }
-constexpr char to_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - ('a' - 'A')) : c; }
-constexpr bool is_letter(char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; }
-
-/// Whether `text` is the lower-case `word` in any case.
-constexpr bool is_word(std::string_view text, std::string_view word) {
-  return std::ranges::equal(text, word, {}, to_lower);
-}
 
 constexpr std::string_view trim_spaces(std::string_view text) {
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);

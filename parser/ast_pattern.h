@@ -2,6 +2,7 @@
 
 // MATCH_RECOGNIZE as written. As in the standard, the name of a pattern variable is folded to upper case.
 
+#include "common/ascii.h"
 #include "parser/ast_expr.h"
 
 namespace freshet::ast {
@@ -59,10 +60,8 @@ struct MatchRecognize {
 
 /// The pattern variable that a name stands for, which has been read like any other.
 inline std::string variable_name(std::string name, bool quoted) {
-  for (char& c : name) {
-    if (!quoted && c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
-  }
-  return name;
+  if (quoted) return name;
+  return upper_case(name);
 }
 
 }  // namespace freshet::ast

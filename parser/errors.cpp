@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "common/ascii.h"
 #include "common/utf8.h"
 #include "parser/parser.h"
 #include "parser/refusals.h"
-#include "parser/spelling.h"
 
 namespace freshet::syntax {
 namespace {

@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "common/ascii.h"
 #include "common/error.h"
 #include "common/utf8.h"
 #include "parser/scanner.h"
@@ -43,7 +44,7 @@ std::optional<Fingerprint> fingerprint(std::string_view sql) {
         result.literals.push_back({std::string(piece.text), piece.position});
         break;
       case Scanner::Kind::String:
-        result.holds_password |= syntax::is_word(previous.text, "password");
+        result.holds_password |= is_word(previous.text, "password");
         try {
           result.literals.push_back({syntax::string_value(piece.text, piece.position), piece.position});
         } catch (const Error&) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "common/ascii.h"
 #include "parser/scanner.h"
 #include "parser/spelling.h"
 

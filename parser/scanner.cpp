@@ -1,15 +1,13 @@
 #include "parser/scanner.h"
 
+#include "common/ascii.h"
 #include "parser/spelling.h"
 
 namespace freshet::syntax {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_letter(char c) {
-  return (to_lower(c) >= 'a' && to_lower(c) <= 'z') || c == '_' || static_cast<unsigned char>(c) >= 0x80;
-}
-bool is_tag_part(char c) { return is_letter(c) || is_digit(c); }
+bool is_word_start(char c) { return is_letter(c) || c == '_' || static_cast<unsigned char>(c) >= 0x80; }
+bool is_tag_part(char c) { return is_word_start(c) || is_digit(c); }
 bool is_word_part(char c) { return is_tag_part(c) || c == '$'; }
 bool is_in_line(char c) { return c != '\0' && !is_line_break(c); }
 
@@ -58,7 +56,7 @@ Scanner::Kind Scanner::scan() {
   if (next_ == sql_.size()) return Kind::End;
   const char first = peek();
   if (is_digit(first) || (first == '.' && is_digit(peek(1)))) return scan_number();
-  if (is_letter(first)) return scan_word();
+  if (is_word_start(first)) return scan_word();
   if (first == '\'') return scan_string(false);
   if (first == '"') return scan_quoted_name();
   if (first == '$') return scan_dollar();
@@ -92,7 +90,7 @@ Scanner::Kind Scanner::scan_number() {
       skip_while(is_digit);
     }
   }
-  return is_letter(peek()) ? Kind::Invalid : kind;
+  return is_word_start(peek()) ? Kind::Invalid : kind;
 }
 
 Scanner::Kind Scanner::scan_string(bool escapes) {
@@ -123,7 +121,7 @@ Scanner::Kind Scanner::scan_dollar() {
   const size_t begin = next_++;
   if (is_digit(peek())) {
     skip_while(is_digit);
-    return is_letter(peek()) ? Kind::Invalid : Kind::Parameter;
+    return is_word_start(peek()) ? Kind::Invalid : Kind::Parameter;
   }
   skip_while(is_tag_part);
   if (peek() != '$') {

@@ -3,21 +3,19 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/ascii.h"
 #include "parser/scanner.h"
 #include "parser/spelling.h"
 
 namespace freshet {
 namespace {
 
-using syntax::is_word;
 using syntax::Scanner;
 
 constexpr std::string_view kPassword = "password";
 constexpr std::string_view kHidden = "********";
 
-bool mentions_password(std::string_view text) {
-  return !std::ranges::search(text, kPassword, {}, [](char c) { return syntax::to_lower(c); }).empty();
-}
+bool mentions_password(std::string_view text) { return !std::ranges::search(text, kPassword, {}, to_lower).empty(); }
 
 bool starts_role_statement(std::string_view first, std::string_view second) {
   return (is_word(first, "create") || is_word(first, "alter")) &&
@@ -27,7 +25,7 @@ bool starts_role_statement(std::string_view first, std::string_view second) {
 enum class Secrecy : uint8_t { None, Whole, ConnectionString, Url };
 
 Secrecy secrecy_of(std::string_view option) {
-  const std::string name = syntax::to_lower(option);
+  const std::string name = lower_case(option);
   if (name == "dsn") return Secrecy::ConnectionString;
   if (name == "url" || name == "registry" || name.ends_with(".url")) return Secrecy::Url;
   for (const std::string_view part :
@@ -56,7 +54,7 @@ std::string shown_url(std::string_view url, bool with_path) {
 /// A password may be quoted and hold anything, so all that follows it goes too.
 std::string shown_connection_string(std::string_view text) {
   if (text.starts_with("postgres") && text.find("://") != std::string_view::npos) return shown_url(text, true);
-  const size_t password = syntax::to_lower(text).find(kPassword);
+  const size_t password = lower_case(text).find(kPassword);
   if (password == std::string::npos) return std::string(text);
   return std::string(text.substr(0, password)).append("password=").append(kHidden);
 }

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstdint>
 
+#include "common/ascii.h"
 #include "common/error.h"
 #include "common/utf8.h"
 
@@ -106,18 +107,8 @@ class StringReader {
 
 }  // namespace
 
-std::string to_lower(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = to_lower(c);
-  return lower;
-}
-
-bool is_word(std::string_view token, std::string_view word) {
-  return std::ranges::equal(token, word, [](char a, char b) { return to_lower(a) == b; });
-}
-
 std::string name_value(std::string_view token) {
-  if (token[0] != '"') return to_lower(token);
+  if (token[0] != '"') return lower_case(token);
   std::string name;
   for (size_t i = 1; i + 1 < token.size(); i += token[i] == '"' ? 2 : 1) name += token[i];
   return name;

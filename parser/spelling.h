@@ -10,13 +10,6 @@ namespace freshet::syntax {
 
 constexpr bool is_line_break(char c) { return c == '\n' || c == '\r'; }
 constexpr bool is_space(char c) { return c == ' ' || c == '\t' || c == '\f' || is_line_break(c); }
-constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
-constexpr char to_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; }
-
-std::string to_lower(std::string_view text);
-
-/// Whether `token` is the lower-case `word`, in any case.
-bool is_word(std::string_view token, std::string_view word);
 
 /// A quoted name with its quotes undone, or a word in lower case.
 std::string name_value(std::string_view token);

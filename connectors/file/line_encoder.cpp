@@ -1,8 +1,8 @@
 #include "connectors/file/line_encoder.h"
 
 #include <fmt/core.h>
-#include <strings.h>
 
+#include "common/ascii.h"
 #include "formats/copy_encoder.h"
 #include "formats/csv/csv_format.h"
 #include "formats/messages.h"
@@ -18,7 +18,7 @@ Schema take_diff_column(const SinkSpec& spec, ConnectorOptions& options) {
   // Many readers ignore the case of names, and make columns of the folders' names.
   for (const Schema* fields : {&spec.columns, &spec.routing}) {
     for (const Field& field : *fields) {
-      if (::strcasecmp(field.name.c_str(), name.c_str()) != 0) continue;
+      if (!equal_ignoring_case(field.name, name)) continue;
       throw Error(sqlstate::kDuplicateColumn,
                   fmt::format("column \"{}\" has the name of the column that the sink adds", field.name))
           .with_hint("Give that another name with the option diff_column.");

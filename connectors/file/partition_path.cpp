@@ -3,6 +3,7 @@
 #include <climits>
 
 #include "auth/crypto.h"
+#include "common/ascii.h"
 #include "functions/text_form.h"
 
 namespace freshet {
@@ -15,10 +16,6 @@ void append_hex(std::string& out, char byte) {
   constexpr std::string_view kDigits = "0123456789ABCDEF";
   out += kDigits[static_cast<uint8_t>(byte) >> 4];
   out += kDigits[byte & 15];
-}
-
-bool is_letter_or_digit(char byte) {
-  return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || (byte >= '0' && byte <= '9');
 }
 
 void append_percent_encoded(std::string& out, std::string_view text, bool may_start_with_mark) {

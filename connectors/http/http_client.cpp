@@ -8,6 +8,7 @@
 #include <functional>
 #include <optional>
 
+#include "common/ascii.h"
 #include "formats/options.h"
 
 namespace freshet {
@@ -79,8 +80,7 @@ size_t take_body(char* bytes, size_t /*one*/, size_t size, void* destination) no
 HttpHeaders received_headers(CURL* easy) {
   HttpHeaders headers;
   for (curl_header* header = nullptr; (header = curl_easy_nextheader(easy, CURLH_HEADER, -1, header)) != nullptr;) {
-    headers.emplace_back(header->name, header->value);
-    for (char& c : headers.back().first) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    headers.emplace_back(lower_case(header->name), header->value);
   }
   return headers;
 }

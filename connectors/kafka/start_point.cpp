@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
+#include "common/ascii.h"
 #include "common/overloaded.h"
 #include "functions/text_form.h"
 
@@ -82,8 +82,7 @@ void move_to(Position& position, const Client& client, const Bounds& bounds, con
 }  // namespace
 
 StartPoint parse_start_point(std::string_view text) {
-  std::string word(text);
-  for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string word = lower_case(text);
   if (word == "earliest") return AtTime{kTimeMinusInfinity};
   if (word == "latest") return AtTime{kTimeInfinity};
   if (const std::optional<int64_t> offset = number_in(text)) return AtOffset{*offset};

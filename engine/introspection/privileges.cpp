@@ -5,11 +5,11 @@
 
 #include <algorithm>
 
+#include "common/ascii.h"
 #include "engine/introspection/acl.h"
 #include "engine/introspection/function_support.h"
 #include "engine/introspection/references.h"
 #include "engine/introspection/topics.h"
-#include "parser/spelling.h"
 
 namespace freshet::introspection {
 namespace {
@@ -34,7 +34,7 @@ bool any_of_list(Text list, const auto& granted) {
     start += item.size() + 1;
     while (item.starts_with(' ')) item.remove_prefix(1);
     while (item.ends_with(' ')) item.remove_suffix(1);
-    Wish wish{syntax::to_lower(item)};
+    Wish wish{lower_case(item)};
     for (const Text option : {" with grant option", " with admin option"}) {
       if (wish.word.ends_with(option)) wish = {wish.word.substr(0, wish.word.size() - option.size()), true};
     }

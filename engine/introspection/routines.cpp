@@ -4,12 +4,12 @@
 #include <map>
 #include <tuple>
 
+#include "common/ascii.h"
 #include "common/postgres_type.h"
 #include "functions/identifiers/reference.h"
 #include "functions/registry.h"
 #include "parser/parser.h"
 #include "parser/scanner.h"
-#include "parser/spelling.h"
 
 namespace freshet::introspection {
 namespace {
@@ -125,7 +125,7 @@ FunctionBody body_of(const SqlFunction& function) {
   if (!syntax.returned) return {syntax.body, true};
   syntax::Scanner scanner(function.definition, syntax.result.position);
   syntax::Scanner::Piece piece = scanner.next();
-  while (piece.kind != syntax::Scanner::Kind::End && !syntax::is_word(piece.text, "return")) piece = scanner.next();
+  while (piece.kind != syntax::Scanner::Kind::End && !is_word(piece.text, "return")) piece = scanner.next();
   return {function.definition.substr(piece.position)};
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "common/ascii.h"
 #include "common/postgres_type.h"
 #include "engine/engine.h"
 #include "engine/introspection/function_support.h"
@@ -9,7 +10,6 @@
 #include "engine/portals/portals.h"
 #include "engine/portals/prepared_statements.h"
 #include "engine/sessions/session_state.h"
-#include "parser/spelling.h"
 
 namespace freshet::introspection {
 namespace {
@@ -112,7 +112,7 @@ MaybeText setting(CallContext& context, Text name) { return setting_or_null(cont
 
 MaybeText set_config(CallContext& context, Text name, std::optional<Text> value, std::optional<bool> local) {
   SessionState& session = current_session();
-  if (syntax::is_word(name, "all")) session.setting(name);  // Throws, where set() would take it for RESET ALL.
+  if (is_word(name, "all")) session.setting(name);  // Throws, where set() would take it for RESET ALL.
   session.set(name, value, local.value_or(false) ? Settings::Scope::Transaction : Settings::Scope::Session);
   return setting(context, name);
 }

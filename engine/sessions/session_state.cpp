@@ -4,6 +4,7 @@
 
 #include "catalog/rights.h"
 #include "catalog/session_roles.h"
+#include "common/ascii.h"
 #include "engine/portals/portals.h"
 #include "engine/portals/prepared_statements.h"
 

@@ -1,5 +1,7 @@
 #include "engine/statements/setting_definitions.h"
 
+#include "common/ascii.h"
+
 namespace freshet {
 
 std::span<const SettingDefinition> setting_definitions() {

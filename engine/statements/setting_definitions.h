@@ -60,6 +60,4 @@ size_t bytes_of(std::string_view checked);
 /// A list parted by commas, with quotes undone and the other names in lower case. None if it is malformed.
 std::optional<std::vector<std::string>> split_identifiers(std::string_view text);
 
-std::string lower_case(std::string_view text);
-
 }  // namespace freshet

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "common/ascii.h"
 #include "common/error.h"
 #include "engine/statements/setting_definitions.h"
 #include "functions/time/zone.h"
@@ -151,14 +152,6 @@ std::optional<std::vector<std::string>> split_identifiers(std::string_view text)
     if (text.empty()) return names;
     if (!text.starts_with(',')) return std::nullopt;
   }
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return lower;
 }
 
 }  // namespace freshet

@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "common/ascii.h"
 #include "common/error.h"
 
 namespace freshet {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "common/ascii.h"
 #include "common/utf8.h"
 #include "formats/byte_masks.h"
 #include "formats/diagnosis.h"

@@ -1,8 +1,8 @@
 #include <map>
 
+#include "common/ascii.h"
 #include "formats/debezium/debezium_json.h"
 #include "formats/decoding.h"
-#include "formats/hints.h"
 #include "formats/json/json_format.h"
 #include "functions/json/json_text.h"
 #include "functions/text_form.h"

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include "common/ascii.h"
 #include "common/utf8.h"
 #include "formats/hints.h"
 #include "functions/json/builder.h"
@@ -33,7 +34,7 @@ bool is_json_number(std::string_view text) {
   };
   const auto take_digits = [&] {
     const size_t start = at;
-    while (at < text.size() && text[at] >= '0' && text[at] <= '9') ++at;
+    while (at < text.size() && is_digit(text[at])) ++at;
     return at > start;
   };
   take('-', '-');

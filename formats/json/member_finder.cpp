@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "common/ascii.h"
 #include "common/utf8.h"
 #include "formats/fast_parse.h"
 
@@ -15,7 +16,7 @@ constexpr size_t kShownCharacters = 64;
 
 void assign_in_lower_case(std::string& out, std::string_view text) {
   out = text;
-  for (char& c : out) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  for (char& c : out) c = to_lower(c);
 }
 
 /// Names are short, so a call to memcmp would cost more than comparing them.
@@ -33,7 +34,7 @@ void assign_in_lower_case(std::string& out, std::string_view text) {
   return size <= 16 ? same_ends(uint64_t{}) : left == right;
 }
 
-constexpr bool starts_string_or_number(char c) { return c == '"' || (c >= '0' && c <= '9'); }
+constexpr bool starts_string_or_number(char c) { return c == '"' || is_digit(c); }
 
 }  // namespace
 

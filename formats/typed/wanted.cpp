@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
+
+#include "common/ascii.h"
 
 namespace freshet::typed {
 namespace {
@@ -12,9 +13,8 @@ enum class Likeness : uint8_t { Name, Alias, OtherCase };
 
 bool is_like(const std::vector<std::string>& names, const std::string& wanted, Likeness likeness) {
   if (likeness == Likeness::Name) return names[0] == wanted;
-  const auto lower = [](unsigned char c) { return std::tolower(c); };
   return std::ranges::any_of(names, [&](const std::string& name) {
-    return likeness == Likeness::Alias ? name == wanted : std::ranges::equal(name, wanted, {}, lower, lower);
+    return likeness == Likeness::Alias ? name == wanted : equal_ignoring_case(name, wanted);
   });
 }
 

@@ -42,7 +42,7 @@ Result<int64_t> read_size(CallContext& context, std::string_view text) {
   while (end > 0 && is_letter(number[end - 1])) --end;
   const std::string_view word = number.substr(end);
   const auto* unit = word.empty() ? kUnits.begin() : std::ranges::find_if(kUnits, [&](std::string_view name) {
-    return std::ranges::equal(word, name, {}, to_lower, to_lower);
+    return equal_ignoring_case(word, name);
   });
   CallContext probe;
   const Result<Decimal> count = parse_decimal(probe, number.substr(0, end), TypeId::Numeric);

@@ -116,9 +116,7 @@ class FieldReader {
     int found = 0;
     for (int value = first; value <= last; ++value) {
       const std::string word(name(value));
-      if (word.size() <= longest ||
-          !std::ranges::equal(scanner_.rest().substr(0, word.size()), word, {}, to_lower, to_lower))
-        continue;
+      if (word.size() <= longest || !equal_ignoring_case(scanner_.rest().substr(0, word.size()), word)) continue;
       longest = word.size();
       found = value;
     }

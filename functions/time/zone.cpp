@@ -19,12 +19,6 @@ namespace {
 constexpr size_t kMaxNameSize = 255;
 constexpr int64_t kMaxOffsetHours = kMaxZoneOffset / kMicrosPerHour;
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), to_lower);
-  return lower;
-}
-
 /// The zones on this machine. A user's text only ever picks from this list, so it never becomes a path.
 class ZoneDatabase {
  public:

@@ -1,7 +1,7 @@
 // Roles, GRANT and REVOKE.
 
+#include "common/ascii.h"
 #include "parser/antlr/builder.h"
-#include "parser/spelling.h"
 
 namespace freshet::syntax {
 namespace {
@@ -14,7 +14,7 @@ void set_once(std::optional<T>& option, T value, const Token& word) {
 
 /// An option that is one word, such as LOGIN or NOLOGIN.
 void add_flag(const Token& word, ast::RoleOptions& options) {
-  const std::string spelled = to_lower(word.text);
+  const std::string spelled = lower_case(word.text);
   const bool on = !spelled.starts_with("no");
   const std::string name = spelled.substr(on ? 0 : 2);
   if (name == "superuser") return set_once(options.superuser, on, word);
@@ -26,7 +26,7 @@ void add_flag(const Token& word, ast::RoleOptions& options) {
   // No role has these, so to be without them asks for nothing.
   if (spelled == "noreplication" || spelled == "nobypassrls") return;
   for (const std::string_view refused : {"REPLICATION", "BYPASSRLS", "ADMIN", "SYSID", "UNENCRYPTED"}) {
-    if (spelled == to_lower(refused)) throw unsupported(refused, "Leave it out.").at(word.position);
+    if (spelled == lower_case(refused)) throw unsupported(refused, "Leave it out.").at(word.position);
   }
   throw error_near("unrecognized role option", word.text, word.position);
 }

@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "common/ascii.h"
 #include "parser/antlr/builder.h"
-#include "parser/spelling.h"
 
 namespace freshet::syntax {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "common/ascii.h"
 #include "parser/antlr/builder.h"
 #include "parser/spelling.h"
 

@@ -1,5 +1,6 @@
 // What stands between operators: literals, columns, calls and SQL's special forms.
 
+#include "common/ascii.h"
 #include "parser/antlr/builder.h"
 #include "parser/spelling.h"
 
@@ -22,7 +23,7 @@ ast::Expr literal(const Token& word) {
     case G::DEFAULT:
       return make_expr(ast::Default{}, word.position);
     default:
-      return make_expr(ast::Literal{Kind::Bool, to_lower(word.text)}, word.position);
+      return make_expr(ast::Literal{Kind::Bool, lower_case(word.text)}, word.position);
   }
 }
 
@@ -66,7 +67,7 @@ void check_bounds(const ast::FrameBound& start, const ast::FrameBound& end) {
 }  // namespace
 
 ast::Expr sql_value(G::SqlValueContext* rule) {
-  ast::Expr call = make_call(to_lower(first(rule).text), first(rule).position);
+  ast::Expr call = make_call(lower_case(first(rule).text), first(rule).position);
   if (auto* precision = rule->INTEGER()) call.operands.push_back(literal(token(precision)));
   return call;
 }

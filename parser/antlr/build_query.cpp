@@ -4,6 +4,7 @@
 
 #include <iterator>
 
+#include "common/ascii.h"
 #include "parser/antlr/builder.h"
 #include "parser/spelling.h"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "common/ascii.h"
 #include "parser/antlr/builder.h"
-#include "parser/spelling.h"
 
 namespace freshet::syntax {
 namespace {
@@ -13,7 +13,7 @@ using Isolation = ast::TransactionControl::Isolation;
 
 ast::Identifier setting_name(G::SettingNameContext* rule) {
   ast::Identifier name{.position = first(rule).position};
-  for (auto* part : rule->identifier()) name.text += (name.text.empty() ? "" : ".") + to_lower(identifier(part).text);
+  for (auto* part : rule->identifier()) name.text += (name.text.empty() ? "" : ".") + lower_case(identifier(part).text);
   return name;
 }
 

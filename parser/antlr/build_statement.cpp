@@ -1,5 +1,6 @@
 // Definitions, changes, COPY and EXPLAIN.
 
+#include "common/ascii.h"
 #include "parser/antlr/builder.h"
 #include "parser/spelling.h"
 
@@ -24,14 +25,14 @@ void add_utility_options(G::UtilityOptionsContext* rule, std::vector<ast::Option
 ast::Option old_option(std::string name, const Token& word, const Token& value) {
   ast::Option result{.name = {std::move(name), word.position}, .value_position = value.position};
   if (value.type == G::STRING) result.value = string_value(value.text, value.position);
-  if (result.name.text == "format") result.value = to_lower(value.text);
+  if (result.name.text == "format") result.value = lower_case(value.text);
   return result;
 }
 
 ast::Option old_copy_option(G::OldCopyOptionContext* rule) {
   const Token& word = first(rule);
   if (word.type == G::BINARY || word.type == G::CSV) return old_option("format", word, word);
-  if (word.type != G::FORCE) return old_option(to_lower(word.text), word, last(rule));
+  if (word.type != G::FORCE) return old_option(lower_case(word.text), word, last(rule));
 
   ast::Option force = old_option(rule->QUOTE() ? "force_quote"
                                  : rule->NOT() ? "force_not_null"

@@ -8,8 +8,8 @@
 #include <span>
 #include <string_view>
 
+#include "common/ascii.h"
 #include "parser/antlr/token.h"
-#include "parser/spelling.h"
 
 namespace freshet::syntax {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "common/ascii.h"
 #include "parser/errors.h"
 #include "parser/parser.h"
-#include "parser/spelling.h"
 
 namespace freshet::syntax {
 namespace {

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <utility>
 
+#include "common/ascii.h"
 #include "planner/binder/enclosure.h"
 #include "planner/expressions/aggregates.h"
 #include "planner/patterns/variables.h"
@@ -21,8 +22,6 @@ std::string_view function_of(const ast::Expr& syntax) {
   return node->name.name;
 }
 
-std::string shouted(std::string_view function) { return ast::variable_name(std::string(function), false); }
-
 bool moves_in_partition(std::string_view function) { return function == "prev" || function == "next"; }
 bool moves_in_match(std::string_view function) { return function == "first" || function == "last"; }
 
@@ -30,7 +29,7 @@ void check_arguments(const ast::Expr& syntax, size_t least, size_t most, std::st
   const ast::Call& node = *syntax.as<ast::Call>();
   const size_t count = syntax.operands.size();
   if (count >= least && count <= most && !node.star && !node.distinct && !node.filter && node.order_by.empty()) return;
-  throw error_at(syntax.position, sqlstate::kUndefinedFunction, "{} takes {}", shouted(node.name.name), usage);
+  throw error_at(syntax.position, sqlstate::kUndefinedFunction, "{} takes {}", upper_case(node.name.name), usage);
 }
 
 uint32_t offset_of(const ast::Expr& navigation, uint32_t otherwise) {
@@ -43,7 +42,7 @@ uint32_t offset_of(const ast::Expr& navigation, uint32_t otherwise) {
     if (fits && offset <= MatchReader::kMaxOffset) return offset;
   }
   throw error_at(start_of(navigation.operands[1]), sqlstate::kInvalidParameterValue,
-                 "the offset of {} must be an integer literal from 0 to {}", shouted(function_of(navigation)),
+                 "the offset of {} must be an integer literal from 0 to {}", upper_case(function_of(navigation)),
                  MatchReader::kMaxOffset);
 }
 
@@ -203,7 +202,7 @@ Expr MatchReader::bind_aggregate(const ast::Call& node, const ast::Expr& syntax)
 }
 
 void MatchReader::enter(const ast::Expr& call, bool is_aggregate) {
-  std::string function = shouted(function_of(call));
+  std::string function = upper_case(function_of(call));
   if (enclosing_) {
     const bool navigates = !is_aggregate && !enclosing_->is_aggregate;
     throw error_at(call.position, navigates ? sqlstate::kSyntaxError : sqlstate::kGroupingError,

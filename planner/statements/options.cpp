@@ -5,6 +5,7 @@
 #include <charconv>
 #include <set>
 
+#include "common/ascii.h"
 #include "functions/text_form.h"
 #include "planner/binder/context.h"
 
@@ -27,12 +28,6 @@ Value parse_option(const ast::Option& option, TypeId type, const char* hint) {
 }
 
 }  // namespace
-
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return result;
-}
 
 void check_distinct(std::span<const ast::Option> options) {
   std::set<std::string_view> seen;

@@ -36,6 +36,4 @@ int64_t bytes_of(const ast::Option& option);
 Error unknown_option(const ast::Option& option, std::string_view known);
 Error unsupported_option(const ast::Option& option, std::string hint);
 
-std::string lower_case(std::string_view text);
-
 }  // namespace freshet::planner

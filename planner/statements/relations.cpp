@@ -1,9 +1,9 @@
 #include "planner/statements/relations.h"
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 
+#include "common/ascii.h"
 #include "planner/binder/spelling.h"
 #include "planner/statements/ddl/quotas.h"
 
@@ -35,9 +35,7 @@ RelationKind relation_kind(ast::ObjectKind kind, size_t position) {
 }
 
 std::string command(std::string_view verb, RelationKind kind) {
-  std::string words = fmt::format("{} {}", verb, kind_name(kind));
-  for (char& c : words) c = static_cast<char>(std::toupper(c));
-  return words;
+  return upper_case(fmt::format("{} {}", verb, kind_name(kind)));
 }
 
 std::string describe(const Relation& relation) {

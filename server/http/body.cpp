@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "common/ascii.h"
+
 namespace freshet::http {
 
 void Body::accept(uint64_t max_bytes) {
@@ -9,13 +11,13 @@ void Body::accept(uint64_t max_bytes) {
   check_size(request_.content_length.value_or(0));
   request_.check_charset();
   if (const auto expected = request_.header("expect"); expected && request_.is_http_1_1) {
-    if (in_lower_case(*expected) != "100-continue") {
+    if (lower_case(*expected) != "100-continue") {
       throw Refusal(Status::ExpectationFailed,
                     unsupported(fmt::format("Expect: {}", *expected), "Only 100-continue is understood."));
     }
     client_waits_ = true;
   }
-  const std::string coding = in_lower_case(request_.header("content-encoding").value_or("identity"));
+  const std::string coding = lower_case(request_.header("content-encoding").value_or("identity"));
   if (coding == "gzip" || coding == "x-gzip" || coding == "deflate") {
     inflater_.emplace();
   } else if (coding != "identity") {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "common/ascii.h"
+
 namespace freshet::http {
 namespace {
 
@@ -36,7 +38,7 @@ std::optional<std::string_view> secret_of(const Request& request, std::string_vi
   const auto header = request.header("authorization");
   if (!header) return std::nullopt;
   const std::vector<std::string_view> words = split(*header, ' ');
-  const std::string given = words.size() == 2 ? in_lower_case(words[0]) : "";
+  const std::string given = words.size() == 2 ? lower_case(words[0]) : "";
   if (given != "basic" && given != "bearer") {
     throw Error(sqlstate::kInvalidPassword, "the Authorization header is not of the scheme Basic or Bearer");
   }
@@ -48,8 +50,8 @@ std::optional<std::string_view> secret_of(const Request& request, std::string_vi
 void check_origin(const Request& request, bool encrypted) {
   const auto given = request.header("origin");
   if (!given) return;
-  const std::string origin = in_lower_case(*given);
-  const std::string host = in_lower_case(request.header("host").value_or(""));
+  const std::string origin = lower_case(*given);
+  const std::string host = lower_case(request.header("host").value_or(""));
   if (origin == "https://" + host || (!encrypted && origin == "http://" + host)) return;
   throw forbidden(fmt::format("a request from a page of \"{}\" is refused", *given))
       .with_hint("Serve the page and Freshet under one origin, through a proxy that passes the Host header on.");
@@ -62,7 +64,7 @@ void check_host_is_no_name(const Request& request) {
   if (!given) return;
   const std::string_view host =
       given->starts_with('[') ? given->substr(1, given->find(']') - 1) : given->substr(0, given->find(':'));
-  if (wire::is_address(in_lower_case(host))) return;
+  if (wire::is_address(lower_case(host))) return;
   throw forbidden(fmt::format("the host name \"{}\" is refused while no role has a password", host))
       .with_hint("Use localhost or an IP address in the URL, or set a password.");
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "common/ascii.h"
 #include "common/utf8.h"
 
 namespace freshet::http {
@@ -37,14 +38,14 @@ std::vector<std::string_view> Request::header_items(std::string_view name) const
 }
 
 std::string Request::media_type() const {
-  const std::string content_type = in_lower_case(header("content-type").value_or(""));
+  const std::string content_type = lower_case(header("content-type").value_or(""));
   const std::vector<std::string_view> parts = split(content_type, ';');
   return parts.empty() ? "" : std::string(parts.front());
 }
 
 void Request::check_charset() const {
   constexpr std::string_view kName = "charset=";
-  std::string content_type = in_lower_case(header("content-type").value_or(""));
+  std::string content_type = lower_case(header("content-type").value_or(""));
   std::erase(content_type, '"');
   for (const std::string_view part : split(content_type, ';')) {
     if (!part.starts_with(kName)) continue;
@@ -59,7 +60,7 @@ std::vector<Parameter> Request::parameters() const {
   std::vector<Parameter> all;
   for (const std::string_view item : split(query, '&')) {
     const size_t equals = item.find('=');
-    Parameter parameter{in_lower_case(form_decode(item.substr(0, equals)))};
+    Parameter parameter{lower_case(form_decode(item.substr(0, equals)))};
     if (equals != std::string_view::npos) parameter.value = form_decode(item.substr(equals + 1));
     if (parameter.name.empty()) throw bad_request("a parameter of the query string has no name");
     if (std::ranges::count(all, parameter.name, &Parameter::name) > 0) {
@@ -98,14 +99,6 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
     if (!part.empty()) parts.push_back(part.substr(part.find_first_not_of(kBlanks)));
   }
   return parts;
-}
-
-std::string in_lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return lower;
 }
 
 }  // namespace freshet::http

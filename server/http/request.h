@@ -48,6 +48,4 @@ std::string percent_decode(std::string_view text);
 /// The parts between separators, without the blanks around them, and without those that are then empty.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-std::string in_lower_case(std::string_view text);
-
 }  // namespace freshet::http

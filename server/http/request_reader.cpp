@@ -5,6 +5,8 @@
 #include <boost/beast/http/basic_parser.hpp>
 #include <cstring>
 
+#include "common/ascii.h"
+
 namespace freshet::http {
 namespace {
 
@@ -31,7 +33,7 @@ void set_target(Request& request, std::string_view target) {
 /// Beast takes a request in a transfer coding that it does not know for one with no body, and the body for the next.
 void check_framing(const Request& request) {
   const auto coding = request.header("transfer-encoding");
-  if (!coding || (request.is_http_1_1 && in_lower_case(*coding) == "chunked")) return;
+  if (!coding || (request.is_http_1_1 && lower_case(*coding) == "chunked")) return;
   throw Refusal(Status::NotImplemented, unsupported(fmt::format("the Transfer-Encoding \"{}\"", *coding),
                                                     "Send a Content-Length, or plain chunks in HTTP/1.1."));
 }
@@ -60,7 +62,7 @@ class RequestReader::Parser final : public beast::http::basic_parser<true> {
   }
 
   void on_field_impl(beast::http::field, Text name, Text value, Code&) override {
-    if (!is_header_done()) request.headers.emplace_back(in_lower_case(name), value);
+    if (!is_header_done()) request.headers.emplace_back(lower_case(name), value);
   }
 
   size_t on_body_impl(Text body, Code&) override { return (piece = body).size(); }

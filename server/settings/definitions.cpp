@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/ascii.h"
 #include "functions/text_form.h"
 #include "server/settings/serve_options.h"
 #include "server/settings/values.h"
@@ -25,12 +26,12 @@ using Text = std::string_view;
 using enum Definition::Kind;
 
 void set_address(ServeOptions& to, Text text) {
-  to.address = in_lower_case(text);
+  to.address = lower_case(text);
   if (!wire::is_address(to.address)) throw bad_value("give an IP address or localhost");
 }
 
 void set_http_port(ServeOptions& to, Text text) {
-  to.serves_http = in_lower_case(text) != "off";
+  to.serves_http = lower_case(text) != "off";
   try {
     if (to.serves_http) to.http_port = parse_integer(text, 0, UINT16_MAX);
   } catch (const Error& error) {
@@ -45,7 +46,7 @@ void set_password(ServeOptions& to, Text text) {
 
 int64_t manual_clock_start(Text text) {
   constexpr Text kPrefix = "manual=";
-  const std::string lower = in_lower_case(text);
+  const std::string lower = lower_case(text);
   if (lower == "manual") return 0;
   if (!lower.starts_with(kPrefix)) throw bad_value("give system, manual or manual=TIMESTAMP");
   const auto start = parse_value(TypeId::TimestampTz, text.substr(kPrefix.size())).as<int64_t>();
@@ -54,7 +55,7 @@ int64_t manual_clock_start(Text text) {
 }
 
 void set_clock(ServeOptions& to, Text text) {
-  to.database.clock_can_be_set = in_lower_case(text) != "system";
+  to.database.clock_can_be_set = lower_case(text) != "system";
   to.database.clock = system_time;
   if (to.database.clock_can_be_set) to.database.clock = [start = manual_clock_start(text)] { return start; };
 }

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "common/ascii.h"
 #include "common/utf8.h"
 #include "server/settings/values.h"
 
@@ -78,7 +79,7 @@ Given parse_line(std::string_view line, std::string source) {
 }  // namespace
 
 std::string normal_name(std::string_view name) {
-  std::string normal = in_lower_case(name);
+  std::string normal = lower_case(name);
   std::ranges::replace(normal, '_', '-');
   return normal;
 }

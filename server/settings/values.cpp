@@ -6,6 +6,8 @@
 #include <charconv>
 #include <optional>
 
+#include "common/ascii.h"
+
 namespace freshet::settings {
 namespace {
 
@@ -20,9 +22,9 @@ std::optional<Number> number_in(std::string_view text) {
 
 /// As a power of two.
 std::optional<size_t> unit_in(std::string_view text) {
-  const std::string unit = in_lower_case(text.substr(std::min(text.find_first_not_of(' '), text.size())));
+  const std::string unit = lower_case(text.substr(std::min(text.find_first_not_of(' '), text.size())));
   if (unit.empty() || unit == "b") return 0;
-  const size_t letter = in_lower_case(kUnitLetters).find(unit.front());
+  const size_t letter = lower_case(kUnitLetters).find(unit.front());
   const std::string rest = unit.substr(1);
   if (letter == std::string::npos || !(rest.empty() || rest == "b" || rest == "i" || rest == "ib")) return std::nullopt;
   return 10 * (letter + 1);
@@ -31,12 +33,6 @@ std::optional<size_t> unit_in(std::string_view text) {
 }  // namespace
 
 Error bad_value(std::string advice) { return {sqlstate::kConfigFileError, std::move(advice)}; }
-
-std::string in_lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
-}
 
 int64_t parse_integer(std::string_view text, int64_t least, int64_t most) {
   const auto number = number_in<int64_t>(text);
@@ -72,7 +68,7 @@ bool parse_switch(std::string_view text) {
 }
 
 size_t parse_choice(std::string_view text, std::initializer_list<std::string_view> words) {
-  const auto* found = std::ranges::find(words, in_lower_case(text));
+  const auto* found = std::ranges::find(words, lower_case(text));
   if (found == words.end()) throw bad_value(fmt::format("give one of {}", fmt::join(words, ", ")));
   return static_cast<size_t>(found - words.begin());
 }

@@ -13,8 +13,6 @@ namespace freshet::settings {
 
 Error bad_value(std::string advice);
 
-std::string in_lower_case(std::string_view text);
-
 int64_t parse_integer(std::string_view text, int64_t least, int64_t most);
 
 /// From 0.001 seconds to a day, in microseconds.

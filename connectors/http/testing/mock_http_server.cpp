@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include <array>
-#include <cctype>
 #include <optional>
 #include <sstream>
 
+#include "common/ascii.h"
 #include "connectors/http/testing/listener.h"
 
 namespace freshet::testing {
@@ -34,9 +34,8 @@ std::optional<MockHttpServer::Request> read_request(int socket, std::string& inp
   std::string line;
   std::getline(head >> request.method >> request.target, line);
   for (std::string name; std::getline(head, name, ':') && std::getline(head, line);) {
-    for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     line.pop_back();
-    request.headers[name] = line.erase(0, line.find_first_not_of(' '));
+    request.headers[lower_case(name)] = line.erase(0, line.find_first_not_of(' '));
   }
 
   const size_t size = request.headers.contains("content-length") ? std::stoul(request.headers["content-length"]) : 0;

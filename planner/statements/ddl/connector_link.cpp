@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/ascii.h"
 #include "parser/secrets.h"
 #include "planner/statements/ddl/ddl.h"
 #include "planner/statements/options.h"

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "common/ascii.h"
 #include "functions/text/quoting.h"
 #include "parser/parser.h"
 #include "parser/scanner.h"
@@ -39,7 +40,7 @@ size_t place_of_options(std::string_view definition) {
   Scanner scanner(definition, place);
   int depth = 0;
   for (Scanner::Piece piece = scanner.next(); piece.kind != Scanner::Kind::End; piece = scanner.next()) {
-    if (depth == 0 && (syntax::is_word(piece.text, "with") || syntax::is_word(piece.text, "as"))) break;
+    if (depth == 0 && (is_word(piece.text, "with") || is_word(piece.text, "as"))) break;
     depth += piece.is('(') ? 1 : piece.is(')') ? -1 : 0;
     place = piece.end();
   }

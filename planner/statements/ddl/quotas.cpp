@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "common/ascii.h"
 #include "planner/statements/options.h"
 
 namespace freshet::planner {

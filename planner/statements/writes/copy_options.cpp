@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "common/ascii.h"
 #include "planner/binder/context.h"
 #include "planner/statements/options.h"
 

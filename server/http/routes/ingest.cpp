@@ -1,6 +1,7 @@
 // POST /v1/streams/NAME is a COPY FROM whose data is the body.
 
 #include "engine/ingest/ingest.h"
+#include "common/ascii.h"
 
 #include <fmt/format.h>
 #include <xxhash.h>
@@ -115,7 +116,7 @@ std::vector<Parameter> options_of_type(const std::string& type, Upload& upload) 
 std::string copy_options(std::vector<Parameter> options, const Request& request, Upload& upload) {
   const auto value_of = [&](std::string_view name) -> std::optional<std::string> {
     const auto found = std::ranges::find(options, name, &Parameter::name);
-    return found != options.end() ? std::optional(in_lower_case(found->value.value_or(""))) : std::nullopt;
+    return found != options.end() ? std::optional(lower_case(found->value.value_or(""))) : std::nullopt;
   };
   const auto add_default = [&](const Parameter& option) {
     if (!value_of(option.name)) options.push_back(option);
