@@ -20,4 +20,9 @@ std::string Type::name() const {
                      id == TypeId::Numeric ? fmt::format("({},{})", precision, scale) : fmt::format("({})", precision));
 }
 
+Schema all_nullable(Schema schema) {
+  for (Field& field : schema) field.nullable = true;
+  return schema;
+}
+
 }  // namespace freshet

@@ -55,6 +55,11 @@ constexpr bool is_array(TypeId id) { return (static_cast<uint8_t>(id) & kArrayBi
 constexpr TypeId array_of(TypeId id) { return static_cast<TypeId>(static_cast<uint8_t>(id) | kArrayBit); }
 constexpr TypeId element_of(TypeId id) { return static_cast<TypeId>(static_cast<uint8_t>(id) & ~kArrayBit); }
 
+constexpr bool is_integer(TypeId id) { return id >= TypeId::Int16 && id <= TypeId::Int64; }
+constexpr bool is_float(TypeId id) { return id == TypeId::Float32 || id == TypeId::Float64; }
+constexpr bool is_number(TypeId id) { return is_integer(id) || is_float(id) || id == TypeId::Numeric; }
+constexpr bool is_timestamp(TypeId id) { return id == TypeId::Timestamp || id == TypeId::TimestampTz; }
+
 /// The types whose values are text as they stand, and go to Text parameters with no cast.
 constexpr bool is_string(TypeId id) { return id == TypeId::Text || id == TypeId::Varchar || id == TypeId::Name; }
 
@@ -141,5 +146,7 @@ struct Field {
 };
 
 using Schema = std::vector<Field>;
+
+Schema all_nullable(Schema schema);
 
 }  // namespace freshet

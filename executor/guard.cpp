@@ -19,7 +19,6 @@ uint64_t key_of(const T& value) {
   }
 }
 
-bool is_whole_number(TypeId type) { return type == TypeId::Int16 || type == TypeId::Int32 || type == TypeId::Int64; }
 bool is_plain_text(TypeId type) { return type == TypeId::Text || type == TypeId::Varchar; }
 
 std::optional<Guard> as_guard(const Expr& term, const plan::Scan& scan) {
@@ -29,7 +28,7 @@ std::optional<Guard> as_guard(const Expr& term, const plan::Scan& scan) {
   if (column == term.arguments.end() || constant == term.arguments.end() || constant->value.is_null())
     return std::nullopt;
   const std::vector<TypeId>& types = term.function->parameters;
-  if (!std::ranges::all_of(types, is_whole_number) && !std::ranges::all_of(types, is_plain_text)) return std::nullopt;
+  if (!std::ranges::all_of(types, is_integer) && !std::ranges::all_of(types, is_plain_text)) return std::nullopt;
   Guard guard{.column = scan.columns[column->index]};
   if (guard.column >= scan.visible_columns) return std::nullopt;  // A hidden column moves when one is added.
   with_layout(constant->type.layout(), [&]<class T>() { guard.key = key_of(constant->value.as<T>()); });

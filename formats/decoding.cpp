@@ -21,11 +21,6 @@ std::string reason_of(const Error& error, std::string_view place) {
   return error.hint.empty() ? reason : fmt::format("{}. {}", reason, error.hint);
 }
 
-Schema all_nullable(Schema fields) {
-  for (Field& field : fields) field.nullable = true;
-  return fields;
-}
-
 Schema with_missing_flags(Schema fields, size_t count) {
   fields.resize(fields.size() + count, {.type = TypeId::Bool});
   return fields;

@@ -15,9 +15,6 @@ namespace freshet {
 /// An error on one line of bounded length, for a Rejection. `place` may be empty.
 std::string reason_of(const Error& error, std::string_view place = "");
 
-/// The same with every field nullable: the engine checks constraints, not a decoder.
-Schema all_nullable(Schema fields);
-
 /// The fields, and after them the columns that CopyFormat::defaulted speaks of.
 Schema with_missing_flags(Schema fields, size_t count);
 

@@ -139,7 +139,7 @@ std::string value_hint(std::string_view text, Type type, const CopyFormat& forma
   if (text.find(',') != std::string_view::npos && text.find_first_not_of("0123456789+-,. ") == std::string_view::npos) {
     return "Numbers take a decimal point and no thousands separators.";
   }
-  const bool has_date = type.id == TypeId::Date || type.id == TypeId::Timestamp || type.id == TypeId::TimestampTz;
+  const bool has_date = type.id == TypeId::Date || is_timestamp(type.id);
   if (has_date && text.find_first_of("/.-") <= 2) {
     return "Dates are read with the year or the month first. Load others as text, and convert them with to_date.";
   }

@@ -21,11 +21,7 @@ struct Setting {
   std::optional<std::string> text;
 };
 
-bool is_integer(Type type) { return type.id == TypeId::Int16 || type.id == TypeId::Int32 || type.id == TypeId::Int64; }
-
-bool is_time(Type type) {
-  return type.id == TypeId::Date || type.id == TypeId::Timestamp || type.id == TypeId::TimestampTz;
-}
+bool is_time(Type type) { return type.id == TypeId::Date || is_timestamp(type.id); }
 
 Value parse(const Setting& setting, Type type, std::string_view text) {
   try {
@@ -111,7 +107,7 @@ Generator range(uint64_t key, Type type, const Setting& min, const Setting& max)
     throw bad_option(min.name,
                      fmt::format("({}) is greater than \"{}\" ({})", to_text(least), max.name, to_text(greatest)));
   };
-  if (type.id == TypeId::Float32 || type.id == TypeId::Float64) {
+  if (is_float(type.id)) {
     in_order(float_of(min, least), float_of(max, greatest));
     return float_range(key, float_of(min, least), float_of(max, greatest));
   }
@@ -146,7 +142,7 @@ Generator configure_column(const Field& field, bool is_event_time, uint64_t seed
   };
   const Setting min = take("min", is_ordered);
   const Setting max = take("max", is_ordered, min.name);
-  const Setting first = take("sequence", is_integer(type));
+  const Setting first = take("sequence", is_integer(type.id));
   const Setting values = take("values", true);
   const Setting length = take("length", is_text);
 

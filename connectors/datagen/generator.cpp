@@ -33,7 +33,7 @@ int64_t divide_down(int64_t value, int64_t divisor) { return value / divisor - (
 }  // namespace
 
 int64_t resolution(Type type) {
-  const bool has_clock = type.id == TypeId::Time || type.id == TypeId::Timestamp || type.id == TypeId::TimestampTz;
+  const bool has_clock = type.id == TypeId::Time || is_timestamp(type.id);
   return has_clock && type.precision >= 0 && type.precision < 6 ? static_cast<int64_t>(power_of_ten(6 - type.precision))
                                                                 : 1;
 }

@@ -35,14 +35,14 @@ Type type_of(uint32_t oid, int32_t modifier, bool array) {
 
 bool is_any(TypeId id, std::initializer_list<TypeId> ids) { return std::ranges::count(ids, id) > 0; }
 bool is_text(TypeId id) { return is_any(id, {Text, Varchar, Bpchar}); }
-bool is_integer(TypeId id) { return is_any(id, {Int16, Int32, Int64, Oid}); }
+bool is_whole(TypeId id) { return is_integer(id) || id == Oid; }
 bool is_fraction(TypeId id) { return is_any(id, {Float32, Float64, Numeric}); }
 
 bool converts(TypeId from, TypeId to) {
   if (from == to || is_text(from) || is_text(to)) return true;
   if (is_array(from) && is_array(to)) return converts(element_of(from), element_of(to));
-  if (is_integer(to)) return is_integer(from) || from == Numeric;
-  if (is_fraction(to)) return is_integer(from) || is_fraction(from);
+  if (is_whole(to)) return is_whole(from) || from == Numeric;
+  if (is_fraction(to)) return is_whole(from) || is_fraction(from);
   if (is_any(to, {Timestamp, TimestampTz})) return is_any(from, {Date, Timestamp, TimestampTz});
   return is_any(from, {Json, Jsonb}) && is_any(to, {Json, Jsonb});
 }
@@ -69,7 +69,7 @@ bool keeps_distinct(Type from, Type to) {
   if (is_text(target) || target == Unknown) return true;
   if (is_text(source) || (source == Json && target == Jsonb)) return false;
   if (is_any(target, {Float32, Float64})) return source == target || source == Float32;
-  return is_integer(target) || decimals(to) >= decimals(from);
+  return is_whole(target) || decimals(to) >= decimals(from);
 }
 
 }  // namespace
@@ -113,7 +113,7 @@ const RemoteColumn& RemoteTable::column(const std::string& column_name) const {
 }
 
 void require_conversion(Type from, Type to, bool is_key, const RemoteColumn& column, const Field& field) {
-  const bool possible = converts(from.id, to.id) && !(always_has_decimals(from) && is_integer(element_of(to.id)));
+  const bool possible = converts(from.id, to.id) && !(always_has_decimals(from) && is_whole(element_of(to.id)));
   if (possible && (!is_key || keeps_distinct(from, to))) return;
   throw Error(sqlstate::kDatatypeMismatch, fmt::format("column \"{}\" is {} here, but {} in PostgreSQL", field.name,
                                                        field.type.name(), column.type_name))

@@ -16,9 +16,6 @@ namespace json = functions::json;
 constexpr size_t kMaxDecimalBytes = 256;
 constexpr int32_t kMaxDecimalScale = 1000;
 
-constexpr bool is_integer(TypeId id) { return id >= TypeId::Int16 && id <= TypeId::Int64; }
-constexpr bool is_float(TypeId id) { return id == TypeId::Float32 || id == TypeId::Float64; }
-constexpr bool is_numeric(TypeId id) { return id >= TypeId::Int16 && id <= TypeId::Numeric; }
 constexpr bool is_textual(TypeId id) { return is_string(id) || id == TypeId::Bpchar; }
 
 Error bad_value(std::string message) { return {sqlstate::kInvalidTextRepresentation, std::move(message)}; }
@@ -105,7 +102,7 @@ void read_string(const JsonValueReader& reader, std::string_view text, Type type
     return read_number(reader, digits_of_base64(text, *spelling.scale, reader.arena), type, datum);
   }
   // Some writers quote all 64-bit numbers. With no unit, up to eight digits are a date such as 20240131.
-  const bool is_instant = type.id == TypeId::Timestamp || type.id == TypeId::TimestampTz;
+  const bool is_instant = is_timestamp(type.id);
   const bool may_count = spelling.unit == TimeUnit::Undeclared
                              ? is_instant && text.size() > 8
                              : is_instant || type.id == TypeId::Interval || type.id == TypeId::Time;
@@ -162,7 +159,7 @@ bool JsonValueReader::read(Token value, Type type, void* datum) const {
     if (!is_array(type.id)) throw mismatch("an array", type);
     read_array(*this, value, type, datum);
   } else if (first == '{') {
-    if (!is_numeric(type.id)) throw mismatch("an object", type);
+    if (!is_number(type.id)) throw mismatch("an object", type);
     read_scaled_decimal(*this, text, type, datum);
   } else {
     read_number(*this, text, type, datum);

@@ -32,7 +32,7 @@ void append_document(std::string& out, Type type, const void* datum) {
 void append_number(std::string& out, Type type, const void* datum) {
   const size_t start = out.size();
   append_text(out, type, datum);
-  if (!functions::json::is_number(type.id, out)) out.insert(start, 1, '"') += '"';
+  if (!functions::json::is_finite_number(type.id, out)) out.insert(start, 1, '"') += '"';
 }
 
 void append_timestamp(std::string& out, Type type, const void* datum) {
@@ -60,11 +60,11 @@ void append_json_value(std::string& out, Type type, const void* datum, JsonDocum
     out += "null";
   } else if (type.id == Bool) {
     out += *static_cast<const bool*>(datum) ? "true" : "false";
-  } else if (type.id >= Int16 && type.id <= Numeric) {
+  } else if (is_number(type.id)) {
     append_number(out, type, datum);
   } else if (is_string(type.id)) {
     append_json_string(out, static_cast<const String*>(datum)->view());
-  } else if (type.id == Timestamp || type.id == TimestampTz) {
+  } else if (is_timestamp(type.id)) {
     append_timestamp(out, type, datum);
   } else if ((type.id == Json || type.id == Jsonb) && documents == JsonDocuments::Nested) {
     append_document(out, type, datum);

@@ -16,7 +16,6 @@ namespace {
 
 using functions::load;
 using typed::append_varint;
-using typed::is_timestamp;
 
 /// How values of an SQL type are written.
 struct Spelling {

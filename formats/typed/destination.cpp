@@ -12,8 +12,6 @@ namespace {
 using enum TypeId;
 using functions::load;
 
-constexpr bool is_number(TypeId id) { return id >= Int16 && id <= Numeric; }
-
 Element parse(CallContext& context, std::string_view text, Type to) {
   return make_datum(to, [&](void* datum) { functions::or_throw(context, parse_datum(context, to, text, datum)); });
 }

@@ -6,8 +6,6 @@
 
 namespace freshet::typed {
 
-constexpr bool is_integer(TypeId id) { return id >= TypeId::Int16 && id <= TypeId::Int64; }
-constexpr bool is_timestamp(TypeId id) { return id == TypeId::Timestamp || id == TypeId::TimestampTz; }
 constexpr bool is_json(TypeId id) { return id == TypeId::Json || id == TypeId::Jsonb; }
 constexpr bool is_text(TypeId id) { return is_string(id) || id == TypeId::Bpchar; }
 

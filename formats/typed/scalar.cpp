@@ -50,7 +50,7 @@ Scalar decimal_scalar(std::string_view digits, int64_t scale) {
 
 Scalar time_scalar(TypeId type, Int128 count, TimeUnit unit) {
   // Most records have one of these, and they need no rounding.
-  if (type == TypeId::Timestamp || type == TypeId::TimestampTz) {
+  if (is_timestamp(type)) {
     std::optional<Int128> micros;
     if (unit == TimeUnit::Milliseconds) micros = count * 1000;
     if (unit == TimeUnit::Microseconds) micros = count;
@@ -70,7 +70,7 @@ void append_json(std::string& out, const Scalar& scalar) {
   }
   const std::string text = json::scalar_text(scalar.type, scalar.datum.data(), "UTC");
   if (scalar.type == TypeId::Json) json::validate(text);
-  if (scalar.type == TypeId::Json || scalar.type == TypeId::Bool || json::is_number(scalar.type, text)) {
+  if (scalar.type == TypeId::Json || scalar.type == TypeId::Bool || json::is_finite_number(scalar.type, text)) {
     out += text;
   } else {
     json::print_string(out, text);

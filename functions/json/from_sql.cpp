@@ -31,7 +31,7 @@ void add_datum(CallContext& context, Builder& builder, TypeId type, const void* 
     return builder.close();
   }
   const std::string text = scalar_text(type, datum, zone);
-  is_number(type, text) ? builder.add_number(Number::parse(text)) : builder.add_string(text);
+  is_finite_number(type, text) ? builder.add_number(Number::parse(text)) : builder.add_string(text);
 }
 
 Outcome convert(CallContext& context, TypeId type, void* result, const void* const* arguments) {

@@ -34,9 +34,7 @@ std::string scalar_text(TypeId type, const void* datum, std::string_view zone) {
   return text;
 }
 
-bool is_number(TypeId type, std::string_view text) {
-  return type >= TypeId::Int16 && type <= TypeId::Numeric && is_digit(text.back());
-}
+bool is_finite_number(TypeId type, std::string_view text) { return is_number(type) && is_digit(text.back()); }
 
 std::vector<std::string_view> member_names(CallContext& context, const AnyValues& values) {
   if (values.size() % 2 != 0) {

@@ -14,7 +14,7 @@ namespace freshet::functions::json {
 std::string scalar_text(TypeId type, const void* datum, std::string_view zone);
 
 /// Whether that text goes without quotes. NaN and the infinities do not.
-bool is_number(TypeId type, std::string_view text);
+bool is_finite_number(TypeId type, std::string_view text);
 
 /// The names of an object's members: every other argument, or the first column. They lie there or in the arena.
 std::vector<std::string_view> member_names(CallContext& context, const AnyValues& values);

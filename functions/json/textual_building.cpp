@@ -25,7 +25,7 @@ void append_datum(std::string& out, TypeId type, const void* datum, std::string_
     }
     out += ']';
   } else if (const std::string text = scalar_text(type, datum, zone);
-             type == TypeId::Bool || type == TypeId::Jsonb || is_number(type, text)) {
+             type == TypeId::Bool || type == TypeId::Jsonb || is_finite_number(type, text)) {
     out += text;
   } else {
     print_string(out, text);

@@ -27,9 +27,6 @@ std::vector<First> list_of(First first, Rest... rest) {
   return items;
 }
 
-constexpr bool is_integer(TypeId id) { return id == TypeId::Int16 || id == TypeId::Int32 || id == TypeId::Int64; }
-constexpr bool is_timestamp(TypeId id) { return id == TypeId::Timestamp || id == TypeId::TimestampTz; }
-
 Expr null_of(Type type);
 Expr boolean(bool value);
 Expr integer(int32_t value);

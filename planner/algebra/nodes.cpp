@@ -161,11 +161,6 @@ Node recursive(uint32_t id, bool distinct, Node seed, Node step) {
   return over(list_of(std::move(seed), std::move(step)), plan::Recursive{id, distinct});
 }
 
-Schema all_nullable(Schema schema) {
-  for (Field& field : schema) field.nullable = true;
-  return schema;
-}
-
 Node expand(Node input, std::vector<plan::Expand::Call> calls, bool ordinality) {
   return on_top(std::move(input), plan::Expand{std::move(calls), ordinality});
 }

@@ -54,7 +54,6 @@ Node with(uint32_t id, Node shared, Node body);
 
 /// Any column of the result may be NULL, and so may any of a reference to it: make that with `all_nullable`.
 Node recursive(uint32_t id, bool distinct, Node seed, Node step);
-Schema all_nullable(Schema schema);
 
 Node expand(Node input, std::vector<plan::Expand::Call> calls, bool ordinality = false);
 Node window(Node input, plan::Window op);

@@ -22,7 +22,7 @@ struct RangeTypes {
 RangeTypes range_types(TypeId key, const Typed& offset) {
   using enum TypeId;
   if (is_integer(key)) return key == offset.type() ? RangeTypes{key, key} : RangeTypes{Int64, Int64};
-  if (key == Float32 || key == Float64) return {Float64, Float64};
+  if (is_float(key)) return {Float64, Float64};
   if (key == Numeric || key == Interval) return {key, key};
   if (key == Date) return {Interval, Timestamp};
   if (key == Time) return {Interval, Interval};  // A time itself would wrap at midnight.

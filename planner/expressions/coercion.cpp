@@ -9,8 +9,6 @@
 namespace freshet::planner {
 namespace {
 
-bool is_float(TypeId type) { return type == TypeId::Float32 || type == TypeId::Float64; }
-
 /// Whether reading the text of a number as a `to` gives what reading it as a `from` and casting would.
 bool widens(TypeId from, TypeId to) {
   return category_of(from) == TypeCategory::Number && category_of(to) == TypeCategory::Number && to != TypeId::Oid &&

@@ -59,7 +59,6 @@ Expr ExpressionBinder::bind_nullif(const ast::Expr& syntax) {
   const TypeId right = operands[1].type();
   // The result is the first operand as PostgreSQL's `=` takes it, which converts nothing within these families.
   const auto is_time = [](TypeId id) { return id == TypeId::Date || is_timestamp(id); };
-  const auto is_float = [](TypeId id) { return id == TypeId::Float32 || id == TypeId::Float64; };
   const bool keeps_type = (is_integer(left) && is_integer(right)) || (is_time(left) && is_time(right)) ||
                           is_float(left) || left == TypeId::Name;
   if (!keeps_type) {

@@ -56,7 +56,7 @@ bool is_needless(const Peeled& peeled, Duplicates duplicates) {
 bool has_several_forms(Type type) {
   const TypeId id = element_of(type.id);
   if (id == TypeId::Numeric || id == TypeId::Bpchar) return type.precision == Type::kUnconstrained;
-  return id == TypeId::Float32 || id == TypeId::Float64 || id == TypeId::Interval || id == TypeId::Jsonb;
+  return is_float(id) || id == TypeId::Interval || id == TypeId::Jsonb;
 }
 
 bool is_comparison(const Expr& expr) {

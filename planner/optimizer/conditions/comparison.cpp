@@ -24,8 +24,6 @@ const Symbol* symbol_of(const Expr& expr) {
   return found == std::end(kSymbols) ? nullptr : found;
 }
 
-bool is_float(TypeId id) { return id == TypeId::Float32 || id == TypeId::Float64; }
-
 bool share_an_order(TypeId a, TypeId b) {
   return as_parameter(a) == as_parameter(b) || (is_integer(a) && is_integer(b)) || (is_float(a) && is_float(b));
 }
