@@ -6,6 +6,7 @@
 #include "executor/rows.h"
 #include "executor/state/row_format.h"
 #include "executor/state/sum_cursor.h"
+#include "storage/bytes.h"
 #include "storage/row_codec.h"
 
 namespace freshet {
@@ -28,11 +29,11 @@ std::optional<KeyRange> range_of(const RowRequest& request) {
   KeyRange range{prefix, extended(prefix, Value((lower ? lower : upper)->value.type()))};
   if (lower) {
     range.begin = extended(prefix, lower->value);
-    if (!lower->inclusive) range.begin = KeyRange::after(range.begin).value();
+    if (!lower->inclusive) range.begin = prefix_end(range.begin);
   }
   if (upper) {
     range.end = extended(prefix, upper->value);
-    if (upper->inclusive) range.end = KeyRange::after(*range.end);
+    if (upper->inclusive) range.end = prefix_end(*range.end);
   }
   return range;
 }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "storage/bytes.h"
 #include "storage/ordered_table.h"
 
 namespace freshet {
@@ -12,14 +13,11 @@ struct KeyRange {
   std::string begin;
   std::optional<std::string> end;
 
-  /// The least string above all that start with `prefix`.
-  static std::optional<std::string> after(std::string prefix) {
-    while (prefix.ends_with('\xff')) prefix.pop_back();
-    if (prefix.empty()) return std::nullopt;
-    prefix.back() = static_cast<char>(static_cast<uint8_t>(prefix.back()) + 1);
-    return prefix;
+  static KeyRange with_prefix(std::string_view prefix) {
+    KeyRange range{std::string(prefix), prefix_end(prefix)};
+    if (range.end->empty()) range.end.reset();
+    return range;
   }
-  static KeyRange with_prefix(std::string_view prefix) { return {std::string(prefix), after(std::string(prefix))}; }
 };
 
 /// Walks the sum of two ordered tables over a range, which outlives it.
