@@ -62,6 +62,13 @@ Error invalid_utf8(std::string_view text, size_t offset) {
   return {sqlstate::kCharacterNotInRepertoire, message};
 }
 
+void append_utf8(std::string& out, uint32_t code) {
+  constexpr uint32_t kLeads[] = {0x00, 0xc0, 0xe0, 0xf0};
+  const int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+  out += static_cast<char>(kLeads[trailing] | code >> (6 * trailing));
+  for (int i = trailing - 1; i >= 0; --i) out += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
+}
+
 size_t count_characters(std::string_view text) {
   size_t count = text.size();
   for (uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {

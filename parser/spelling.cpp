@@ -11,13 +11,6 @@
 namespace freshet::syntax {
 namespace {
 
-void append_utf8(uint32_t code, std::string& out) {
-  constexpr uint32_t kLeads[] = {0x00, 0xc0, 0xe0, 0xf0};
-  const int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  out += static_cast<char>(kLeads[trailing] | code >> (6 * trailing));
-  for (int i = trailing - 1; i >= 0; --i) out += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
-}
-
 /// Reads a '' or E'' token.
 class StringReader {
  public:
@@ -52,7 +45,7 @@ class StringReader {
     const char c = token_[next_];
     uint32_t code = 0;
     if (c == 'u' || c == 'U') {
-      append_utf8(read_character(), value_);
+      append_utf8(value_, read_character());
     } else if (read_digits(8, 3, code) > 0) {
       value_ += static_cast<char>(code);
     } else if (++next_; c == 'x' && read_digits(16, 2, code) > 0) {

@@ -17,12 +17,6 @@ constexpr size_t kMaxQuotedBytes = 40;
 
 bool is_word_byte(char c) { return is_letter(c) || is_digit(c) || c == '_' || static_cast<uint8_t>(c) >= 0x80; }
 
-void append_utf8(std::string& out, uint32_t code) {
-  const int rest = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  out += static_cast<char>(rest == 0 ? code : 0xff80U >> rest | code >> (6 * rest));
-  for (int i = rest - 1; i >= 0; --i) out += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
-}
-
 class Parser {
  public:
   explicit Parser(std::string_view text) : text_(text) {}
