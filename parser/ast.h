@@ -341,4 +341,9 @@ struct Statement {
   std::vector<Identifier> databases;
 };
 
+template <class... Nodes>
+bool is_any_of(const Statement& statement) {
+  return (std::holds_alternative<Nodes>(statement.node) || ...);
+}
+
 }  // namespace freshet::ast

@@ -294,6 +294,11 @@ struct Node {
   void fields(auto& archive) { archive(op, inputs, schema, properties); }
 };
 
+template <class... Ops>
+bool is_any_of(const Node& node) {
+  return (std::holds_alternative<Ops>(node.op) || ...);
+}
+
 /// The relations that a plan scans, each once.
 std::vector<RelationId> scanned_relations(const Node& root);
 

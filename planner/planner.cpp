@@ -9,11 +9,6 @@ namespace {
 
 using Action = decltype(planned::Statement::action);
 
-template <class... Kinds>
-bool is_one_of(const ast::Statement& statement) {
-  return (std::holds_alternative<Kinds>(statement.node) || ...);
-}
-
 Action choose_action(planner::Context& context, const ast::Statement& statement) {
   return std::visit(Overloaded{
                         [&](const auto& syntax) -> Action { return planner::plan_action(context, syntax); },
@@ -32,7 +27,7 @@ Action choose_action(planner::Context& context, const ast::Statement& statement)
 
 /// No other statement is both run with values and forgotten afterwards.
 bool takes_placeholders(const ast::Statement& statement) {
-  return is_one_of<ast::Query, ast::Insert, ast::Update, ast::Delete, ast::Explain, ast::DeclareCursor,
+  return is_any_of<ast::Query, ast::Insert, ast::Update, ast::Delete, ast::Explain, ast::DeclareCursor,
                    ast::CreateTableAs>(statement);
 }
 
@@ -79,7 +74,7 @@ planned::Statement plan_statement(const ast::Statement& statement, std::string_v
   } else if (lifts_literals(statement.node)) {
     context.literals.enable();
   }
-  context.binds_stored_expression = is_one_of<ast::CreateRelation, ast::AddColumns>(statement);
+  context.binds_stored_expression = is_any_of<ast::CreateRelation, ast::AddColumns>(statement);
   planned::Statement result{.action = choose_action(context, statement)};
   result.parameter_types = context.placeholders.types();
   if (context.placeholders.has_postponed())

@@ -8,11 +8,6 @@
 namespace freshet {
 namespace {
 
-template <class... Ops>
-bool is_any_of(const plan::Node& node) {
-  return (std::holds_alternative<Ops>(node.op) || ...);
-}
-
 bool has_clock_filter(const plan::Node& node) {
   return is_any_of<plan::ClockFilter>(node) || std::ranges::any_of(node.inputs, has_clock_filter);
 }

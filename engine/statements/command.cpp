@@ -10,11 +10,6 @@
 namespace freshet {
 namespace {
 
-template <class... Nodes>
-bool is_any_of(const ast::Statement& statement) {
-  return (std::holds_alternative<Nodes>(statement.node) || ...);
-}
-
 /// Those that clients repeat, and whose plans hold nothing of one session.
 bool is_worth_caching(const Plan& plan) {
   using namespace planned;

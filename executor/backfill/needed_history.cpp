@@ -14,11 +14,6 @@ namespace {
 using plan::Node;
 using Scans = std::set<const plan::Scan*>;
 
-template <class... Ops>
-bool is_any_of(const Node& node) {
-  return (std::holds_alternative<Ops>(node.op) || ...);
-}
-
 void add_scans(const Node& node, Scans& scans) {
   if (const auto* scan = std::get_if<plan::Scan>(&node.op)) scans.insert(scan);
   for (const Node& input : node.inputs) add_scans(input, scans);
