@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "formats/json/base64.h"
+#include "common/base64.h"
 #include "formats/options.h"
 
 namespace freshet {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "common/base64.h"
 #include "formats/epoch.h"
-#include "formats/json/base64.h"
 #include "functions/arrays/array.h"
 #include "functions/json/json_text.h"
 #include "functions/text_form.h"

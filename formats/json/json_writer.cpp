@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/json/base64.h"
+#include "common/base64.h"
 #include "functions/arrays/array.h"
 #include "functions/json/json_text.h"
 #include "functions/json/sql_values.h"

@@ -1,5 +1,6 @@
 #include "functions/bytes/byte_text.h"
 
+#include "common/base64.h"
 #include "common/utf8.h"
 #include "functions/builtins.h"
 #include "functions/scanner.h"
@@ -8,7 +9,6 @@
 namespace freshet::functions {
 namespace {
 
-constexpr std::string_view kBase64Digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 constexpr size_t kBase64BytesInLine = 57;
 
 Error invalid(std::string message) { return {sqlstate::kInvalidParameterValue, std::move(message)}; }
@@ -63,13 +63,11 @@ std::string decode_escaped(std::string_view text) {
   return bytes;
 }
 
-void append_base64(std::string& out, std::string_view bytes) {
-  for (size_t at = 0; at < bytes.size(); at += 3) {
-    const std::string_view group = bytes.substr(at, 3);
-    uint32_t bits = 0;
-    for (size_t i = 0; i < group.size(); ++i) bits |= uint32_t{static_cast<uint8_t>(group[i])} << (16 - 8 * i);
-    for (size_t i = 0; i < 4; ++i) out += i <= group.size() ? kBase64Digits[bits >> (18 - 6 * i) & 63] : '=';
-    if ((at + group.size()) % kBase64BytesInLine == 0) out += '\n';
+void append_base64_lines(std::string& out, std::string_view bytes) {
+  for (size_t at = 0; at < bytes.size(); at += kBase64BytesInLine) {
+    const std::string_view line = bytes.substr(at, kBase64BytesInLine);
+    append_base64(out, line);
+    if (line.size() == kBase64BytesInLine) out += '\n';
   }
 }
 
@@ -106,7 +104,7 @@ struct Format {
 
 const Format& find_format(std::string_view name) {
   static constexpr Format kFormats[] = {{"hex", append_hex, decode_hex},
-                                        {"base64", append_base64, decode_base64},
+                                        {"base64", append_base64_lines, decode_base64},
                                         {"escape", append_escaped, decode_escaped}};
   for (const Format& format : kFormats) {
     if (is_word(name, format.name)) return format;

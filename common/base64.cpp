@@ -1,4 +1,4 @@
-#include "formats/json/base64.h"
+#include "common/base64.h"
 
 #include <array>
 #include <cstdint>
@@ -6,12 +6,10 @@
 namespace freshet {
 namespace {
 
-constexpr std::string_view kAlphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
 constexpr std::array<int8_t, 256> kValues = [] {
   std::array<int8_t, 256> values{};
   values.fill(-1);
-  for (int8_t value = 0; value < 64; ++value) values[kAlphabet[value]] = value;
+  for (int8_t value = 0; value < 64; ++value) values[kBase64Digits[value]] = value;
   values['-'] = values['+'];
   values['_'] = values['/'];
   return values;
@@ -24,7 +22,7 @@ void append_base64(std::string& out, std::string_view bytes) {
     const std::string_view group = bytes.substr(at, 3);
     uint32_t bits = 0;
     for (size_t i = 0; i < group.size(); ++i) bits |= static_cast<uint8_t>(group[i]) << (16 - 8 * i);
-    for (size_t i = 0; i < 4; ++i) out += i <= group.size() ? kAlphabet[bits >> (18 - 6 * i) & 63] : '=';
+    for (size_t i = 0; i < 4; ++i) out += i <= group.size() ? kBase64Digits[bits >> (18 - 6 * i) & 63] : '=';
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// RFC 4648's base64, in which Kafka Connect and Flink put bytes into JSON.
+// RFC 4648's base64, with no line breaks.
 
 #include <optional>
 #include <string>
@@ -9,6 +9,8 @@
 #include "common/arena.h"
 
 namespace freshet {
+
+inline constexpr std::string_view kBase64Digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 void append_base64(std::string& out, std::string_view bytes);
 
