@@ -10,6 +10,15 @@ namespace {
 
 using plan::Join;
 
+/// Keys that match `count` columns of each side, NULL with NULL too.
+std::vector<Join::Key> matching_keys(size_t left, size_t right, size_t count) {
+  std::vector<Join::Key> keys;
+  for (size_t i = 0; i < count; ++i) {
+    keys.push_back({static_cast<uint32_t>(left + i), static_cast<uint32_t>(right + i), true});
+  }
+  return keys;
+}
+
 void refuse_correlated(const Node& node, bool reads_outer) {
   const char* hint = "Move the condition on the outer query's columns outside it.";
   if (as<plan::Match>(node) != nullptr) {
@@ -265,14 +274,6 @@ Expr or_result_of_no_rows(Expr column, const plan::AggregateCall& call) {
   if (outcome != Outcome::Value) return column;
   Expr result = Expr::constant(Value::copy_of(column.type, datum));
   return coalesce(std::move(column), std::move(result));
-}
-
-std::vector<Join::Key> matching_keys(size_t left, size_t right, size_t count) {
-  std::vector<Join::Key> keys;
-  for (size_t i = 0; i < count; ++i) {
-    keys.push_back({static_cast<uint32_t>(left + i), static_cast<uint32_t>(right + i), true});
-  }
-  return keys;
 }
 
 }  // namespace freshet::planner

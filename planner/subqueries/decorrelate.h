@@ -27,7 +27,4 @@ Node decorrelate_nonempty(const Context& context, Node total, const Domain& doma
 /// The result of `call`, given that `column` holds it or is NULL for want of input.
 Expr or_result_of_no_rows(Expr column, const plan::AggregateCall& call);
 
-/// Keys that match `count` columns of each side, NULL with NULL too.
-std::vector<plan::Join::Key> matching_keys(size_t left, size_t right, size_t count);
-
 }  // namespace freshet::planner

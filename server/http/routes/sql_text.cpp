@@ -5,6 +5,15 @@
 #include "functions/text/quoting.h"
 
 namespace freshet::http {
+namespace {
+
+/// Always in quotes, since we reserve some words that PostgreSQL does not.
+std::string name_in_sql(std::string_view name) {
+  std::string quoted = functions::quote_identifier(name);
+  return quoted.starts_with('"') ? quoted : '"' + quoted + '"';
+}
+
+}  // namespace
 
 std::string relation_in_sql(std::string_view tail) {
   const size_t dot = tail.find('.');
@@ -17,12 +26,6 @@ std::string names_in_sql(std::string_view list) {
   for (const std::string_view name : split(list, ',')) sql += (sql.empty() ? "" : ", ") + name_in_sql(name);
   if (sql.empty()) throw bad_request("a list of columns is empty");
   return sql;
-}
-
-// Always in quotes, since we reserve some words that PostgreSQL does not.
-std::string name_in_sql(std::string_view name) {
-  std::string quoted = functions::quote_identifier(name);
-  return quoted.starts_with('"') ? quoted : '"' + quoted + '"';
 }
 
 std::string option_in_sql(const Parameter& option, std::string_view separator) {

@@ -16,8 +16,6 @@ std::string relation_in_sql(std::string_view tail);
 /// Such as `"a", "b"`, of "a,b".
 std::string names_in_sql(std::string_view list);
 
-std::string name_in_sql(std::string_view name);
-
 /// The name, and if there is a value, `separator` and that.
 std::string option_in_sql(const Parameter& option, std::string_view separator);
 
