@@ -63,6 +63,8 @@ constexpr bool is_timestamp(TypeId id) { return id == TypeId::Timestamp || id ==
 /// The types whose values are text as they stand, and go to Text parameters with no cast.
 constexpr bool is_string(TypeId id) { return id == TypeId::Text || id == TypeId::Varchar || id == TypeId::Name; }
 
+constexpr bool is_textual(TypeId id) { return is_string(id) || id == TypeId::Bpchar; }
+
 /// The type under which functions and arrays know a value.
 constexpr TypeId as_parameter(TypeId id) { return is_string(id) ? TypeId::Text : id; }
 

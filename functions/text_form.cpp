@@ -21,29 +21,6 @@ Result<std::string_view> parse_text(CallContext& context, std::string_view text,
   return fit_text(context, text, length);
 }
 
-/// Prints a datum that holds no bytes.
-char* print_plain(char* out, TypeId type, const void* datum, std::string_view time_zone) {
-  switch (type) {
-    case TypeId::Bool:
-      return print(out, load<bool>(datum));
-    case TypeId::Int16:
-      return print(out, int64_t{load<int16_t>(datum)});
-    case TypeId::Int32:
-      return print(out, int64_t{load<int32_t>(datum)});
-    case TypeId::Int64:
-    case TypeId::Oid:
-      return print(out, load<int64_t>(datum));
-    case TypeId::Float32:
-      return print(out, load<float>(datum));
-    case TypeId::Float64:
-      return print(out, load<double>(datum));
-    case TypeId::Numeric:
-      return print(out, load<Decimal>(datum));
-    default:
-      return print_temporal(out, type, datum, time_zone);
-  }
-}
-
 /// The text that a cast gives, which for a boolean and a bpchar is not what they print. Lies in the datum or the arena.
 Result<std::string_view> text_for_cast(CallContext& context, TypeId type, const void* datum, std::string_view zone) {
   if (is_string(type)) return load<std::string_view>(datum);
@@ -72,8 +49,6 @@ template <TypeId kFrom, TypeId kTo>
 Outcome cast_through_text(CallContext& context, void* result, const void* const* arguments) noexcept {
   return convert_through_text(context, kFrom, kTo, result, arguments);
 }
-
-constexpr bool is_textual(TypeId id) { return is_string(id) || id == TypeId::Bpchar; }
 
 CastContext text_cast_context(TypeId from, TypeId to) {
   if (from == TypeId::Name) {
@@ -185,6 +160,29 @@ Value parse_value(Type type, std::string_view text, std::string_view time_zone) 
   parse_datum(context, type, text, &room, time_zone);
   if (context.error) throw std::move(*context.error);
   return Value::copy_of(type, &room);
+}
+
+char* print_plain(char* out, TypeId type, const void* datum, std::string_view time_zone) {
+  using namespace functions;
+  switch (type) {
+    case TypeId::Bool:
+      return print(out, load<bool>(datum));
+    case TypeId::Int16:
+      return print(out, int64_t{load<int16_t>(datum)});
+    case TypeId::Int32:
+      return print(out, int64_t{load<int32_t>(datum)});
+    case TypeId::Int64:
+    case TypeId::Oid:
+      return print(out, load<int64_t>(datum));
+    case TypeId::Float32:
+      return print(out, load<float>(datum));
+    case TypeId::Float64:
+      return print(out, load<double>(datum));
+    case TypeId::Numeric:
+      return print(out, load<Decimal>(datum));
+    default:
+      return print_temporal(out, type, datum, time_zone);
+  }
 }
 
 void append_text(std::string& out, Type type, const void* datum, std::string_view time_zone) {

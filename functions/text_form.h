@@ -21,6 +21,9 @@ Value parse_value(Type type, std::string_view text, std::string_view time_zone =
 /// `datum` is not null. Throws 54000 for a jsonb value or an array whose text is too long.
 void append_text(std::string& out, Type type, const void* datum, std::string_view time_zone = "UTC");
 
+/// The same for a type that holds no bytes. Writes at most kMaxPrintedSize bytes, and returns their end.
+char* print_plain(char* out, TypeId type, const void* datum, std::string_view time_zone);
+
 /// For messages: NULL gives "null".
 std::string to_text(const Value& value);
 

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "parser/antlr/tokenizer.h"
+#include "parser/spelling.h"
 
 namespace freshet {
 namespace {

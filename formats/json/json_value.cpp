@@ -16,8 +16,6 @@ namespace json = functions::json;
 constexpr size_t kMaxDecimalBytes = 256;
 constexpr int32_t kMaxDecimalScale = 1000;
 
-constexpr bool is_textual(TypeId id) { return is_string(id) || id == TypeId::Bpchar; }
-
 Error bad_value(std::string message) { return {sqlstate::kInvalidTextRepresentation, std::move(message)}; }
 
 Error mismatch(std::string_view what, Type type) {

@@ -82,7 +82,7 @@ Element ValueReader::read(const FieldType& field, Occurrences values, const Dest
   if (!field.is_repeated()) {
     // A string that was never set is no date or number, but there is nothing wrong with it.
     const bool is_unset = values.empty() && field.kind == Kind::String && field.default_bytes.empty();
-    if (is_unset && !is_text(to.type.id) && to.type.id != TypeId::Bytea) return {};
+    if (is_unset && !is_textual(to.type.id) && to.type.id != TypeId::Bytea) return {};
     return read_one(field, values, to);
   }
   if (to.takes_json()) {

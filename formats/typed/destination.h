@@ -7,14 +7,13 @@
 namespace freshet::typed {
 
 constexpr bool is_json(TypeId id) { return id == TypeId::Json || id == TypeId::Jsonb; }
-constexpr bool is_text(TypeId id) { return is_string(id) || id == TypeId::Bpchar; }
 
 /// What a value is to become: a column's, or an element of one.
 struct Destination {
   Destination element() const { return {{element_of(type.id), type.precision, type.scale}, unit, bytes}; }
 
   /// Whether it can be made of any nested value, as JSON.
-  bool takes_json() const { return is_json(type.id) || is_text(type.id); }
+  bool takes_json() const { return is_json(type.id) || is_textual(type.id); }
 
   /// Whether any value of type `from` could convert.
   bool allows(TypeId from) const;

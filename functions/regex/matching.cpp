@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "functions/defaults.h"
+#include "functions/regex/memo.h"
 #include "functions/regex/search.h"
 #include "functions/text.h"
 
@@ -29,9 +30,13 @@ size_t offset_of(Text text, int32_t start) {
   return before.size() + (skipped - count_characters(before));
 }
 
+/// What is asked of the memo. The number of a group is added to the last.
+enum Variant : uint8_t { kMatches, kMatchesAnyCase, kGroup };
+
 template <bool IgnoreCase, bool Wanted>
 bool matches(Text text, Text pattern) {
-  return RegexSearch(text, pattern, {.ignore_case = IgnoreCase}).has_match() == Wanted;
+  const auto search = [&] { return RegexSearch(text, pattern, {.ignore_case = IgnoreCase}).has_match(); };
+  return (TextMemo::of_core().answer(pattern, IgnoreCase ? kMatchesAnyCase : kMatches, text, search) != 0) == Wanted;
 }
 
 constexpr auto kLike = [](CallContext&, Text text, Text pattern, Text flags = {}) {
@@ -45,8 +50,8 @@ constexpr auto kCount = [](CallContext&, Text text, Text pattern, int32_t start 
   return count;
 };
 
-std::optional<Text> find_group(Text function, Text text, Text pattern, int32_t start, int32_t occurrence, Text flags,
-                               int32_t group) {
+std::optional<Text> search_group(Text function, Text text, Text pattern, int32_t start, int32_t occurrence, Text flags,
+                                 int32_t group) {
   size_t remaining = at_least(1, "n", occurrence);
   const size_t number = at_least(0, "subexpr", group);
   RegexSearch search(text, pattern, RegexFlags(flags).for_one_match(function), offset_of(text, start));
@@ -54,6 +59,18 @@ std::optional<Text> find_group(Text function, Text text, Text pattern, int32_t s
     if (!search.next()) return std::nullopt;
   }
   return search.group(number == 1 && search.group_count() == 0 ? 0 : number);
+}
+
+std::optional<Text> find_group(Text function, Text text, Text pattern, int32_t start, int32_t occurrence, Text flags,
+                               int32_t group) {
+  const auto search = [&] { return search_group(function, text, pattern, start, occurrence, flags, group); };
+  if (start != 1 || occurrence != 1 || !flags.empty() || group < 0) return search();
+  constexpr uint64_t kNone = UINT64_MAX;
+  const uint64_t place = TextMemo::of_core().answer(pattern, kGroup + static_cast<uint32_t>(group), text, [&] {
+    const std::optional<Text> found = search();
+    return found ? static_cast<uint64_t>(found->data() - text.data()) << 32 | found->size() : kNone;
+  });
+  return place != kNone ? std::optional(text.substr(place >> 32, static_cast<uint32_t>(place))) : std::nullopt;
 }
 
 constexpr auto kSubstr = [](CallContext&, Text text, Text pattern, int32_t start = 1, int32_t occurrence = 1,

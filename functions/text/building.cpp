@@ -4,6 +4,7 @@
 
 #include "functions/builtins.h"
 #include "functions/text.h"
+#include "functions/text/occurrences.h"
 
 namespace freshet::functions {
 namespace {
@@ -47,13 +48,13 @@ Result<Text> replace(CallContext& context, Text text, Text from, Text to) {
   const size_t count = from.empty() ? 0 : count_occurrences(text, from);
   if (count == 0) return text;
   return build(context, text.size() - count * from.size() + count * to.size(), [&](char* out) {
-    Text rest = text;
-    for (size_t i = 0; i < count; ++i) {
-      const size_t at = find_text(rest, from);
-      out = copy(copy(out, rest.substr(0, at)), to);
-      rest.remove_prefix(at + from.size());
-    }
-    copy(out, rest);
+    size_t copied = 0;
+    for_each_occurrence(text, from, [&](size_t at) {
+      out = copy(copy(out, text.substr(copied, at - copied)), to);
+      copied = at + from.size();
+      return true;
+    });
+    copy(out, text.substr(copied));
   });
 }
 

@@ -5,6 +5,7 @@
 #include "functions/builtins.h"
 #include "functions/failures.h"
 #include "functions/text.h"
+#include "functions/text/occurrences.h"
 
 namespace freshet::functions {
 namespace {
@@ -51,12 +52,18 @@ Result<Text> split_part(CallContext& context, Text text, Text separator, int32_t
   if (separator.empty()) return field == 1 || field == -1 ? text : Text();
   int64_t skipped = field > 0 ? field - 1 : static_cast<int64_t>(count_occurrences(text, separator)) + field + 1;
   if (skipped < 0) return Text();
-  for (; skipped > 0; --skipped) {
-    const size_t at = find_text(text, separator);
-    if (at == Text::npos) return Text();
-    text.remove_prefix(at + separator.size());
-  }
-  return text.substr(0, find_text(text, separator));
+  size_t begin = 0;
+  size_t end = text.size();
+  for_each_occurrence(text, separator, [&](size_t at) {
+    if (skipped == 0) {
+      end = at;
+      return false;
+    }
+    begin = at + separator.size();
+    --skipped;
+    return true;
+  });
+  return skipped > 0 ? Text() : text.substr(begin, end - begin);
 }
 
 /// A field that equals `null_text`, if there is one, is NULL.

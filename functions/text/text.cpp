@@ -4,6 +4,7 @@
 
 #include "common/memory_meter.h"
 #include "functions/failures.h"
+#include "functions/text/occurrences.h"
 
 namespace freshet::functions {
 
@@ -49,7 +50,7 @@ Result<std::string_view> fit_text(CallContext& context, std::string_view text, i
 
 size_t count_occurrences(std::string_view text, std::string_view wanted) {
   size_t count = 0;
-  for (size_t at = 0; (at = find_text(text, wanted, at)) != std::string_view::npos; at += wanted.size()) ++count;
+  for_each_occurrence(text, wanted, [&](size_t /*at*/) { return ++count > 0; });
   return count;
 }
 
