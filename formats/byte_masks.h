@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "common/copy_format.h"
+#include "common/vectors.h"
 
 namespace freshet {
 
@@ -60,6 +61,8 @@ class Quoting {
 
   /// Data without this byte has nothing literal.
   static char opener(const CopyFormat& format) { return format.kind == CopyFormat::Kind::Csv ? format.quote : '\\'; }
+
+  bool is_outside() const { return (inside_ | escaped_) == 0; }
 
   [[gnu::always_inline]] Masks next(const ByteGroup& group) {
     const uint64_t openers = group.equal(opener_);
@@ -118,22 +121,6 @@ class Quoting {
   uint64_t inside_ = 0;   ///< All ones if the next group starts inside quotes.
   uint64_t escaped_ = 0;  ///< 1 if its first byte follows an escape.
 };
-
-#if defined(__x86_64__)
-[[gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")]] auto run_with_avx2(const auto& body) { return body(); }
-[[gnu::target("avx512f,avx512bw,avx512dq,avx512vl,bmi,bmi2,lzcnt,popcnt")]] auto run_with_avx512(const auto& body) {
-  return body();
-}
-#endif
-
-/// Runs an always-inline lambda, compiled for the widest vectors that this processor has.
-auto run_vectorized(const auto& body) {
-#if defined(__x86_64__)
-  if (__builtin_cpu_supports("x86-64-v4")) return run_with_avx512(body);
-  if (__builtin_cpu_supports("x86-64-v3")) return run_with_avx2(body);
-#endif
-  return body();
-}
 
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 

@@ -67,6 +67,69 @@ template <bool kPlain, class Fast>
   return row;
 }
 
+/// Plain fields of one tile, for the readers of fields that are all alike.
+class Tile {
+ public:
+  Tile(const ColumnReader& reader, const uint32_t* first_fields, size_t row, size_t end_row)
+      : reader_(reader),
+        starts_(reader.index.field_starts() + reader.position),
+        first_fields_(first_fields + row),
+        row_(row),
+        count_(std::min(end_row - row, ColumnReader::kTileRows)) {
+    const std::string& null = reader.format.null;
+    if (!null.empty() && null.front() >= '0' && null.front() <= '9') count_ = 0;
+    while (count_ > 0 && starts_[first_fields_[count_ - 1]] + kFastParseReach > reader.index.text().size()) --count_;
+  }
+
+  /// These return the row up to which they have read.
+  template <class T>
+  size_t read_numbers() const {
+    return read(ShortNumbers<T>());
+  }
+
+  size_t read_times() const {
+    int64_t time = 0;
+    if (count_ == 0 || !FastTimestamp(reader_.column.type)(field(0).data(), field(0).size(), &time)) return row_;
+    return read(TimesInMinute(reader_.column.type, field(0).data(), time));
+  }
+
+ private:
+  std::string_view field(size_t i) const {
+    const uint32_t* const start = starts_ + first_fields_[i];
+    return {reader_.index.text().data() + start[0], start[1] - start[0] - 1};
+  }
+
+  template <class Alike>
+  size_t read(const Alike& kind) const {
+    if (count_ == 0) return row_;
+    uint64_t is_hopeless = 0;
+    kind.word(field(count_ - 1).data(), field(count_ - 1).size(), is_hopeless);
+    if (is_hopeless != 0) return row_;
+    return run_vectorized([&]() __attribute__((always_inline)) {
+      const Alike alike = kind;
+      const char* const text = reader_.index.text().data();
+      const uint32_t* const starts = starts_;
+      const std::span first_fields(first_fields_, count_);
+      std::array<uint64_t, ColumnReader::kTileRows> words;  // NOLINT(*-member-init)
+      uint64_t bad = 0;
+#pragma clang loop vectorize(disable) unroll_count(2)
+      for (size_t i = 0; i < first_fields.size(); ++i) {
+        const uint32_t* const start = starts + first_fields[i];
+        words[i] = alike.word(text + start[0], start[1] - start[0] - 1, bad);
+      }
+      auto* const values = reader_.column.as<typename Alike::Datum>() + row_;
+      for (size_t i = 0; i < first_fields.size(); ++i) values[i] = alike.value(words[i], bad);
+      return bad == 0 ? row_ + count_ : row_;
+    });
+  }
+
+  const ColumnReader& reader_;
+  const uint32_t* starts_;
+  const uint32_t* first_fields_;
+  size_t row_;
+  size_t count_;
+};
+
 template <bool kPlain, class Fast>
 size_t read_fields(const ColumnReader& reader, Fast fast, const uint32_t* first_fields, size_t row, size_t end_row) {
   for (;; ++row) {
@@ -80,8 +143,8 @@ size_t read_fields(const ColumnReader& reader, Fast fast, const uint32_t* first_
 }  // namespace
 
 size_t ColumnReader::read(std::span<const uint32_t> first_fields, size_t begin, size_t end) const {
+  const bool plain = !index.has_markup() && !(last && index.may_have_crlf());
   const auto with = [&](auto fast) {
-    const bool plain = !index.has_markup() && !(last && index.may_have_crlf());
     return plain ? read_fields<true>(*this, fast, first_fields.data(), begin, end)
                  : read_fields<false>(*this, fast, first_fields.data(), begin, end);
   };
@@ -89,8 +152,10 @@ size_t ColumnReader::read(std::span<const uint32_t> first_fields, size_t begin, 
     case TypeId::Int16:
       return with(FastInteger<int16_t>());
     case TypeId::Int32:
+      if (plain) begin = Tile(*this, first_fields.data(), begin, end).read_numbers<int32_t>();
       return with(FastInteger<int32_t>());
     case TypeId::Int64:
+      if (plain) begin = Tile(*this, first_fields.data(), begin, end).read_numbers<int64_t>();
       return with(FastInteger<int64_t>());
     case TypeId::Text:
     case TypeId::Varchar:
@@ -98,6 +163,8 @@ size_t ColumnReader::read(std::span<const uint32_t> first_fields, size_t begin, 
     case TypeId::Date:
       return with(FastDate());
     case TypeId::Timestamp:
+      if (plain) begin = Tile(*this, first_fields.data(), begin, end).read_times();
+      [[fallthrough]];
     case TypeId::TimestampTz:
       return with(FastTimestamp(column.type, time_zone == "UTC"));
     default:

@@ -10,6 +10,9 @@ namespace freshet {
 
 /// Turns one field of many records into datums, in a loop that is specialised to the column's type.
 struct ColumnReader {
+  /// Columns are best read over this many rows in turn, whose bytes then stay in the first-level cache.
+  static constexpr size_t kTileRows = 128;
+
   const RecordIndex& index;
   const CopyFormat& format;
   Arena& arena;

@@ -13,8 +13,7 @@
 namespace freshet {
 namespace {
 
-/// Columns are read over this many rows in turn, whose bytes then stay in the first-level cache.
-constexpr size_t kTileRows = 256;
+constexpr size_t kTileRows = ColumnReader::kTileRows;
 
 /// The records that hold rows: those of the right shape and encoding, up to the first other unless those are skipped.
 struct RowList {

@@ -24,6 +24,8 @@ struct CopyBlock {
 class CopySplitter {
  public:
   static constexpr size_t kBlockBytes = size_t{256} << 10;
+  /// A block has room for so many beyond its size, so that it is seldom moved.
+  static constexpr size_t kBestFedBytes = size_t{60} << 10;
   static constexpr size_t kMaxRecordBytes = size_t{64} << 20;
 
   explicit CopySplitter(const CopyFormat& format);

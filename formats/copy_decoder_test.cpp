@@ -162,5 +162,42 @@ TEST(CopyDecoder, LineOfRowCountsWhatIsNoRow) {
   EXPECT_EQ(decoder.line_of_row(block, 2), 6);
 }
 
+/// Fields that are all alike are read in vectors, which one that is nearly like them must not pass.
+TEST(CopyDecoder, OneOddFieldAmongAlikeOnesReadsAsItDoesAlone) {
+  const Type millis(TypeId::Timestamp, 3);
+  const auto minute = [](const std::vector<std::string>& ends) {
+    std::vector<std::string> times{"2024-03-01 10:01:05", "2024-03-01T10:00:05", "1969-12-31 23:59:01.5"};
+    for (const std::string& end : ends) times.push_back("1969-12-31 23:58" + end);
+    return times;
+  };
+  const std::vector<std::string> numbers{"0", "99999999", "100000000", "-1", "+1", " 1", "1 ", "1a", "1.0", "/", ":"};
+  const std::vector<std::string> times =
+      minute({"", ":", ":5", ":59", ":60", ":61", ":05.", ":05.1", ":05.1234", ":05.9995", ":05.12345", ":05;1",
+              ".05.1", ":0a", ":05.a", ":05 ", ":05Z", ":05+01", ":05.1234567890123456789012345"});
+  const std::tuple<Type, std::string, std::vector<std::string>> kinds[] = {
+      {TypeId::Int32, "42", numbers},
+      {TypeId::Int64, "12345678", numbers},
+      {millis, "1969-12-31 23:58:07.25", times},
+      {TypeId::Timestamp, "1969-12-31 23:58:07", times}};
+  for (const auto& [type, usual, odd_ones] : kinds) {
+    for (const std::string& odd : odd_ones) {
+      for (const size_t place : {0, 1, 77, 127, 299}) {
+        SCOPED_TRACE(odd);
+        std::string data;
+        for (size_t row = 0; row < 300; ++row) data += (row == place ? odd : usual) + "\n";
+        const Loaded loaded = load(data, schema_of({type}), csv());
+        try {
+          Rows expected(300, {to_text(parse_value(type, usual))});
+          expected[place] = {to_text(parse_value(type, odd))};
+          EXPECT_TRUE(loaded.rows == expected);
+        } catch (const Error&) {
+          ASSERT_TRUE(loaded.failure);
+          EXPECT_EQ(loaded.failure->line, place + 1);
+        }
+      }
+    }
+  }
+}
+
 }  // namespace
 }  // namespace freshet::copy_testing

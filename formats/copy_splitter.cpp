@@ -6,9 +6,6 @@
 namespace freshet {
 namespace {
 
-/// Room for the bytes that take a block over its size, so that it is seldom moved.
-constexpr size_t kSpareBytes = size_t{72} << 10;
-
 /// The byte that ends the first line. A CR at the very end may be half of a CRLF, unless the data is `complete`.
 std::optional<char> find_line_end(std::string_view text, const CopyFormat& format, bool complete) {
   Quoting quoting(format);
@@ -35,8 +32,13 @@ struct Records {
 
 /// The whole records that `text` starts with.
 Records find_records(std::string_view text, const CopyFormat& format, char line_end) {
-  const char opener = Quoting::opener(format);
-  if (text.find(opener) == std::string_view::npos && (opener == '\\' || text.find('\\') == std::string_view::npos)) {
+  const bool is_plain = run_vectorized([text, opener = Quoting::opener(format)]() __attribute__((always_inline)) {
+    for (size_t offset = 0; offset < text.size(); offset += ByteGroup::kSize) {
+      if (const ByteGroup group(text, offset); (group.equal(opener) | group.equal('\\')) != 0) return false;
+    }
+    return true;
+  });
+  if (is_plain) {
     const auto* last = static_cast<const char*>(memrchr(text.data(), line_end, text.size()));
     return {last != nullptr ? static_cast<size_t>(last - text.data()) + 1 : 0};
   }
@@ -90,7 +92,7 @@ std::optional<CopyBlock> CopySplitter::cut(bool at_end) {
     return std::nullopt;
   } else {
     if (!ended_) {
-      next.reserve(kBlockBytes + kSpareBytes);
+      next.reserve(kBlockBytes + kBestFedBytes);
       next = rest;
     }
     pending_.resize(start + records.bytes);

@@ -26,13 +26,21 @@ Word load(const char* bytes) {
   return word;
 }
 
-/// Reads the first 1 to 8 bytes of `word` at once. Sets bits in `bad` if any is not a digit.
-inline uint64_t digits(uint64_t word, size_t count, uint64_t& bad) {
-  word = (word ^ 0x3030303030303030) << (64 - 8 * count);
+/// The first 1 to 8 bytes of `word` as the values of digits, with zeros in front.
+inline uint64_t align_digits(uint64_t word, size_t count) {
+  return (word ^ 0x3030303030303030) << (0 - 8 * count) % 64;
+}
+
+/// Reads all eight at once. Sets bits in `bad` if any is not a digit.
+inline uint64_t aligned_digits(uint64_t word, uint64_t& bad) {
   bad |= (word | (word + 0x7676767676767676)) & 0x8080808080808080;
   word = (word * (1 + (10 << 8)) >> 8) & 0x00ff00ff00ff00ff;
   word = (word * (1 + (100 << 16)) >> 16) & 0x0000ffff0000ffff;
   return word * (1 + (uint64_t{10'000} << 32)) >> 32;
+}
+
+inline uint64_t digits(uint64_t word, size_t count, uint64_t& bad) {
+  return aligned_digits(align_digits(word, count), bad);
 }
 
 inline uint32_t two_digits(const char* text, uint32_t limit, uint64_t& bad) {
@@ -165,6 +173,61 @@ class FastTimestamp {
   bool in_utc_;
   uint64_t minute_text_[2] = {fast_parse::load("1970-01-"), fast_parse::load("01 00:00")};
   int64_t minute_ = 0;  ///< In seconds.
+};
+
+// Readers of fields that are all alike, in two passes of which the second takes vectors: word() makes a word of each
+// field, and value() a datum of each word. Either sets bits in `bad` for a field that is not of the kind.
+
+/// 1 to 8 digits and no sign.
+template <class T>
+struct ShortNumbers {
+  using Datum = T;
+
+  static uint64_t word(const char* text, size_t size, uint64_t& bad) {
+    bad |= (size - 1) / sizeof(uint64_t);
+    return fast_parse::align_digits(fast_parse::load(text), size);
+  }
+
+  static T value(uint64_t word, uint64_t& bad) { return static_cast<T>(fast_parse::aligned_digits(word, bad)); }
+};
+
+/// Timestamps with no zone and up to 4 decimals, in the minute of a sample.
+class TimesInMinute {
+ public:
+  using Datum = int64_t;
+
+  /// `time` is the value of the sample.
+  TimesInMinute(Type type, const char* sample, int64_t time)
+      : minute_text_{fast_parse::load(sample), fast_parse::load(sample + 8)},
+        minute_(time - (time % kMicrosPerMinute + kMicrosPerMinute) % kMicrosPerMinute) {
+    const int decimals = type.precision >= 0 && type.precision < 4 ? type.precision : 4;
+    for (int count = 1; count <= decimals; ++count) bad_sizes_ &= ~(uint64_t{1} << (4 + count));
+  }
+
+  /// Of ":SS.ffff", with zeros for the punctuation and for the decimals that are missing.
+  uint64_t word(const char* text, size_t size, uint64_t& bad) const {
+    using fast_parse::load;
+    const size_t rest = size - sizeof minute_text_;
+    bad |=
+        (load(text) ^ minute_text_[0]) | (load(text + 8) ^ minute_text_[1]) | rest / 16 | (bad_sizes_ >> rest % 16 & 1);
+    return (load(text + 16) ^ load(":00.0000")) & ~uint64_t{0} >> (0 - 8 * rest) % 64;
+  }
+
+  int64_t value(uint64_t word, uint64_t& bad) const {
+    constexpr uint64_t kSeconds = 0x00ffff00;
+    constexpr uint64_t kPunctuation = 0xff0000ff;
+    const uint64_t ticks =
+        fast_parse::aligned_digits((word & ~(kSeconds | kPunctuation)) | (word & kSeconds) << 8, bad);
+    bad |= (word & kPunctuation) | (ticks >= 600'000 ? 1 : 0);
+    return minute_ + static_cast<int64_t>(ticks * 100);
+  }
+
+ private:
+  static constexpr int64_t kMicrosPerMinute = 60 * kMicrosPerSecond;
+
+  uint64_t minute_text_[2];
+  int64_t minute_;
+  uint64_t bad_sizes_ = ~(uint64_t{1} << 3);  ///< A bit for each size of what follows the minute.
 };
 
 /// Text with no more bytes than the type allows characters.

@@ -72,7 +72,7 @@ class RecordIndex {
   };
 
   std::string_view between(size_t begin, size_t end) const { return text_.substr(begin, end - begin); }
-  void scan(const CopyFormat& format);
+  void scan(const CopyFormat& format, auto wide);
 
   std::string_view text_;
   char line_end_;

@@ -5,6 +5,11 @@
 #include <optional>
 #include <vector>
 
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
+#include "common/vectors.h"
 #include "storage/text_bytes.h"
 
 // A column is its Layout in a byte, a byte that says whether it has NULLs, a byte a row if it has, and its values.
@@ -48,24 +53,30 @@ char* extend(std::string& out, size_t bytes) {
 template <class Word>
 void append_run(std::string& out, size_t rows, auto word_at) {
   const Word base = word_at(0);
-  Word changes = 0;  // Its highest bit is the highest that is not a mere copy of the sign, plus one.
-  for (size_t i = 0; i < rows; ++i) {
-    const Word difference = word_at(i) - base;
-    changes |= static_cast<Word>(difference ^ (difference << 1));
-  }
+  // Its highest bit is the highest that is not a mere copy of the sign, plus one.
+  const Word changes = run_vectorized([=]() __attribute__((always_inline)) {
+    Word bits = 0;
+    for (size_t i = 0; i < rows; ++i) {
+      const Word difference = word_at(i) - base;
+      bits |= static_cast<Word>(difference ^ (difference << 1));
+    }
+    return bits;
+  });
   const size_t width = changes == 0 ? 0 : std::bit_ceil(static_cast<size_t>(std::bit_width(changes) + 7) / 8);
   out.push_back(static_cast<char>(width));
   out += bytes_of(base);
   if (width == 0) return;
   with_signed_type(width, [&]<class Narrow>(Narrow) {
-    [](char* __restrict to, size_t count, Word first, auto at) {
+    const auto narrow = [](char* __restrict to, size_t count, Word first, auto at) __attribute__((always_inline)) {
       for (size_t i = 0; i < count; ++i) store_bytes(to + i * sizeof(Narrow), static_cast<Narrow>(at(i) - first));
-    }(extend(out, rows * width), rows, base, word_at);
+    };
+    char* const start = extend(out, rows * width);
+    run_vectorized([&]() __attribute__((always_inline)) { narrow(start, rows, base, word_at); });
   });
 }
 
 template <class Word, class Narrow, size_t Stride>
-void widen(const char* __restrict from, size_t rows, Word base, char* __restrict to) {
+[[gnu::always_inline]] inline void widen(const char* __restrict from, size_t rows, Word base, char* __restrict to) {
   for (size_t i = 0; i < rows; ++i) {
     store_bytes(to + i * Stride, static_cast<Word>(base + load_bytes<Narrow>(from + i * sizeof(Narrow))));
   }
@@ -81,7 +92,9 @@ void read_run(std::string_view& bytes, size_t rows, char* to) {
     return;
   }
   const char* from = take(bytes, rows * width).data();
-  with_signed_type(width, [&]<class Narrow>(Narrow) { widen<Word, Narrow, Stride>(from, rows, base, to); });
+  with_signed_type(width, [&]<class Narrow>(Narrow) {
+    run_vectorized([=]() __attribute__((always_inline)) { widen<Word, Narrow, Stride>(from, rows, base, to); });
+  });
 }
 
 template <class T>
@@ -110,11 +123,49 @@ std::string_view shared_prefix(const String* values, const uint8_t* nulls, size_
   for (size_t row = 0; row < rows; ++row) {
     if (nulls != nullptr && nulls[row] != 0) continue;
     const std::string_view text = values[row].view();
+    if (prefix && text.starts_with(*prefix)) continue;
     prefix = prefix ? prefix->substr(0, common_prefix_size(*prefix, text)) : text;
     if (prefix->size() < kMinSize) return {};
   }
   return prefix.value_or("");
 }
+
+/// Copies so many bytes of each text, after the first `skipped`. It may write kInlineSize bytes too many.
+[[gnu::always_inline]] inline void copy_texts(std::false_type /*wide*/, char* to, const String* values,
+                                              std::span<const uint32_t> sizes, size_t skipped) {
+  for (const uint32_t size : sizes) {
+    if (size != 0 && skipped == 0) {
+      copy_text(to, *values);
+    } else if (size != 0) {
+      std::memcpy(to, values->data() + skipped, size);
+    }
+    to += size;
+    ++values;
+  }
+}
+
+#if defined(__x86_64__)
+/// Masks take the place of branches on the size, which is seldom predictable.
+[[gnu::target(FRESHET_WIDE_TARGET)]] void copy_texts(std::true_type /*wide*/, char* to, const String* values,
+                                                     std::span<const uint32_t> sizes, size_t skipped) {
+  constexpr uint32_t kWidth = sizeof(__m512i);
+  const auto copy_by = [&]<uint32_t kVectors>() __attribute__((always_inline, target(FRESHET_WIDE_TARGET))) {
+    for (const uint32_t size : sizes) {
+      const char* from = values++->data() + skipped;
+      if (size > kVectors * kWidth) [[unlikely]] {
+        std::memcpy(to, from, size);
+      } else {
+        for (uint32_t at = 0; at < kVectors * kWidth; at += kWidth) {
+          const uint64_t mask = _bzhi_u64(~uint64_t{0}, size - std::min(size, at));
+          _mm512_mask_storeu_epi8(to + at, mask, _mm512_maskz_loadu_epi8(mask, from + at));
+        }
+      }
+      to += size;
+    }
+  };
+  std::ranges::max(sizes) <= kWidth ? copy_by.operator()<1>() : copy_by.operator()<2>();
+}
+#endif
 
 void append_values(std::string& out, const String* values, const uint8_t* nulls, size_t rows) {
   const std::string_view prefix = shared_prefix(values, nulls, rows);
@@ -129,16 +180,9 @@ void append_values(std::string& out, const String* values, const uint8_t* nulls,
   }
   append_run<uint32_t>(out, rows, [at = sizes.data()](size_t row) { return at[row]; });
 
-  char* to = extend(out, total + String::kInlineSize);
-  for (const uint32_t size : sizes) {
-    if (size != 0 && prefix.empty()) {
-      copy_text(to, *values);
-    } else if (size != 0) {
-      std::memcpy(to, values->data() + prefix.size(), size);
-    }
-    to += size;
-    ++values;
-  }
+  char* const start = extend(out, total + String::kInlineSize);
+  run_vectorized([&](auto wide)
+                     __attribute__((always_inline)) { copy_texts(wide, start, values, sizes, prefix.size()); });
   out.resize(out.size() - String::kInlineSize);
 }
 

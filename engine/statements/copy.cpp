@@ -1,6 +1,9 @@
 #include "engine/statements/copy.h"
 
+#include <list>
+
 #include "engine/statements/copy_loader.h"
+#include "executor/relay.h"
 #include "formats/binary_copy.h"
 #include "formats/csv/named_decoder.h"
 #include "formats/json/json_copy.h"
@@ -8,61 +11,62 @@
 namespace freshet {
 namespace {
 
-/// Decodes blocks on the pool, a few at a time, and takes their results in the order of the data.
+/// Decodes blocks, a few at a time, and takes their results in the order of the data.
 template <class Decoder, class Block>
 class CopyPipeline {
  public:
   CopyPipeline(Execution& execution, const planned::CopyFrom& copy, Decoder decoder)
-      : execution_(execution),
-        decoder_(std::move(decoder)),
+      : decoder_(std::make_shared<Decoder>(std::move(decoder))),
         loader_(execution, copy),
-        slots_(2 * execution.engine.pool.size() + 2) {}
-
-  ~CopyPipeline() {
-    for (Slot& slot : slots_) {
-      if (slot.done.valid()) slot.done.wait();
-    }
-  }
+        relay_(execution.engine.pool) {}
 
   void add(Block block) {
     if constexpr (std::is_same_v<Decoder, NamedCopyDecoder>) {
-      if (block.first) decoder_.read_header(block.bytes);
+      if (block.first) decoder_->read_header(block.bytes);
     }
-    Slot& slot = slots_[next_slot_++ % slots_.size()];
-    collect(slot);
-    slot.block = std::move(block);
-    slot.line_of_row = [this, &slot](size_t row) { return decoder_.line_of_row(slot.block, row); };
-    const auto task = std::make_shared<std::packaged_task<void()>>([this, &slot] {
+    while (relay_.is_full() || relay_.has_result()) collect();
+    // The slot that was used last, since its arena is still in the cache.
+    if (spare_.empty()) spare_.emplace_front();
+    busy_.splice(busy_.end(), spare_, spare_.begin());
+    Slot& slot = busy_.back();
+    slot.block = std::make_shared<const Block>(std::move(block));
+    if constexpr (std::is_same_v<Decoder, CopyDecoder>) {
+      slot.decode_again = [decoder = decoder_, kept = slot.block](Arena& arena) {
+        return decoder->decode(*kept, arena).rows;
+      };
+      slot.kept_bytes = slot.block->bytes.capacity();
+    }
+    slot.line_of_row = [this, &slot](size_t row) { return decoder_->line_of_row(*slot.block, row); };
+    relay_.add([this, &slot] {
       slot.arena.reset();
-      slot.decoded = decoder_.decode(slot.block, slot.arena);
+      slot.decoded = decoder_->decode(*slot.block, slot.arena);
       loader_.prepare(slot);
     });
-    slot.done = task->get_future();
-    execution_.engine.pool.post([task] { (*task)(); });
   }
 
   uint64_t finish() {
-    for (size_t i = 0; i < slots_.size(); ++i) collect(slots_[next_slot_++ % slots_.size()]);
+    while (!busy_.empty()) collect();
     return loader_.finish();
   }
 
  private:
   struct Slot : CopyLoader::Load {
-    Block block;
-    std::future<void> done;
+    std::shared_ptr<const Block> block;
   };
 
-  void collect(Slot& slot) {
-    if (!slot.done.valid()) return;
-    slot.done.get();
-    loader_.write(slot);
+  void collect() {
+    relay_.finish_oldest();
+    loader_.write(busy_.front());
+    busy_.front().block = nullptr;
+    busy_.front().decode_again = nullptr;
+    spare_.splice(spare_.begin(), busy_, busy_.begin());
   }
 
-  Execution& execution_;
-  Decoder decoder_;
+  std::shared_ptr<Decoder> decoder_;
   CopyLoader loader_;
-  std::vector<Slot> slots_;
-  size_t next_slot_ = 0;
+  std::list<Slot> busy_;
+  std::list<Slot> spare_;
+  Relay relay_;  // Last, since its jobs use the others.
 };
 
 Format wire_format(const CopyFormat& format) {
@@ -75,7 +79,9 @@ uint64_t load(Execution& execution, const planned::CopyFrom& copy, EndMarker mar
   execution.client.begin_copy_in(copy.fields.size(), wire_format(copy.format));
   while (const auto bytes = execution.client.read_copy_data()) {
     execution.check_cancelled();
-    if (auto block = splitter.feed(*bytes)) pipeline.add(std::move(*block));
+    for (size_t fed = 0; fed < bytes->size(); fed += CopySplitter::kBestFedBytes) {
+      if (auto block = splitter.feed(bytes->substr(fed, CopySplitter::kBestFedBytes))) pipeline.add(std::move(*block));
+    }
   }
   if (auto block = splitter.finish()) pipeline.add(std::move(*block));
   if constexpr (!std::is_same_v<decltype(splitter), BinaryCopySplitter>) {

@@ -14,12 +14,25 @@ void skip(DecodedBlock& decoded, size_t row, Error error) {
   decoded.skipped.push_back({std::move(error), decoded.origins[row].line, "", decoded.origins[row].record});
 }
 
+std::vector<std::optional<uint32_t>> fields_behind_columns(const planned::CopyFrom& copy) {
+  std::vector<std::optional<uint32_t>> fields;
+  for (uint32_t i = 0; i < copy.fields.size() + copy.format.defaulted.size(); ++i) fields.emplace_back(i);
+  for (const plan::Project& stage : copy.completion) {
+    std::vector<std::optional<uint32_t>> next;
+    for (const plan::Expr& column : stage.columns)
+      next.push_back(column.kind == plan::Expr::Kind::Column ? fields[column.index] : std::nullopt);
+    fields = std::move(next);
+  }
+  return fields;
+}
+
 }  // namespace
 
 CopyLoader::CopyLoader(Execution& execution, const planned::CopyFrom& copy)
     : execution_(execution),
       target_(*copy.target),
       skips_bad_rows_(copy.format.skips_bad_rows),
+      fields_(fields_behind_columns(copy)),
       completer_(execution.engine.compiler, target_, with_missing_flags(copy.fields, copy.format.defaulted.size()),
                  copy.completion),
       writer_(execution, copy.target) {}
@@ -33,7 +46,19 @@ void CopyLoader::prepare(Load& load) {
     decoded.failure = {std::move(refused->error), load.line_of_row(refused->row)};
     return;
   }
-  if (target_.kind == RelationKind::Stream && decoded.rows.size > 0) load.staged = writer_.stager().stage(decoded.rows);
+  if (target_.kind == RelationKind::Stream && decoded.rows.size > 0) load.staged = stage(load);
+}
+
+Piece CopyLoader::stage(const Load& load) {
+  if (!load.decode_again || skips_bad_rows_) return writer_.stager().stage(load.decoded.rows);
+  BatchSource source{.bytes = load.kept_bytes};
+  std::vector<uint32_t> picked;
+  for (const std::optional<uint32_t>& field : fields_) {
+    source.gives.push_back(field.has_value());
+    picked.push_back(field.value_or(0));
+  }
+  source.decode = [decode = load.decode_again, picked](Arena& arena) { return decode(arena).pick_columns(picked); };
+  return writer_.stager().stage(load.decoded.rows, &source);
 }
 
 void CopyLoader::complete_what_can_be(Load& load) const {

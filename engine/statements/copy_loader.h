@@ -18,6 +18,9 @@ class CopyLoader {
     DecodedBlock decoded;
     std::function<uint64_t(size_t row)> line_of_row;
     Piece staged;
+    /// If set, gives `decoded.rows` again at any later time, and keeps so many bytes for that.
+    std::function<Batch(Arena&)> decode_again;
+    uint64_t kept_bytes = 0;
   };
 
   CopyLoader(Execution& execution, const planned::CopyFrom& copy);
@@ -32,6 +35,7 @@ class CopyLoader {
   uint64_t finish();
 
  private:
+  Piece stage(const Load& load);
   void complete_what_can_be(Load& load) const;
 
   /// Returns the number that the table took.
@@ -41,6 +45,7 @@ class CopyLoader {
   Execution& execution_;
   const Relation& target_;
   bool skips_bad_rows_;
+  std::vector<std::optional<uint32_t>> fields_;  // For each visible column, the field that it merely is.
   RowCompleter completer_;
   RowWriter writer_;
   std::optional<RowWriter> dead_letters_;

@@ -23,7 +23,8 @@ Batch read_columns(const Piece& piece, std::span<const Field> stored, const std:
   std::vector<bool> left_out = wanted;
   for (size_t i = 0; i < wanted.size(); ++i) (remainder->has(i) ? logged : left_out)[i] = false;
   Batch batch = read(piece, piece.in_file(), logged);
-  const Batch rest = read(*remainder, remainder->file != nullptr, left_out);
+  const Batch rest =
+      remainder->decode ? remainder->decode(arena) : read(*remainder, remainder->file != nullptr, left_out);
   for (size_t i = 0; i < batch.columns.size(); ++i) {
     if (left_out[i]) batch.columns[i] = rest.columns[i];
   }
@@ -129,7 +130,7 @@ Piece Stager::hold(const Batch& batch) const {
   return piece;
 }
 
-Piece Stager::stage(const Batch& batch) {
+Piece Stager::stage(const Batch& batch, const BatchSource* source) {
   Piece piece{.rows = batch.size};
   if (time_column_) piece.note_times(batch.columns[*time_column_]);
 
@@ -145,7 +146,10 @@ Piece Stager::stage(const Batch& batch) {
   std::call_once(spilled_, [&] {
     if (catalog_ != nullptr) logged_ = logged_columns(*catalog_, *catalog_->find(relation_), batch.columns.size());
   });
-  if (std::ranges::count(logged_, false) > 0) piece.remainder = set_aside(batch, chunk);
+  if (std::ranges::count(logged_, false) > 0) {
+    if (source != nullptr) piece.remainder = Remainder::of_source(logged_, *source);
+    if (piece.remainder == nullptr) piece.remainder = set_aside(batch, chunk);
+  }
   encode_columns(chunk, batch, logged_, true);
   std::tie(piece.file, piece.offset) = files_.append(chunk, use_);
   piece.file_id = piece.file->id();

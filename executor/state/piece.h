@@ -90,7 +90,7 @@ class Stager {
   /// time.
   Stager(RowFiles& files, const Relation& relation, std::shared_ptr<const Catalog> catalog = nullptr);
 
-  Piece stage(const Batch& batch);
+  Piece stage(const Batch& batch, const BatchSource* source = nullptr);
 
   /// For rows that follow from a commit which is logged already. A full disk does not refuse them.
   void set_decided() { use_ = RowFile::Use::Decided; }
