@@ -13,6 +13,14 @@ namespace {
 
 constexpr size_t kFewestRowsInChunk = 32;
 
+/// Whether the rows can be a chunk that is ordered by that column, which is an arrival or a time.
+bool is_run(const Batch& batch, uint32_t key) {
+  const Column& column = batch.columns[key];
+  return batch.size >= kFewestRowsInChunk && batch.weights == nullptr && column.type.layout() == Layout::Int64 &&
+         std::memchr(column.nulls, 1, batch.size) == nullptr &&
+         std::ranges::is_sorted(std::span(column.as<int64_t>(), batch.size));
+}
+
 }  // namespace
 
 View::View(codegen::Compiler& compiler, std::shared_ptr<Crew> crew, RelationPtr relation)
@@ -122,6 +130,7 @@ RelationState View::state() const {
 std::vector<OrderedTable> View::take_rows() {
   std::vector<OrderedTable> parts = rows_.snapshot();
   rows_.clear();
+  rows_beyond_entries_ = 0;
   return parts;
 }
 
@@ -185,6 +194,7 @@ void View::show(Worker& worker, const Batch& batch) {
     append(worker, batch);
     return;
   }
+  if (format_.has_chunks() && is_run(batch, relation_->key.front())) return add_run(worker, batch);
   const Scratch scratch(worker);
   const auto hashes = hash_rows(batch, sharded_by_, *scratch);
   std::string entry;
@@ -194,6 +204,14 @@ void View::show(Worker& worker, const Batch& batch) {
     if (expiry_) expiry_->note(worker, shard_of(hashes[row]), entry, batch, row);
     index_row(worker, shard_of(hashes[row]), batch, row, entry);
   }
+}
+
+void View::add_run(const Worker& worker, const Batch& batch) {
+  std::string entry;
+  append_ordered(entry, batch, 0, relation_->key);
+  append_chunk(entry += RowFormat::kChunkMark, batch);
+  if (rows_.part(worker).add(entry, 1, first_shard_of(worker.index(), crew_->size())) == 1)
+    rows_beyond_entries_ += batch.size - 1;
 }
 
 void View::index_row(const Worker& worker, Shard shard, const Batch& batch, size_t row, std::string& entry) {
@@ -254,7 +272,7 @@ void View::load(CheckpointStore& store) {
   for (const Index& index : relation_->indexes) {
     indexes_.emplace_back(index, context_.crew).entries.load({index.id, 0}, store);
   }
-  if (format_.has_serials()) count_rows_in_chunks();
+  if (format_.has_chunks()) count_rows_in_chunks();
   fit_budget();
 }
 

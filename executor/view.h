@@ -80,6 +80,7 @@ class View : private Receiver {
   void show(Worker& worker, const Batch& batch);
   void count_rows_in_chunks();
   void append(const Worker& worker, const Batch& batch);
+  void add_run(const Worker& worker, const Batch& batch);
   void index_row(const Worker& worker, Shard shard, const Batch& batch, size_t row, std::string& entry);
   void expire(const Worker& worker, const OrderedTable::Entry& stored);
   Step own(const Step& step);

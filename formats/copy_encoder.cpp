@@ -1,11 +1,14 @@
 #include "formats/copy_encoder.h"
 
 #include <algorithm>
+#include <cctype>
+#include <cstring>
 #include <utility>
 
 #include "common/big_endian.h"
 #include "formats/binary_copy.h"
 #include "functions/binary_form.h"
+#include "functions/number_text.h"
 #include "functions/text_form.h"
 
 namespace freshet {
@@ -13,6 +16,32 @@ namespace {
 
 constexpr std::string_view kControls = "\b\t\n\v\f\r";
 constexpr std::string_view kControlLetters = "btnvfr";
+
+/// The room for a field, its delimiter and a line end.
+constexpr ptrdiff_t kFieldBytes = 256;
+constexpr ptrdiff_t kLineBytes = 4 * kFieldBytes;
+static_assert(kFieldBytes > functions::kMaxPrintedSize + 2);
+
+/// True for any text that needs quotes or escapes, and for some other.
+bool may_be_special(std::string_view text, const CopyFormat& format) {
+  const auto is_special = [&](auto bytes) {
+    return bytes < ' ' || bytes == static_cast<uint8_t>(format.delimiter) ||
+           bytes == static_cast<uint8_t>(format.quote) || bytes == '\\';
+  };
+  using Bytes = uint8_t __attribute__((vector_size(16)));
+  if (text.size() < sizeof(Bytes)) return std::ranges::any_of(text, [&](uint8_t byte) { return is_special(byte); });
+  decltype(is_special(Bytes())) found{};
+  for (size_t at = 0; at < text.size(); at += sizeof(Bytes)) {
+    Bytes bytes;
+    std::memcpy(&bytes, text.data() + std::min(at, text.size() - sizeof bytes), sizeof bytes);
+    found |= is_special(bytes);
+  }
+  return __builtin_reduce_or(found) != 0;
+}
+
+bool occurs_in_plain_values(char byte) {
+  return std::isalnum(static_cast<uint8_t>(byte)) != 0 || std::strchr(" +-.:", byte) != nullptr;
+}
 
 }  // namespace
 
@@ -22,6 +51,7 @@ CopyEncoder::CopyEncoder(CopyFormat format, std::string time_zone)
   for (const char byte : csv ? "\n\r" : kControls) special_[byte] = true;
   special_[static_cast<uint8_t>(format_.delimiter)] = true;
   special_[static_cast<uint8_t>(csv ? format_.quote : '\\')] = true;
+  may_quote_plain_ = occurs_in_plain_values(format_.delimiter) || occurs_in_plain_values(format_.quote);
   for (const size_t column : format_.force_quote) {
     force_quote_.resize(std::max(force_quote_.size(), column + 1));
     force_quote_[column] = true;
@@ -56,22 +86,45 @@ void CopyEncoder::append_row(std::string& out, const Batch& batch, size_t row) {
     out += '\n';
     return;
   }
+  // Appending each field to a string would cost more than making it.
+  char line[kLineBytes];
+  char* end = line;
+  const auto flush = [&] { out.append(line, std::exchange(end, line)); };
   for (size_t i = 0; i < batch.columns.size(); ++i) {
-    if (i > 0) out += format_.delimiter;
-    const void* datum = batch.columns[i].at(row);
+    if (line + kLineBytes - end < kFieldBytes) flush();
+    if (i > 0) *end++ = format_.delimiter;
+    const Column& column = batch.columns[i];
+    const void* datum = column.at(row);
+    const bool is_forced = i < force_quote_.size() && force_quote_[i];
+    if (char* bare = datum != nullptr && !is_forced ? try_bare(end, column.type, datum) : nullptr) {
+      end = bare;
+      continue;
+    }
+    flush();
     if (datum == nullptr) {
       out += format_.null;
       continue;
     }
     value_.clear();
-    append_text(value_, batch.columns[i].type, datum, time_zone_);
+    append_text(value_, column.type, datum, time_zone_);
     if (format_.kind == CopyFormat::Kind::Csv) {
-      append_csv(out, value_, i < force_quote_.size() && force_quote_[i], batch.columns.size() == 1);
+      append_csv(out, value_, is_forced, batch.columns.size() == 1);
     } else {
       append_escaped(out, value_);
     }
   }
-  out += '\n';
+  *end++ = '\n';
+  flush();
+}
+
+char* CopyEncoder::try_bare(char* to, Type type, const void* datum) const {
+  const bool is_plain = !holds_bytes(type.layout());
+  if (!is_plain && !is_string(type.id)) return nullptr;
+  const std::string_view text = is_plain ? std::string_view(to, print_plain(to, type.id, datum, time_zone_))
+                                         : static_cast<const String*>(datum)->view();
+  if (std::ssize(text) > kFieldBytes - 2 || text == format_.null) return nullptr;
+  if ((!is_plain || may_quote_plain_) && may_be_special(text, format_)) return nullptr;
+  return is_plain ? to + text.size() : std::ranges::copy(text, to).out;
 }
 
 void CopyEncoder::append_trailer(std::string& out) {

@@ -28,6 +28,8 @@ class CopyEncoder {
 
  private:
   void begin_binary_record(std::string& out, int16_t fields);
+  /// Writes a short value that needs no quotes or escapes, and returns its end. Null for any other.
+  char* try_bare(char* to, Type type, const void* datum) const;
   void append_escaped(std::string& out, std::string_view text) const;
   void append_csv(std::string& out, std::string_view text, bool force_quote, bool alone) const;
 
@@ -35,6 +37,7 @@ class CopyEncoder {
   std::string time_zone_;
   std::array<bool, 256> special_{};  ///< The bytes that need a backslash in text, or quotes in CSV.
   std::vector<bool> force_quote_;    ///< By column, up to the last that is forced.
+  bool may_quote_plain_ = false;     ///< Numbers and times can have a special byte.
   std::optional<JsonWriter> json_;
   std::string value_;
   bool begun_ = false;

@@ -67,6 +67,12 @@ inline size_t common_prefix_size(std::string_view a, std::string_view b) {
   return size;
 }
 
+/// Starts loading the first bytes of a key that is soon to be read.
+inline void prefetch(std::string_view key) {
+  constexpr size_t kLineBytes = 64;
+  for (size_t at = 0; at < key.size() && at < 4 * kLineBytes; at += kLineBytes) __builtin_prefetch(key.data() + at);
+}
+
 /// The least key after all that start with `prefix`, or an empty one if there is none.
 inline std::string prefix_end(std::string_view prefix) {
   std::string end(prefix.substr(0, prefix.find_last_not_of('\xff') + 1));

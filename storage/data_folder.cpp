@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-// FORMAT is one line, such as "freshet 1". It is written first, so a folder without it holds no data.
+// FORMAT is one line, such as "freshet 2". It is written first, so a folder without it holds no data.
 
 namespace freshet {
 namespace {

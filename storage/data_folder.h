@@ -10,7 +10,7 @@ namespace freshet {
 /// A data folder that this process alone has open. It holds the files FORMAT, LOCK and BALLAST, and the folders below.
 class DataFolder {
  public:
-  static constexpr int kFormatVersion = 1;
+  static constexpr int kFormatVersion = 2;
 
   /// Creates the folder, durably, if it is missing or empty. Throws if another process has it, if it holds something
   /// else, or if its format is unknown.

@@ -101,24 +101,51 @@ void OrderedTable::Cursor::next_leaf() {
 }
 
 int64_t OrderedTable::add(std::string_view key, int64_t weight, Shard shard) {
-  const TreeNode::Item item{.key = key, .weight = weight, .shard = shard};
-  std::optional<TreeChange> change = in_order_ && root_ ? try_add_along(*root_, last_path_, item) : std::nullopt;
+  const Entry entry{key, weight, shard};
+  int64_t sum = 0;
+  std::optional<TreeChange> change = in_order_ && root_ ? try_add_along(*root_, last_path_, entry, sum) : std::nullopt;
   if (!change) {
-    PageCache::make_room();
-    PageCache::count_search();
-    change = add_to_tree(root_, item);
+    change = add_in_leaf(root_, {&entry, 1}, &sum);
     in_order_ = change->path - last_path_ <= 1;
     last_path_ = change->path;
   }
-  if (change->is_new) {
-    ++size_;
-    bytes_ += key.size() + kBytesBesideKey;
+  count(*change);
+  return sum;
+}
+
+void OrderedTable::add_sorted(std::span<const Entry> changes, int64_t* sums) {
+  for (size_t done = 0, fetched = 0; done < changes.size();) {
+    if (done >= fetched) {
+      fetch_ahead(changes.subspan(done), 0, &Entry::key);
+      fetched = done + kFetchedAtOnce;
+    }
+    const TreeChange change = add_in_leaf(root_, changes.subspan(done), sums != nullptr ? sums + done : nullptr);
+    count(change);
+    done += change.taken;
   }
-  if (change->weight == 0) {
-    --size_;
-    bytes_ -= key.size() + kBytesBesideKey;
+}
+
+void OrderedTable::count(const TreeChange& change) {
+  size_ += static_cast<size_t>(change.entries);
+  bytes_ += static_cast<size_t>(change.key_bytes) + static_cast<size_t>(change.entries) * kBytesBesideKey;
+}
+
+void OrderedTable::in_blocks(const std::function<void(std::span<const Entry>)>& visit) const {
+  constexpr size_t kBlockBytes = size_t{64} << 10;
+  std::vector<Pin> leaves;
+  std::vector<Entry> entries;
+  size_t bytes = 0;
+  for (Cursor cursor = seek({}); cursor.valid();) {
+    const Pin& leaf = leaves.emplace_back(cursor.leaf_);
+    for (size_t i = 0; i < leaf->count(); ++i) entries.push_back({leaf->key(i), leaf->weight(i), leaf->shard(i)});
+    bytes += leaf->memory_bytes();
+    cursor.next_leaf();
+    if (cursor.valid() && bytes < kBlockBytes) continue;
+    visit(entries);
+    entries.clear();
+    leaves.clear();
+    bytes = 0;
   }
-  return change->weight;
 }
 
 void OrderedTable::erase(std::string_view begin, std::string_view end) {

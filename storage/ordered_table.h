@@ -13,6 +13,7 @@
 namespace freshet {
 
 class PageStore;
+struct TreeChange;
 
 /// A weighted set of byte strings in bytewise order: the rows of a table or view, an ordered multiset, held changes.
 ///
@@ -22,11 +23,7 @@ class PageStore;
 /// Its leaves go to disk when memory is short, so whatever reads one may throw 58030 or XX001.
 class OrderedTable {
  public:
-  struct Entry {
-    std::string_view key;
-    int64_t weight = 0;  ///< Never 0.
-    Shard shard = 0;     ///< Says which worker gets the entry when their number changes.
-  };
+  using Entry = TreeEntry;
 
   /// Walks entries in order, until its table changes or is destroyed. It keeps only the entry that it is at and the one
   /// before in memory: a key that is needed for longer, or after the cursor, must be copied.
@@ -86,6 +83,12 @@ class OrderedTable {
   /// Keys that come in order take a fraction of the time.
   int64_t add(std::string_view key, int64_t weight, Shard shard);
 
+  /// The same for keys that ascend strictly, with one search for each leaf. `sums` is null, or gets one for each.
+  void add_sorted(std::span<const Entry> changes, int64_t* sums = nullptr);
+
+  /// Gives `visit` all entries in order, a few hundred at a time.
+  void in_blocks(const std::function<void(std::span<const Entry>)>& visit) const;
+
   /// Erases the entries from `begin` on and before `end`, where an empty `end` is no limit. Neither may point into this
   /// copy of the table.
   void erase(std::string_view begin, std::string_view end);
@@ -131,6 +134,7 @@ class OrderedTable {
  private:
   static constexpr size_t kFetchedAtOnce = 64;
 
+  void count(const TreeChange& change);
   bool is_worth_fetching() const;
   void note_if_on_disk(std::string_view key, std::vector<Page*>& leaves) const;
   static void fetch(std::span<Page* const> leaves);

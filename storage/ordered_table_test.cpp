@@ -51,6 +51,51 @@ OrderedTable ascending_table(size_t size) {
 class OrderedTableAgainstMap : public testing::TestWithParam<size_t> {};
 INSTANTIATE_TEST_SUITE_P(, OrderedTableAgainstMap, testing::Values(0, 47, 200, 400, 614, 900));
 
+TEST_P(OrderedTableAgainstMap, TakesSortedChangesUnderSnapshots) {
+  Random random(GetParam());
+  OrderedTable table;
+  Model model;
+  for (int round = 0; round < 120; ++round) {
+    const OrderedTable snapshot = round % 2 == 0 ? table : OrderedTable();
+    const size_t size_before = snapshot.size();
+    std::map<std::string, int64_t> weights;
+    for (size_t i = random() % 600, next = random() % 5000, stride = 1 + random() % 20; i > 0; --i, next += stride)
+      weights[std::string(GetParam(), 'p') + numbered_key(next % 5000)] = random() % 3 == 0 ? 127 : 1;
+    if (round % 3 == 2) {  // Whole stretches go, and at times all.
+      const size_t stretch = round % 30 == 2 ? SIZE_MAX : 1 + random() % 400;
+      size_t place = 0;
+      for (auto cursor = table.seek({}); cursor.valid(); cursor.next()) {
+        if (place++ / stretch % 2 == 0) weights[std::string(cursor.entry().key)] = -cursor.entry().weight;
+      }
+    }
+    std::vector<OrderedTable::Entry> changes;
+    std::vector<int64_t> expected;
+    for (const auto& [key, weight] : weights) {
+      changes.push_back({key, weight, static_cast<Shard>(random())});
+      expected.push_back(model.add(key, weight, changes.back().shard));
+    }
+    std::vector<int64_t> sums(changes.size());
+    table.add_sorted(changes, sums.data());
+    ASSERT_EQ(sums, expected);
+
+    Model copied;
+    OrderedTable singly;
+    table.in_blocks([&](std::span<const OrderedTable::Entry> block) {
+      for (const auto& [key, weight, shard] : block) {
+        copied.add(std::string(key), weight, shard);
+        singly.add(key, weight, shard);
+      }
+    });
+    ASSERT_TRUE(copied.entries == model.entries);
+    ASSERT_EQ(table.size(), model.entries.size());
+    ASSERT_EQ(table.bytes(), singly.bytes());
+    for (size_t i = 0; i < changes.size(); i += 97) check_searches(table, model, std::string(changes[i].key));
+    size_t kept = 0;
+    snapshot.in_blocks([&](auto block) { kept += block.size(); });
+    ASSERT_EQ(kept, size_before);
+  }
+}
+
 TEST_P(OrderedTableAgainstMap, GrowsAndShrinksUnderSnapshots) {
   Random random(GetParam());
   const auto random_key = [&] {

@@ -17,6 +17,7 @@ constexpr size_t kMaxRootBytes = 1024;
 constexpr size_t kMaxPartitionLevels = 8;
 
 constexpr size_t kMaxBufferedBytes = size_t{8} << 20;
+constexpr size_t kBestWrittenBytes = size_t{256} << 10;  // They are still in the cache.
 
 std::filesystem::path take_root(ConnectorOptions& options) {
   const std::string path = options.require("path");
@@ -58,6 +59,15 @@ struct FileOptions {
   Sink::Cuts cuts;
 };
 
+/// It may miss a repeat of long text.
+bool repeats_last_row(const Batch& values, size_t row) {
+  return std::ranges::all_of(values.columns, [&](const Column& column) {
+    const void* value = column.at(row);
+    const void* last = column.at(row - 1);
+    return value == nullptr || last == nullptr ? value == last : std::memcmp(value, last, column.type.width()) == 0;
+  });
+}
+
 /// A transaction gives one file to each partition that it has rows for.
 class FileSink final : public Sink {
  public:
@@ -76,13 +86,18 @@ class FileSink final : public Sink {
     Arena arena;
     const Batch rows = options_.lines.rows_of(changes, arena);
     std::string folder;
+    Part* part = nullptr;
     for (size_t row = 0; row < rows.size; ++row) {
-      folder.clear();
-      append_partition_path(folder, routing_, changes.routing, row);
-      std::string& buffer = part_in(folder).buffer;
+      if (part == nullptr || !repeats_last_row(changes.routing, row)) {
+        folder.clear();
+        append_partition_path(folder, routing_, changes.routing, row);
+        part = &part_in(folder);
+      }
+      std::string& buffer = part->buffer;
       const size_t before = buffer.size();
       options_.lines.append_line(buffer, rows, row);
       buffered_ += buffer.size() - before;
+      if (buffer.size() >= kBestWrittenBytes) write_out(*part);
       if (buffered_ >= kMaxBufferedBytes) flush();
     }
   }
@@ -109,9 +124,16 @@ class FileSink final : public Sink {
     return entry->second;
   }
 
+  void write_out(Part& part) {
+    staging_.append(part.file, part.buffer);
+    buffered_ -= std::min(buffered_, part.buffer.size());
+    part.buffer.clear();
+  }
+
   void flush() {
     for (auto& [folder, part] : parts_) {
-      if (!part.buffer.empty()) staging_.append(part.file, std::exchange(part.buffer, {}));
+      if (!part.buffer.empty()) write_out(part);
+      part.buffer.shrink_to_fit();
     }
     buffered_ = 0;
   }

@@ -117,7 +117,9 @@ void StagingArea::commit(uint64_t position, const std::stop_token& stop) {
   const Manifest manifest{position, std::exchange(places_, {})};
   for (const std::string& place : manifest.places) {
     if (stop.stop_requested()) throw Error(sqlstate::kQueryCanceled, "the sink was stopped");
-    File(staged(place), O_WRONLY).sync();
+    const File file(staged(place), O_WRONLY);
+    file.sync();
+    file.evict_before(file.size());  // Or a busy sink would push all else out of the kernel's cache.
   }
   sync_folder(folder_);
   write_manifest(manifest);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/commit/outbox_entries.h"
 #include "engine/system_relations.h"
-#include "executor/rows.h"
 #include "formats/changes.h"
 
 namespace freshet {
@@ -14,110 +14,6 @@ constexpr Retention kUntilDelivered{.micros = INT64_MAX, .bytes = INT64_MAX};
 bool is_append_only(const Relation& sink) { return sink.query->properties.append_only; }
 
 bool has_rows(std::span<const OrderedTable> parts) { return !std::ranges::all_of(parts, &OrderedTable::empty); }
-
-/// Calls `visit` with the entries of all parts, in order.
-void merge(std::span<const OrderedTable> parts, const auto& visit) {
-  const auto is_later = [](const auto& a, const auto& b) { return a.entry().key > b.entry().key; };
-  std::vector<OrderedTable::Cursor> heap;
-  for (const OrderedTable& part : parts) {
-    if (!part.empty()) heap.push_back(part.seek({}));
-  }
-  std::ranges::make_heap(heap, is_later);
-  while (!heap.empty()) {
-    std::ranges::pop_heap(heap, is_later);
-    visit(heap.back().entry());
-    heap.back().next();
-    if (heap.back().valid()) {
-      std::ranges::push_heap(heap, is_later);
-    } else {
-      heap.pop_back();
-    }
-  }
-}
-
-/// Makes the entries of an outbox from the rows that a sink owes.
-class EntryWriter {
- public:
-  EntryWriter(RowFiles& files, const Relation& sink, Epoch epoch, int64_t now)
-      : sink_(sink), format_(sink), layout_(sink), stager_(files, sink), rows_(sink.columns), epoch_(epoch), now_(now) {
-    stager_.set_decided();
-  }
-
-  std::vector<Piece> write(std::span<const OrderedTable> owed) {
-    if (is_append_only(sink_) || sink_.key.empty()) {
-      for (const bool going : {true, false}) {
-        if (going && is_append_only(sink_)) continue;
-        merge(owed, [&](const OrderedTable::Entry& entry) {
-          if ((entry.weight < 0) == going) add_alone(entry);
-        });
-      }
-    } else {
-      write_by_key(owed);
-    }
-    stage();
-    return std::move(pieces_);
-  }
-
- private:
-  static constexpr size_t kPieceBytes = size_t{1} << 20;
-
-  /// The key is unique, so it has at most a row that goes and a row that comes.
-  void write_by_key(std::span<const OrderedTable> owed) {
-    const auto head = [&](std::string_view entry) {
-      return entry.substr(0, entry.size() - format_.row_of(entry).size());
-    };
-    std::optional<OrderedTable::Entry> held;
-    std::string held_key;
-    merge(owed, [&](const OrderedTable::Entry& entry) {
-      if (held && head(held->key) == head(entry.key) && (held->weight < 0) != (entry.weight < 0)) {
-        add(entry.weight < 0 ? entry : *held, ChangeKind::Before);
-        add(entry.weight < 0 ? *held : entry, ChangeKind::After);
-        held.reset();
-        return;
-      }
-      if (held) add_alone(*held);
-      held = {held_key = entry.key, entry.weight};
-    });
-    if (held) add_alone(*held);
-  }
-
-  void add_alone(const OrderedTable::Entry& entry) {
-    add(entry, entry.weight < 0 ? ChangeKind::Delete : ChangeKind::Insert);
-  }
-
-  void add(const OrderedTable::Entry& entry, ChangeKind kind) {
-    rows_.add(format_.row_of(entry.key), std::abs(entry.weight));
-    kinds_.push_back(static_cast<int16_t>(kind));
-    bytes_ += entry.key.size();
-    if (kind != ChangeKind::Before && (rows_.full() || bytes_ >= kPieceBytes)) stage();
-  }
-
-  void stage() {
-    if (kinds_.empty()) return;
-    Arena arena;
-    const Batch rows = rows_.take();
-    Batch entries = Batch::allocate({layout_.columns.begin() + layout_.kind, layout_.columns.end()}, rows.size, arena);
-    entries.columns.insert(entries.columns.begin(), rows.columns.begin(), rows.columns.begin() + layout_.kind);
-    std::ranges::copy(kinds_, entries.columns[layout_.kind].as<int16_t>());
-    for (size_t row = 0; row < rows.size; ++row) entries.columns[layout_.copies].as<int64_t>()[row] = rows.weight(row);
-    std::fill_n(entries.columns[layout_.epoch].as<int64_t>(), rows.size, static_cast<int64_t>(epoch_));
-    std::fill_n(entries.columns[layout_.time].as<int64_t>(), rows.size, now_);
-    pieces_.push_back(stager_.stage(entries));
-    kinds_.clear();
-    bytes_ = 0;
-  }
-
-  const Relation& sink_;
-  const RowFormat format_;
-  const OutboxLayout layout_;
-  Stager stager_;
-  RowGatherer rows_;
-  const Epoch epoch_;
-  const int64_t now_;
-  std::vector<int16_t> kinds_;
-  size_t bytes_ = 0;
-  std::vector<Piece> pieces_;
-};
 
 /// The rows that cancel a piece of an outbox.
 Batch undoing(const OutboxLayout& layout, const Piece& piece, Arena& arena) {
@@ -187,9 +83,9 @@ OutboxRecord Outboxes::collect(int64_t now) {
     const std::vector<OrderedTable> owed = view.take_rows();
     Write& write = record.writes.emplace_back(Write{id});
     if (block == SinkBlock::None) {
-      write.pieces = EntryWriter(files_, sink, snapshot_.epoch, now).write(owed);
+      write.pieces = stage_outbox_entries(files_, sink, owed, snapshot_.epoch, now);
     } else {
-      merge(owed, [&](const OrderedTable::Entry& entry) { write.late_rows += entry.weight; });
+      write.late_rows = count_owed_rows(sink, owed);
     }
   }
   return record;

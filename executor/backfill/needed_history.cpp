@@ -23,6 +23,7 @@ void add_scans(const Node& node, Scans& scans) {
 void remove_passing(const Node& node, Scans& scans) {
   if (const auto* scan = std::get_if<plan::Scan>(&node.op)) scans.erase(scan);
   if (is_any_of<plan::LookupJoin>(node)) remove_passing(node.inputs[0], scans);
+  if (is_any_of<plan::With>(node)) remove_passing(node.inputs[1], scans);
   if (!is_any_of<plan::Filter, plan::Project, plan::Union, plan::Repeat, plan::Expand>(node)) return;
   for (const Node& input : node.inputs) remove_passing(input, scans);
 }
@@ -90,7 +91,22 @@ bool has_outlived(const Node& node, size_t input, const Snapshot& snapshot) {
          present.bound(lifespan->frontier, &Progress::horizon);
 }
 
-void remove_outlived(const Node& node, const Snapshot& snapshot, Scans& scans) {
+size_t count_references(const Node& node, uint32_t id) {
+  const auto* reference = std::get_if<plan::Reference>(&node.op);
+  size_t count = reference != nullptr && reference->id == id ? 1 : 0;
+  for (const Node& input : node.inputs) count += count_references(input, id);
+  return count;
+}
+
+/// `reached` gets the id of each Reference that it comes to.
+void remove_outlived(const Node& node, const Snapshot& snapshot, Scans& scans, std::multiset<uint32_t>& reached) {
+  if (const auto* reference = std::get_if<plan::Reference>(&node.op)) reached.insert(reference->id);
+  if (const auto* with = std::get_if<plan::With>(&node.op)) {
+    remove_outlived(node.inputs[1], snapshot, scans, reached);
+    if (reached.count(with->id) == count_references(node.inputs[1], with->id))
+      remove_outlived(node.inputs[0], snapshot, scans, reached);
+    return;
+  }
   // Through these, the end of a row's effect is the end of it in the result. Others may remember what it led to.
   const bool is_transparent =
       is_any_of<plan::Filter, plan::Project, plan::Union, plan::Repeat, plan::Expand, plan::Hold>(node);
@@ -106,7 +122,7 @@ void remove_outlived(const Node& node, const Snapshot& snapshot, Scans& scans) {
       }
     }
     if (is_transparent || (i == 0 && is_any_of<plan::LookupJoin>(node))) {
-      remove_outlived(node.inputs[i], snapshot, scans);
+      remove_outlived(node.inputs[i], snapshot, scans, reached);
     }
   }
 }
@@ -126,7 +142,8 @@ Scans scans_of_history(const Relation& view, const Catalog& catalog) {
 
 std::vector<RelationPtr> inputs_lacking_history(const Relation& view, const Snapshot& snapshot) {
   Scans scans = scans_of_history(view, *snapshot.catalog);
-  if (view.build && view.build->continues) remove_outlived(*view.query, snapshot, scans);
+  if (std::multiset<uint32_t> reached; view.build && view.build->continues)
+    remove_outlived(*view.query, snapshot, scans, reached);
   std::vector<RelationPtr> lacking;
   for (const RelationId id : plan::scanned_relations(*view.query)) {
     RelationPtr input = snapshot.catalog->find(id);

@@ -85,11 +85,13 @@ class Aggregate : public Operator, private Cache {
 
     // Operators further on act on the watermark, so a result that a watermark bounds cannot wait for the last step.
     // Nor can groups be frozen while their rows are owed.
-    const bool due = step.last || plan_.closes || !node_.properties.frontiers.empty() || is_short_of_memory();
+    const bool due =
+        step.last || plan_.closes || !node_.properties.frontiers.empty() || is_short_of_memory() || kept_.needs_round();
     const size_t partial = total([](const Share& share) { return share.partial.size(); });
     if (partial > (due ? 0 : kMaxPartialGroups * shares_.size())) exchange(partial);
     if (const size_t touched = total([](const Share& share) { return share.touched.size(); }); due && touched > 0) {
-      context_.crew.each(touched, [&](Worker& worker) { show_touched(worker); });
+      context_.crew.each(touched + kept_.waiting(), [&](Worker& worker) { show_touched(worker); });
+      kept_.end_round();
     }
     if (plan_.closes) close(step.bound(*plan_.closes, &Progress::horizon));
     if (idle_) forget_idle(step);
@@ -180,7 +182,6 @@ class Aggregate : public Operator, private Cache {
       if (!plan_.closes) groups_.erase(worker, group);
       return true;
     });
-    kept_.end_round(worker);
     give(worker, groups, 1);
   }
 

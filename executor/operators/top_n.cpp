@@ -84,8 +84,11 @@ class TopN : public Operator {
     // A plain SELECT is one step, however long its input.
     size_t& waiting = waiting_[worker.index()];
     if (!discards_ || partitions_.changes(worker).size() < 2 * std::max(waiting, Batch::kTargetRows)) return;
-    discard(worker);
-    waiting = partitions_.changes(worker).size();
+    Survivors survivors;
+    partitions_.for_each_changed(worker, [&](PartitionCursor& partition) { compare(partition, nullptr, &survivors); });
+    partitions_.changes(worker) = {};
+    partitions_.changes(worker).add_sorted(survivors.changes);
+    waiting = survivors.changes.size();
   }
 
   void finish(const Step& step) override {
@@ -93,35 +96,51 @@ class TopN : public Operator {
     crew_.each(changes, [&](Worker& worker) {
       waiting_[worker.index()] = 0;
       if (partitions_.changes(worker).empty()) return;
-      if (discards_) discard(worker);
       ExtendedRows output(schema_, worker, next_);
-      partitions_.for_each_changed(worker, [&](PartitionCursor& partition) { give_difference(partition, output); });
+      Survivors survivors;
+      partitions_.for_each_changed(
+          worker, [&](PartitionCursor& partition) { compare(partition, &output, discards_ ? &survivors : nullptr); });
       output.flush();
-      partitions_.apply(worker);
+      if (!discards_) return partitions_.apply(worker);
+      partitions_.take_changes(worker);
+      partitions_.rows(worker).add_sorted(survivors.changes);
     });
     partitions_.expire(step);
   }
 
  private:
-  void give_difference(PartitionCursor& partition, ExtendedRows& output) const {
+  /// The changes, amended so that they add no row past the limit, and take away those that they push there.
+  struct Survivors {
+    Arena entries;
+    std::vector<OrderedTable::Entry> changes;
+  };
+
+  /// Either of the two results may be null. With `survivors`, no row is stored past the limit.
+  void compare(PartitionCursor& partition, ExtendedRows* output, Survivors* survivors) const {
     Numbering before(plan_);
     Numbering after(plan_);
     while (const auto row = partition.next()) {
       const SortedRow sorted(row->entry);
-      if (before.past_limit(sorted.head) && after.past_limit(sorted.head)) return;
+      const bool is_past = after.past_limit(sorted.head);
+      if (survivors != nullptr) {
+        if (const int64_t gain = (is_past ? 0 : row->after) - row->before; gain != 0)
+          survivors->changes.push_back({copy_into(survivors->entries, row->entry), gain, partition.shard()});
+      }
+      if (is_past && before.past_limit(sorted.head)) return;
       if (!plan_.limit && !plan_.numbered && before.past_offset(sorted.head) && after.past_offset(sorted.head)) {
-        output.add(sorted.packed, {}, row->after - row->before);
+        output->add(sorted.packed, {}, row->after - row->before);
         partition.skip_unchanged();
-        while (const auto rest = partition.next()) output.add(SortedRow(rest->entry).packed, {}, rest->after);
+        while (const auto rest = partition.next()) output->add(SortedRow(rest->entry).packed, {}, rest->after);
         return;
       }
       const Shown was = before.take(sorted.head, row->before);
       const Shown is = after.take(sorted.head, row->after);
+      if (output == nullptr) continue;
       if (!plan_.numbered) {
-        output.add(sorted.packed, {}, is.copies - was.copies);
+        output->add(sorted.packed, {}, is.copies - was.copies);
       } else if (was != is) {
-        give_numbered(sorted.packed, was, is, -1, output);
-        give_numbered(sorted.packed, is, was, 1, output);
+        give_numbered(sorted.packed, was, is, -1, *output);
+        give_numbered(sorted.packed, is, was, 1, *output);
       }
     }
   }
@@ -137,21 +156,6 @@ class TopN : public Operator {
     const int64_t end = shown.number + shown.copies;
     for (int64_t number = shown.number; number < std::min(end, other.number); ++number) give(number, 1);
     for (int64_t number = std::max(shown.number, other.number + other.copies); number < end; ++number) give(number, 1);
-  }
-
-  /// Amends the changes so that they add no row past the limit, and take away those that they push there.
-  void discard(const Worker& worker) {
-    OrderedTable amended;
-    partitions_.for_each_changed(worker, [&](PartitionCursor& partition) {
-      Numbering numbering(plan_);
-      while (const auto row = partition.next()) {
-        const std::string_view head = SortedRow(row->entry).head;
-        const int64_t kept = numbering.past_limit(head) ? 0 : row->after;
-        numbering.take(head, row->after);
-        if (kept != row->before) amended.add(row->entry, kept - row->before, partition.shard());
-      }
-    });
-    partitions_.changes(worker) = std::move(amended);
   }
 
   Crew& crew_;

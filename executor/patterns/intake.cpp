@@ -13,6 +13,8 @@ constexpr RowLayout::Need kHeld = RowLayout::Need::UntilTaken;
 /// About how many held rows are unpacked at once, however far the horizon jumps.
 constexpr size_t kSliceRows = 65'536;
 
+constexpr size_t kAhead = 16;
+
 }  // namespace
 
 Intake::Intake(const Program& program, size_t workers) : program_(program), senders_(workers) {
@@ -143,6 +145,7 @@ void Intake::give_by_key(std::span<const Arrival> taken, int64_t horizon, const 
   std::vector<uint32_t> keys;
   Finder finder;
   for (uint32_t i = 0; i < taken.size(); ++i) {
+    if (i + kAhead < taken.size()) __builtin_prefetch(taken[i + kAhead].row);
     key_of[i] = finder.find_or_add(
         i, [&](uint32_t key) { return taken[key].hash; },
         [&](uint32_t key) {

@@ -8,6 +8,8 @@
 #include "executor/patterns/search/search.h"
 #include "executor/state/idle_keys.h"
 #include "executor/state/sharded_rows.h"
+#include "executor/state/timed_chunks.h"
+#include "executor/steps.h"
 #include "plan/forgetting.h"
 
 namespace freshet::patterns {
@@ -38,6 +40,7 @@ class alignas(kCacheLine) Share : private Audience {
     intake.release(worker_, table_, due, [this](std::span<const Rows> keys, int64_t horizon) {
       for (size_t i = 0; i < keys.size() && !next_.satisfied(); ++i) {
         keys_.fetch_ahead(keys, i, [this](Rows rows) { return key_of(rows); });
+        if (i + 1 < keys.size()) prefetch(keys[i + 1]);
         const std::string_view key = key_of(keys[i]);
         const Shard shard = shard_of(keys[i].front().hash);
         if (idle_ != nullptr) idle_->touch(worker_, shard, key);
@@ -53,6 +56,11 @@ class alignas(kCacheLine) Share : private Audience {
 
  private:
   using Rows = std::span<const Arrival>;
+
+  static void prefetch(Rows rows) {
+    constexpr size_t kMostRows = 32;
+    for (const Arrival& arrival : rows.first(std::min(rows.size(), kMostRows))) __builtin_prefetch(arrival.row);
+  }
 
   std::string_view key_of(Rows rows) {
     key_.clear();
@@ -114,9 +122,19 @@ class Matcher : public Operator, public MatchState, private Cache {
     context.state.push_back(this);
     context.caches.push_back(this);
     if (context.state_ttl && plan::can_forget(node)) idle_.emplace(context);
+    if (program_->plan.time && program_->plan.frontier && !context.plain_select)
+      context.state.push_back(&early_.emplace(context.crew, program_->input));
   }
 
-  void push(Worker& worker, const Batch& batch) override { intake_.push(worker, batch); }
+  void push(Worker& worker, const Batch& batch) override {
+    const auto times = early_ ? TimedChunks::span_if_fit(batch, *program_->plan.time) : std::nullopt;
+    if (times && times->first > reached_ && times->first < kTimeInfinity) {
+      early_->add(worker, times->first, batch);
+    } else {
+      intake_.push(worker, batch);
+    }
+  }
+
   bool satisfied() const override { return next_.satisfied(); }
 
   void finish(const Step& step) override {
@@ -125,18 +143,14 @@ class Matcher : public Operator, public MatchState, private Cache {
     // A row still to come may have the horizon's time. Only a later commit is sure to put it after those taken.
     const bool ties_known = match.order.size() <= 1 && step.last;
     const Intake::Due due{horizon, ties_known || horizon == kTimeInfinity};
-    if (const size_t rows = work(due); rows > 0) {
-      context_.crew.each(rows, [&](Worker& worker) {
-        share_of(worker).finish(intake_, due);
-        if (horizon == kTimeInfinity) shares_[worker.index()].reset();
-      });
-    }
+    while (const std::optional<int64_t> cut = release_early(due)) match_rows({*cut, false});
+    match_rows(due);
+    reached_ = horizon;
     if (horizon == kTimeInfinity) waiting_at_load_ = 0;
     if (idle_) {
       idle_->take_idle(
           step, [&](Worker& worker, Shard shard, std::string_view key) { share_of(worker).keys().forget(key, shard); });
     }
-    intake_.clear();
     publish(step);
   }
 
@@ -178,6 +192,49 @@ class Matcher : public Operator, public MatchState, private Cache {
   }
 
  private:
+  void match_rows(Intake::Due due) {
+    if (const size_t rows = work(due); rows > 0) {
+      context_.crew.each(rows, [&](Worker& worker) {
+        share_of(worker).finish(intake_, due);
+        if (due.horizon == kTimeInfinity) shares_[worker.index()].reset();
+      });
+    }
+    intake_.clear();
+  }
+
+  /// Passes on the batches that have a row which is due. If those are too many, it stops at a time, and returns that.
+  std::optional<int64_t> release_early(Intake::Due due) {
+    if (!early_ || early_->size() == 0) return std::nullopt;
+    const size_t most_rows = 2 * kStepRowsPerWorker * context_.crew.size();
+    std::map<int64_t, size_t> rows_by_time;
+    context_.crew.each(0, [&](const Worker& worker) {
+      size_t seen = 0;
+      int64_t last = kTimeMinusInfinity;
+      early_->visit(worker, kTimeMinusInfinity, [&](const TimedChunks::Chunk& chunk) {
+        if (!due.has(chunk.time)) return false;
+        rows_by_time[chunk.time] += chunk.rows;
+        const bool goes_on = std::exchange(last, chunk.time) == chunk.time || seen < most_rows;
+        seen += chunk.rows;
+        return goes_on;
+      });
+    });
+    std::optional<int64_t> cut;
+    size_t rows = 0;
+    for (auto next = rows_by_time.begin(); next != rows_by_time.end() && !cut; ++next) {
+      if (rows >= most_rows) cut = next->first;
+      rows += next->second;
+    }
+    if (rows == 0) return std::nullopt;
+    const Intake::Due taken = cut ? Intake::Due{*cut, false} : due;
+    context_.crew.each(rows, [&](Worker& worker) {
+      early_->take_first(worker, [&](const TimedChunks::Chunk& chunk) {
+        if (taken.has(chunk.time)) intake_.push(worker, early_->read(chunk, {}, *Scratch(worker)));
+        return taken.has(chunk.time);
+      });
+    });
+    return cut;
+  }
+
   void weigh() override {
     size_t bytes = 0;
     for (const auto& share : shares_) bytes += share ? share->keys().resident_bytes() : 0;
@@ -222,6 +279,8 @@ class Matcher : public Operator, public MatchState, private Cache {
   Receiver& next_;
   ShardedRows table_;
   Intake intake_;
+  std::optional<TimedChunks> early_;  // Whole batches, until the horizon reaches their least time.
+  int64_t reached_ = kTimeMinusInfinity;
   std::optional<IdleKeys> idle_;
   std::vector<std::unique_ptr<Share>> shares_;
   MemoryCharge memory_{MemoryUse::Caches};

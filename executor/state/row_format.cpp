@@ -8,7 +8,8 @@ namespace freshet {
 RowFormat::RowFormat(const Relation& relation, const Index* index)
     : relation_(relation),
       head_columns_(index != nullptr ? index->columns : relation.key),
-      has_serials_(index == nullptr && relation.is_view() && relation.query->properties.append_only) {}
+      has_serials_(index == nullptr && relation.is_view() && relation.query->properties.append_only),
+      has_chunks_(has_serials_ || (relation.sink && !relation.key.empty() && relation.query->properties.append_only)) {}
 
 size_t RowFormat::encode(std::string& entry, const Batch& batch, size_t row) const {
   entry.clear();
@@ -19,7 +20,7 @@ size_t RowFormat::encode(std::string& entry, const Batch& batch, size_t row) con
 }
 
 Batch RowFormat::rows_of(std::string_view entry, std::vector<bool> wanted, Arena& arena) const {
-  entry.remove_prefix(kSerialBytes + sizeof kChunkMark);
+  entry = row_of(entry).substr(sizeof kChunkMark);
   wanted.resize(relation_.columns.size(), wanted.empty());
   return read_chunk(entry, relation_.columns, wanted, arena);
 }

@@ -14,6 +14,7 @@ namespace freshet {
 /// added at the end. In an index the head is the ordered values of its columns, so a lookup finds whole rows.
 ///
 /// A serial may also be followed by kChunkMark and a chunk of many rows, which takes a fraction of the time and room.
+/// So may the key of an append-only sink, which is then that of the first row, and the keys ascend.
 class RowFormat {
  public:
   static constexpr size_t kSerialBytes = 8;
@@ -29,9 +30,8 @@ class RowFormat {
   /// For a relation without serials. Returns the size of the head.
   size_t encode(std::string& entry, const Batch& batch, size_t row) const;
 
-  bool is_chunk(std::string_view entry) const {
-    return has_serials_ && entry.size() > kSerialBytes && entry[kSerialBytes] == kChunkMark;
-  }
+  bool has_chunks() const { return has_chunks_; }
+  bool is_chunk(std::string_view entry) const { return has_chunks_ && row_of(entry).starts_with(kChunkMark); }
 
   /// The rows of an entry that is a chunk. Only the `wanted` columns get values; all of them if it is empty.
   Batch rows_of(std::string_view entry, std::vector<bool> wanted, Arena& arena) const;
@@ -43,6 +43,7 @@ class RowFormat {
   const Relation& relation_;
   std::span<const uint32_t> head_columns_;
   bool has_serials_;
+  bool has_chunks_;
 };
 
 }  // namespace freshet

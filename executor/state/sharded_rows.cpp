@@ -7,15 +7,6 @@ namespace {
 
 constexpr size_t kMaxBytesSent = size_t{8} << 20;
 
-void add_all(std::span<const OrderedTable::Entry> changes, OrderedTable& table) {
-  constexpr size_t kAhead = 8;  // The keys lie in the order in which they were sent.
-  for (size_t i = 0; i < changes.size(); ++i) {
-    if (i + kAhead < changes.size()) prefetch(changes[i + kAhead].key);
-    table.fetch_ahead(changes, i, &OrderedTable::Entry::key);
-    table.add(changes[i].key, changes[i].weight, changes[i].shard);
-  }
-}
-
 }  // namespace
 
 void ShardedRows::add(const Worker& worker, Shard shard, std::string_view key, int64_t weight) {
@@ -29,7 +20,7 @@ void ShardedRows::send(const Worker& worker, Shard shard, std::string_view key, 
   Share& share = shares_[worker.index()];
   share.overflow.resize(shares_.size());
   for (size_t owner = 0; owner < shares_.size(); ++owner) {
-    add_all(shuffle_.sent_by(worker, owner), owner == worker.index() ? share.rows : share.overflow[owner]);
+    (owner == worker.index() ? share.rows : share.overflow[owner]).add_sorted(shuffle_.sent_by(worker, owner));
   }
   shuffle_.clear_sent_by(worker);
 }
@@ -44,12 +35,9 @@ void ShardedRows::deliver() {
     for (Share& sender : shares_) {
       if (sender.overflow.empty()) continue;
       const OrderedTable overflow = std::move(sender.overflow[worker.index()]);
-      for (auto cursor = overflow.seek({}); cursor.valid(); cursor.next()) {
-        const OrderedTable::Entry change = cursor.entry();
-        part(worker).add(change.key, change.weight, change.shard);
-      }
+      overflow.in_blocks([&](auto block) { part(worker).add_sorted(block); });
     }
-    add_all(shuffle_.receive(worker), part(worker));
+    part(worker).add_sorted(shuffle_.receive(worker));
   });
   shuffle_.clear();
 }

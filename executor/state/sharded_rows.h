@@ -20,6 +20,10 @@ class ShardedRows : public StateTable {
   void deliver();
 
   OrderedTable& part(const Worker& worker) { return shares_[worker.index()].rows; }
+
+  /// Any thread may read any part, while none changes.
+  size_t part_count() const { return shares_.size(); }
+  const OrderedTable& part_at(size_t owner) const { return shares_[owner].rows; }
   size_t size() const override;
   size_t bytes() const override;
   std::vector<OrderedTable> snapshot() const;

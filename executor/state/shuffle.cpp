@@ -22,6 +22,12 @@ size_t Shuffle::size() const {
   return changes;
 }
 
+size_t Shuffle::bytes() const {
+  size_t bytes = 0;
+  for (const auto& sender : senders_) bytes += sender != nullptr ? sender->bytes : 0;
+  return bytes;
+}
+
 size_t Shuffle::bytes_sent_by(const Worker& worker) const {
   const auto& sender = senders_[worker.index()];
   return sender != nullptr ? sender->bytes : 0;

@@ -9,11 +9,6 @@
 
 namespace freshet {
 
-/// Starts loading the first bytes of a key that is soon to be read.
-inline void prefetch(std::string_view key) {
-  for (size_t at = 0; at < std::min(key.size(), 4 * kCacheLine); at += kCacheLine) __builtin_prefetch(key.data() + at);
-}
-
 /// Takes changes to the workers that own their shards, and puts them in order, so that a tree takes them leaf by leaf.
 class Shuffle {
  public:
@@ -25,6 +20,7 @@ class Shuffle {
   void send(const Worker& worker, const Entry& change, std::string_view trailer = {});
 
   size_t size() const;
+  size_t bytes() const;
   size_t bytes_sent_by(const Worker& worker) const;
 
   /// The changes for a worker, in order, with those to one key summed and none of weight 0.

@@ -22,6 +22,7 @@ struct Ref {
 };
 
 constexpr size_t kFewRefs = 24;
+constexpr size_t kAhead = 8;
 constexpr uint64_t kMostRadixBits = 11;
 
 /// Keys that are still alike after so many bytes are compared whole.
@@ -91,6 +92,10 @@ std::vector<Entry> sort_and_sum(std::span<const std::span<const Entry>> lists) {
   std::vector<Entry> sums;
   sums.reserve(count);
   for (const Ref& ref : refs) {
+    if (&ref + 2 * kAhead < refs.data() + count) {
+      __builtin_prefetch((&ref)[2 * kAhead].entry);
+      __builtin_prefetch((&ref)[kAhead].entry->key.data());
+    }
     const Entry& entry = *ref.entry;
     // Equal keys have gone through the same buckets, so they have equal heads.
     if (sums.empty() || (&ref - 1)->head != ref.head || sums.back().key != entry.key) {

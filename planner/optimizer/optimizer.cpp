@@ -54,6 +54,7 @@ class Optimizer {
       root_.schema[i].name = result[i].name;
       root_.schema[i].type = result[i].type;
     }
+    if (is_view()) share_repeated_rows(root_);
   }
 
  private:
@@ -66,6 +67,8 @@ class Optimizer {
     if (options_.emit == Emit::Changes) return;
     apply_emit(root_, options_.emit, catalog_);
     derive();
+    // What is forgotten depends on when rows come.
+    if (!options_.forgets) finalize_below_hold(root_, [this] { derive(); });
   }
 
   void place_filters() {

@@ -11,6 +11,14 @@ namespace freshet::planner {
 /// whether it replaced any.
 bool inline_shared_rows(Node& root);
 
+/// Computes once what the plan has several times and keeps state for. It does keep up the properties, and comes last,
+/// since they would not all be derived again through a reference.
+void share_repeated_rows(Node& root);
+
+/// Below a Hold until the horizon, has aggregates give each group once, wherever that delays no result and frees all
+/// state as before. `derive` brings the properties of the plan up to date, as they are at the start and at the end.
+void finalize_below_hold(Node& root, const std::function<void()>& derive);
+
 /// Makes the keys that the binder gave joins part of their conditions, which is all that rewrites look at.
 void dissolve_join_keys(Node& root);
 

@@ -5,6 +5,7 @@
 
 #include "common/error.h"
 #include "storage/bytes.h"
+#include "storage/pages/page_cache.h"
 
 namespace freshet {
 namespace {
@@ -101,13 +102,23 @@ void mend_child(TreeNode& parent, size_t index, size_t used) {
 
 int shift_in_path(const TreeNode& inner) { return 8 * ((inner.height() - 1) % 8); }
 
+/// A key of an inner node that bounds a leaf, or none.
+struct Fence {
+  const TreeNode* node = nullptr;
+  size_t index = 0;
+
+  bool is_after(std::string_view key) const { return node != nullptr && key < node->key(index); }
+  bool is_reached_by(std::string_view key) const { return node != nullptr && key >= node->key(index); }
+};
+
 /// Takes an edit of one leaf down to it, and what follows from that back up. Works on pages that are not shared.
-/// The edit is called with the leaf's page and node, and gives a Split.
+/// The edit is called with the leaf's page, its node and its upper fence, and gives a Split.
 template <class Edit>
 struct Descent {
   std::string_view key;
   const Edit& edit;
   TreePath path = 0;
+  Fence upper;
   bool has_shrunk = false;
   size_t used = 0;  ///< If so: by the node that was changed last.
 
@@ -118,6 +129,7 @@ struct Descent {
     page.forget_address();
     const size_t index = node.child_for(key);
     if (node.child(index)->is_shared()) node.set_child(index, node.child(index)->copy());
+    if (index + 1 < node.count()) upper = {&node, index + 1};
     const Split halves = apply(*node.child(index));
     path |= TreePath{index + (halves.right && key >= halves.separator ? 1 : 0)} << shift_in_path(node);
     if (halves.right) {
@@ -135,7 +147,7 @@ struct Descent {
     leaf->prefetch();
     page.forget_address();
     const size_t count = leaf->count();
-    Split halves = edit(page, *leaf);
+    Split halves = edit(page, *leaf, upper);
     has_shrunk = !halves.right && (leaf->count() < count || leaf->count() == 0);
     used = leaf->used();
     return halves;
@@ -162,33 +174,54 @@ int64_t sum_of_weights(int64_t a, int64_t b) {
   throw Error(sqlstate::kNumericValueOutOfRange, "the number of copies of a row is out of range");
 }
 
-/// A key of an inner node that bounds a leaf, or none.
-struct Fence {
-  const TreeNode* node = nullptr;
-  size_t index = 0;
-};
+/// Counts an entry that comes or goes.
+void note(TreeChange& change, std::string_view key, int64_t sign) {
+  change.entries += sign;
+  change.key_bytes += sign * std::ssize(key);
+}
 
 }  // namespace
 
-TreeChange add_to_tree(PagePtr& root, const Item& item) {
+TreeChange add_in_leaf(PagePtr& root, std::span<const TreeEntry> changes, int64_t* sums) {
+  constexpr size_t kAhead = 8;
+  PageCache::make_room();
+  PageCache::count_search();
   if (!root) root = new_page(0, {});
   TreeChange change;
-  change.path = edit_leaf(root, item.key, [&](Page& page, TreeNode& leaf) -> Split {
-    const auto [index, found] = leaf.find(item.key);
-    Item sum = item;
-    change.is_new = !found;
-    change.weight = sum.weight = found ? sum_of_weights(item.weight, leaf.weight(index)) : item.weight;
-    if (found) {
-      if (sum.weight != 0 && leaf.try_set_weight(index, sum.weight)) return {};
-      sum.shard = leaf.shard(index);
-      leaf.erase(index);
+  change.path = edit_leaf(root, changes.front().key, [&](Page& page, TreeNode& leaf, Fence upper) -> Split {
+    std::optional<size_t> guess;  // Keys often come in runs, with nothing stored between them.
+    for (size_t& i = change.taken; i < changes.size();) {
+      if (i + kAhead < changes.size()) prefetch(changes[i + kAhead].key);
+      Item sum{.key = changes[i].key, .weight = changes[i].weight, .shard = changes[i].shard};
+      const bool is_next = guess && (*guess == leaf.count() || sum.key < leaf.key(*guess));
+      const auto [index, found] = is_next ? TreeNode::Position{*guess, false} : leaf.find(sum.key);
+      guess.reset();
+      if (i > 0 && index == leaf.count() && upper.is_reached_by(sum.key)) break;
+      if (found) {
+        // One that is to throw waits for the next call, so that those before it are counted.
+        if (int64_t total = 0; i > 0 && __builtin_add_overflow(sum.weight, leaf.weight(index), &total)) break;
+        sum.weight = sum_of_weights(sum.weight, leaf.weight(index));
+      }
+      if (sums != nullptr) sums[i] = sum.weight;
+      ++i;
+      if (found) {
+        if (sum.weight != 0 && leaf.try_set_weight(index, sum.weight)) continue;
+        sum.shard = leaf.shard(index);
+        leaf.erase(index);
+        note(change, sum.key, -1);
+      }
+      if (sum.weight == 0) continue;
+      note(change, sum.key, 1);
+      if (!leaf.has_room(sum)) return split(page, leaf, index, sum);
+      leaf.insert(index, sum);
+      guess = index + 1;
     }
-    return sum.weight != 0 ? insert(page, leaf, index, sum) : Split{};
+    return {};
   });
   return change;
 }
 
-std::optional<TreeChange> try_add_along(Page& root, TreePath path, const Item& item) {
+std::optional<TreeChange> try_add_along(Page& root, TreePath path, const TreeEntry& change, int64_t& sum) {
   Page* page = &root;
   Fence lower;
   Fence upper;
@@ -205,25 +238,29 @@ std::optional<TreeChange> try_add_along(Page& root, TreePath path, const Item& i
 
   const Pin leaf(page);
   page->forget_address();  // It may have been evicted just now.
-  const auto [index, found] = leaf->find(item.key);
+  const auto [index, found] = leaf->find(change.key);
+  TreeChange done{.taken = 1, .path = path};
+  sum = found ? sum_of_weights(change.weight, leaf->weight(index)) : change.weight;
   if (!found) {
-    if (item.weight == 0 || !leaf->has_room(item)) return std::nullopt;
-    if (index == 0 && lower.node != nullptr && item.key < lower.node->key(lower.index)) return std::nullopt;
-    if (index == leaf->count() && upper.node != nullptr && item.key >= upper.node->key(upper.index))
-      return std::nullopt;
+    const Item item{.key = change.key, .weight = sum, .shard = change.shard};
+    if (sum == 0 || !leaf->has_room(item)) return std::nullopt;
+    if (index == 0 && lower.is_after(item.key)) return std::nullopt;
+    if (index == leaf->count() && upper.is_reached_by(item.key)) return std::nullopt;
     leaf->insert(index, item);
-    return TreeChange{item.weight, true, path};
+    note(done, item.key, 1);
+  } else if (sum != 0) {
+    if (!leaf->try_set_weight(index, sum)) return std::nullopt;
+  } else {
+    if (leaf->used() < kUnderfull + TreeNode::cost(leaf->item(index))) return std::nullopt;
+    leaf->erase(index);
+    note(done, change.key, -1);
   }
-  const int64_t sum = sum_of_weights(item.weight, leaf->weight(index));
-  if (sum != 0) return leaf->try_set_weight(index, sum) ? std::optional(TreeChange{sum, false, path}) : std::nullopt;
-  if (leaf->used() < kUnderfull + TreeNode::cost(leaf->item(index))) return std::nullopt;
-  leaf->erase(index);
-  return TreeChange{0, false, path};
+  return done;
 }
 
 TreeErasure erase_in_leaf(PagePtr& root, std::string_view first, std::string_view end) {
   TreeErasure erased;
-  edit_leaf(root, first, [&](Page& /*page*/, TreeNode& leaf) {
+  edit_leaf(root, first, [&](Page& /*page*/, TreeNode& leaf, Fence /*upper*/) {
     const size_t from = leaf.find(first).index;
     const size_t to = end.empty() ? leaf.count() : leaf.find(end).index;
     erased = {.entries = to - from, .may_go_on = to == leaf.count()};

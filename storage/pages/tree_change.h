@@ -9,18 +9,20 @@ namespace freshet {
 /// A guess at the way to a leaf: the index of a child in each byte, the lowest for the leaf's parent.
 using TreePath = uint64_t;
 
-/// What adding to the weight of a key has come to.
+/// What adding to the weights of some keys has come to.
 struct TreeChange {
-  int64_t weight = 0;  ///< The sum.
-  bool is_new = false;
+  size_t taken = 0;
+  int64_t entries = 0;  ///< More than before.
+  int64_t key_bytes = 0;
   TreePath path = 0;
 };
 
-/// Adds an item to a tree, whose root is null if it is empty. Pages that are shared are copied first.
-TreeChange add_to_tree(PagePtr& root, const TreeNode::Item& item);
+/// Adds the first of `changes` to a tree, whose root is null if it is empty, and those after it that belong in the same
+/// leaf and fit. Their keys ascend strictly. `sums` is null, or gets the new weights. Shared pages are copied first.
+TreeChange add_in_leaf(PagePtr& root, std::span<const TreeEntry> changes, int64_t* sums);
 
-/// The same with no search of inner nodes, if the item belongs in the leaf at `path` and only that leaf need change.
-std::optional<TreeChange> try_add_along(Page& root, TreePath path, const TreeNode::Item& item);
+/// Adds one with no search of inner nodes, if it belongs in the leaf at `path` and only that leaf need change.
+std::optional<TreeChange> try_add_along(Page& root, TreePath path, const TreeEntry& change, int64_t& sum);
 
 struct TreeErasure {
   size_t entries = 0;

@@ -16,6 +16,12 @@ namespace freshet {
 class Page;
 class PagePtr;
 
+struct TreeEntry {
+  std::string_view key;
+  int64_t weight = 0;  ///< Never 0.
+  Shard shard = 0;     ///< Says which worker gets the entry when their number changes.
+};
+
 /// A node of an OrderedTable: a slotted page.
 ///
 /// Slots grow from the front in key order, and records from the back with no gaps. A record is a key, then

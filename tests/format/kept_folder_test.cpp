@@ -18,6 +18,9 @@ constexpr const char* kNewInput = R"(
   INSERT INTO bulk SELECT 2 * i + 1 FROM generate_series(0, 1499, 7) i;
   INSERT INTO events VALUES (10, 2, 'buy', 50.00, '{a}', '2024-01-01 10:10'), (11, 1, 'buy', 0.50, NULL, '2024-01-01 10:12'),
     (12, 5, 'return', 12.00, NULL, '2024-01-01 10:13'), (13, 2, 'view', 1.00, NULL, '2024-01-01 10:17');
+  INSERT INTO lots VALUES (3, '2024-01-01 10:00', '2024-01-01 10:09');
+  INSERT INTO bids SELECT i % 5, i % 400, 'n' || i % 30, TIMESTAMP '2024-01-01 10:10' + i * INTERVAL '1 second'
+    FROM generate_series(1, 300) i;
   SET freshet.clock = '2024-01-01 11:04:30';
 )";
 
@@ -25,7 +28,7 @@ class KeptFolder : public ServerTest, public ::testing::WithParamInterface<int> 
  protected:
   void SetUp() override {
     const fs::path disk = server_.data().parent_path();
-    const Finished unpacked = run({{"tar", "--extract", "--file", kHere / "version-1.tar.gz", "--directory", disk}});
+    const Finished unpacked = run({{"tar", "--extract", "--file", kHere / "version-2.tar.gz", "--directory", disk}});
     ASSERT_EQ(unpacked.status, 0) << unpacked.output;
     fs::current_path(disk);  // The sink writes below it.
     restart();
@@ -129,6 +132,10 @@ TEST_P(KeptFolder, OpensAndCarriesOn) {
   server_.stop();
   restart();
   expect_to_have_carried_on();
+
+  // Each lot's bids rise by 5, so all 800 pair up.
+  query("ALTER STREAM bids ADVANCE WATERMARK TO 'infinity'");
+  EXPECT_EQ(query("SELECT * FROM steps"), Lines{"400"});
 }
 
 // It was written by two workers.

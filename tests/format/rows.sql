@@ -14,6 +14,9 @@ INSERT INTO events VALUES
   (5, 2, 'view', NULL, '{c}', '2024-01-01 10:07'),
   (6, 1, 'view', 6.00, NULL, '2024-01-01 10:08');
 INSERT INTO bulk SELECT 2 * i FROM generate_series(0, 1499) i;
+INSERT INTO lots VALUES (1, '2024-01-01 10:00', '2024-01-01 10:12');
+INSERT INTO bids SELECT i % 5, i, 'n' || i % 20, TIMESTAMP '2024-01-01 10:00' + i * INTERVAL '1 second' FROM generate_series(1, 200) i;
+INSERT INTO bids SELECT i % 5, i, 'n' || i % 20, TIMESTAMP '2024-01-01 10:00' + i * INTERVAL '1 second' FROM generate_series(201, 500) i;
 CHECKPOINT;
 
 UPDATE accounts SET name = 'ava', tier = 2 WHERE id = 1;

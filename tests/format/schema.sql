@@ -3,6 +3,8 @@
 CREATE STREAM events (id INT NOT NULL, account INT, kind TEXT, amount NUMERIC(8,2), tags TEXT[], ts TIMESTAMP,
   WATERMARK FOR ts AS ts - INTERVAL '1' MINUTE);
 CREATE STREAM bulk (id INT NOT NULL);
+CREATE STREAM bids (lot INT, price INT, note TEXT, ts TIMESTAMP, WATERMARK FOR ts AS ts - INTERVAL '1' HOUR);
+CREATE STREAM lots (id INT, ts TIMESTAMP, closes TIMESTAMP, WATERMARK FOR ts AS ts - INTERVAL '1' HOUR);
 CREATE TABLE accounts (id INT PRIMARY KEY, name TEXT NOT NULL DEFAULT 'nobody', tier INT CHECK (tier > 0));
 CREATE TABLE rates (kind TEXT PRIMARY KEY, rate INT, ts TIMESTAMP, WATERMARK FOR ts AS ts);
 CREATE TABLE samples (b BOOLEAN, s SMALLINT, l BIGINT, f REAL, d DOUBLE PRECISION, n NUMERIC, t TEXT, y BYTEA, day DATE,
@@ -34,6 +36,9 @@ CREATE VIEW in_sessions AS SELECT id, window_start, window_end FROM TABLE(SESSIO
 CREATE VIEW recent AS SELECT id FROM events WHERE ts > now() - INTERVAL '55' MINUTE;
 CREATE VIEW stacked AS SELECT n, count(*) AS accounts FROM totals GROUP BY n;
 CREATE VIEW many_groups AS SELECT id / 2 AS pair, count(*) AS n FROM bulk GROUP BY 1;
+CREATE VIEW won AS SELECT l.id, count(*) AS n, max(b.note) AS note FROM lots l JOIN bids b ON l.id = b.lot AND b.ts BETWEEN l.ts AND l.closes GROUP BY l.id;
+CREATE VIEW variety AS SELECT lot, count(DISTINCT price) AS prices, count(DISTINCT price) FILTER (WHERE note < 'n2') AS early, count(DISTINCT note) AS notes, sum(DISTINCT price / 2.0) AS halves FROM bids GROUP BY lot;
+CREATE VIEW repeated AS SELECT a.lot, b.lot AS other FROM (SELECT lot, count(*) AS n FROM bids GROUP BY lot) a JOIN (SELECT lot, count(*) AS n FROM bids GROUP BY lot) b ON a.n = b.n;
 CREATE INDEX ON totals (n);
 
 -- These show a row only once it is decided, or depend on when it came. The test has their rows written out.
@@ -47,6 +52,10 @@ CREATE VIEW funnels
   AS SELECT * FROM events MATCH_RECOGNIZE (
     PARTITION BY account ORDER BY ts MEASURES FIRST(V.id) AS first, count(V.id) AS views, B.id AS bought
     PATTERN (V+ B) WITHIN INTERVAL '30' MINUTE DEFINE V AS kind = 'view', B AS kind = 'buy');
+
+CREATE VIEW steps
+  AS SELECT count(*) FROM bids MATCH_RECOGNIZE (
+    PARTITION BY lot ORDER BY ts MEASURES A.price AS price PATTERN (A B) DEFINE B AS B.price = A.price + 5);
 
 CREATE ROLE analyst LOGIN;
 GRANT SELECT ON totals TO analyst;

@@ -32,6 +32,16 @@ TEST_F(Outbox, AStreamKeepsItsOrderOfArrival) {
   EXPECT_TRUE(receiver_.changes() == expected);
 }
 
+TEST_F(Outbox, BatchesWhoseArrivalsInterleaveKeepTheirOrder) {
+  query("CREATE VIEW both_halves AS SELECT * FROM s WHERE id % 2 = 0 UNION ALL SELECT * FROM s WHERE id % 2 = 1");
+  query("CREATE SINK k FROM both_halves" + webhook(", batch_size = 7000"));
+  query("INSERT INTO s SELECT i, 'a' FROM generate_series(0, 4999) AS i");
+  EXPECT_SOON(status("delivered"), {"5000"});
+  Lines expected;
+  for (int i = 0; i < 5000; ++i) expected.push_back(fmt::format("+{} a", i));
+  EXPECT_TRUE(receiver_.changes() == expected);
+}
+
 TEST_F(Outbox, WithoutASnapshotOnlyLaterChangesGo) {
   query("INSERT INTO t VALUES (1, 1), (2, 2)");
   query("CREATE SINK k FROM t" + webhook(", snapshot = false"));

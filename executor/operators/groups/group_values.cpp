@@ -18,22 +18,18 @@ std::string_view packed_at(const OrderedTable::Cursor& cursor) {
   return cursor.valid() ? SortedRow(cursor.entry().key).packed : std::string_view();
 }
 
-bool is_one_plain_value(const KeptValues& kept, const Schema& input) {
-  if (!kept.skips_nulls) return false;
-  bool is_plain = false;
-  with_layout(input[kept.columns[0]].type.layout(),
-              [&]<class T>() { is_plain = std::is_integral_v<T> || std::is_same_v<T, String>; });
-  return is_plain;
-}
-
 }  // namespace
+
+bool has_one_spelling(Layout layout) {
+  return with_layout(layout, []<class T>() { return std::is_integral_v<T> || std::is_same_v<T, String>; });
+}
 
 GroupValues::GroupValues(FlowContext& context, const codegen::EntryLayout& layout, KeptValues kept, const Schema& input,
                          bool final_only)
     : layout_(layout),
       kept_(std::move(kept)),
       staged_(kept_.accumulated && !final_only),
-      has_one_spelling_(is_one_plain_value(kept_, input)),
+      has_one_spelling_(kept_.skips_nulls && has_one_spelling(input[kept_.columns[0]].type.layout())),
       rows_(context.crew),
       changes_(context.crew) {
   for (const uint32_t column : kept_.columns) schema_.push_back(input[column]);
@@ -152,18 +148,23 @@ void GroupValues::accumulate_distinct(const Worker& worker, const codegen::Entry
 void GroupValues::begin_round(const Worker& worker) {
   if (!staged_ || !has_one_spelling_) return;
   const OrderedTable changes = std::exchange(changes_.part(worker), {});
-  for (OrderedTable::Cursor cursor = changes.seek({}); cursor.valid(); cursor.next()) {
-    const auto [entry, weight, shard] = cursor.entry();
-    const int64_t copies = rows_.part(worker).add(entry, weight, shard);
-    if (copies == 0 || copies == weight) changes_.part(worker).add(entry, copies == 0 ? -1 : 1, shard);
-  }
+  std::vector<int64_t> copies;
+  std::vector<OrderedTable::Entry> flips;
+  changes.in_blocks([&](std::span<const OrderedTable::Entry> block) {
+    copies.resize(block.size());
+    rows_.part(worker).add_sorted(block, copies.data());
+    flips.clear();
+    for (size_t i = 0; i < block.size(); ++i) {
+      if (copies[i] == 0 || copies[i] == block[i].weight)
+        flips.push_back({block[i].key, copies[i] == 0 ? -1 : 1, block[i].shard});
+    }
+    changes_.part(worker).add_sorted(flips);
+  });
 }
 
-void GroupValues::end_round(const Worker& worker) { changes_.part(worker) = {}; }
-
-std::string GroupValues::prefix(const codegen::Entry* group) const {
+std::string ordered_key_of(const codegen::EntryLayout& layout, const codegen::Entry* group) {
   std::string key;
-  for (const codegen::Cell& cell : layout_.keys) append_ordered(key, cell.type.layout(), cell.get(group));
+  for (const codegen::Cell& cell : layout.keys) append_ordered(key, cell.type.layout(), cell.get(group));
   return key;
 }
 

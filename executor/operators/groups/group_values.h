@@ -10,6 +10,11 @@
 
 namespace freshet {
 
+/// Whether equal values are identical.
+bool has_one_spelling(Layout layout);
+
+std::string ordered_key_of(const codegen::EntryLayout& layout, const codegen::Entry* group);
+
 /// Which rows of its groups an aggregate call needs kept, and in what order. Calls that agree on this share them.
 struct KeptValues {
   std::vector<uint32_t> columns;
@@ -46,13 +51,13 @@ class GroupValues {
   void accumulate_distinct(const Worker& worker, const codegen::Entry* group,
                            const std::function<void(const void*, int64_t)>& add);
   void begin_round(const Worker& worker);
-  void end_round(const Worker& worker);
+  void end_round() { changes_.clear(); }  ///< On one thread.
 
   void forget(const Worker& worker, const codegen::Entry* group) { rows_.erase_prefix(worker, prefix(group)); }
 
  private:
   ShardedRows& arrivals() { return staged_ ? changes_ : rows_; }
-  std::string prefix(const codegen::Entry* group) const;
+  std::string prefix(const codegen::Entry* group) const { return ordered_key_of(layout_, group); }
   const int64_t* weights_to_send(const Batch& batch, const EqualRows& groups, Arena& arena) const;
 
   const codegen::EntryLayout& layout_;

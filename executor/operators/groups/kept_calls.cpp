@@ -39,6 +39,19 @@ KeptValues kept_for(const plan::Aggregate& plan, const plan::AggregateCall& call
   return kept;
 }
 
+/// What a column of a node's rows holds wherever it is not NULL, in terms of whatever the node reads.
+plan::Expr value_behind(const plan::Node& node, uint32_t column) {
+  using Kind = plan::Expr::Kind;
+  const auto* projection = std::get_if<plan::Project>(&node.op);
+  if (projection == nullptr) return plan::Expr::column(column, node.schema[column]);
+  const plan::Expr* value = &projection->columns[column];
+  while (value->kind == Kind::Case && value->arguments.size() == 3 && value->arguments[2].kind == Kind::Constant &&
+         value->arguments[2].value.is_null()) {
+    value = &value->arguments[1];
+  }
+  return *value;
+}
+
 }  // namespace
 
 codegen::Grouping grouping_of(const plan::Node& node) {
@@ -72,21 +85,52 @@ KeptCalls::KeptCalls(FlowContext& context, const plan::Node& node, const codegen
     : plan_(std::get<plan::Aggregate>(node.op)), layout_(layout) {
   for (size_t i = 0; i < plan_.calls.size(); ++i) {
     if (!needs_values(grouping.folds[i])) continue;
+    const plan::Node& input = node.inputs[0];
+    if (grouping.folds[i].distinct && input.properties.append_only && !plan_.final_only &&
+        has_one_spelling(input.schema[plan_.calls[i].argument.value()].type.layout())) {
+      add_to_family(context, input, i);
+      continue;
+    }
     KeptValues kept = kept_for(plan_, plan_.calls[i], context.plain_select);
     const auto index = static_cast<size_t>(std::ranges::find(values_, kept, &GroupValues::kept) - values_.begin());
     if (index == values_.size()) {
-      values_.emplace_back(context, layout, std::move(kept), node.inputs[0].schema, plan_.final_only);
+      values_.emplace_back(context, layout, std::move(kept), input.schema, plan_.final_only);
       calls_.emplace_back();
     }
     calls_[index].push_back(i);
   }
 }
 
+void KeptCalls::add_to_family(FlowContext& context, const plan::Node& input, size_t call) {
+  const uint32_t column = plan_.calls[call].argument.value();
+  plan::Expr value = value_behind(input, column);
+  for (Family& family : families_) {
+    if (const auto place = family.value == value ? family.seen.add_column(column) : std::nullopt)
+      return family.calls[*place].push_back(call);
+  }
+  Family& family = families_.emplace_back(context, layout_, std::move(value));
+  family.calls[family.seen.add_column(column).value()].push_back(call);
+}
+
+size_t KeptCalls::waiting() const {
+  size_t values = 0;
+  for (const Family& family : families_) values += family.seen.waiting().size();
+  return values;
+}
+
+bool KeptCalls::needs_round() const {
+  constexpr size_t kMostWaitingBytes = size_t{16} << 20;
+  size_t bytes = 0;
+  for (const Family& family : families_) bytes += family.seen.waiting().bytes();
+  return bytes > kMostWaitingBytes;
+}
+
 void KeptCalls::add(Worker& worker, const Batch& batch) {
-  if (values_.empty()) return;
+  if (values_.empty() && families_.empty()) return;
   const Scratch scratch(worker);
   const EqualRows groups(batch, first_columns(layout_.keys.size()), *scratch);
   for (GroupValues& values : values_) values.add(worker, batch, groups);
+  for (Family& family : families_) family.seen.add(worker, batch, groups);
 }
 
 void KeptCalls::deliver() {
@@ -94,6 +138,12 @@ void KeptCalls::deliver() {
 }
 
 void KeptCalls::update(Worker& worker, codegen::Entry* group) {
+  for (const Family& family : families_) {
+    family.seen.for_each_new(worker, group, [&](size_t place, const void* value) {
+      for (const size_t i : family.calls[place])
+        plan_.calls[i].accumulator->add(layout_.folds[i].bytes(group), value, 1);
+    });
+  }
   std::string failure;
   for (size_t index = 0; index < calls_.size(); ++index) {
     GroupValues& values = values_[index];
@@ -120,10 +170,12 @@ void KeptCalls::update(Worker& worker, codegen::Entry* group) {
 
 void KeptCalls::begin_round(const Worker& worker) {
   for (GroupValues& values : values_) values.begin_round(worker);
+  for (Family& family : families_) family.seen.begin_round(worker);
 }
 
-void KeptCalls::end_round(const Worker& worker) {
-  for (GroupValues& values : values_) values.end_round(worker);
+void KeptCalls::end_round() {
+  for (GroupValues& values : values_) values.end_round();
+  for (Family& family : families_) family.seen.end_round();
 }
 
 std::optional<Error> KeptCalls::failure(const codegen::Entry* group) const {
@@ -134,6 +186,7 @@ std::optional<Error> KeptCalls::failure(const codegen::Entry* group) const {
 
 void KeptCalls::forget(const Worker& worker, const codegen::Entry* group) {
   for (GroupValues& values : values_) values.forget(worker, group);
+  for (Family& family : families_) family.seen.forget(worker, group);
 }
 
 }  // namespace freshet

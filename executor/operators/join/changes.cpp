@@ -9,62 +9,6 @@
 namespace freshet::join {
 namespace {
 
-/// Makes changes of rows, in buffers that it reuses.
-class Encoder {
- public:
-  explicit Encoder(const Side& side) : side_(side) {}
-
-  /// The entry, and then what follows it in a Change. Valid until the next call.
-  std::pair<std::string_view, std::string_view> encode(const Batch& batch, size_t row) {
-    entry_.clear();
-    append_ordered(entry_, batch, row, side_.keys);
-    entry_ += '\0';
-    find_edges(batch, row);
-    if (side_.versions) {
-      for (const uint32_t column : {*side_.order, side_.versions->arrival}) {
-        append_reversed(entry_, batch.columns[column].as<int64_t>()[row]);
-      }
-    } else if (side_.order) {
-      append_ordered(entry_, batch, row, {&*side_.order, 1});
-    }
-    append_packed(entry_, batch, row);
-    return {entry_, trailer_};
-  }
-
- private:
-  /// The entry is only its key so far.
-  void find_edges(const Batch& batch, size_t row) {
-    Change::Sizes sizes{.key = static_cast<uint32_t>(entry_.size())};
-    trailer_.resize(sizeof sizes);
-    sizes.lower = append_edge(batch, row, /*upper=*/false);
-    sizes.upper = append_edge(batch, row, /*upper=*/true);
-    store_bytes(trailer_.data(), sizes);
-  }
-
-  /// Appends the tightest, and gives its size.
-  uint32_t append_edge(const Batch& batch, size_t row, bool upper) {
-    const size_t start = trailer_.size();
-    trailer_ += entry_;
-    if (upper) trailer_.back() = '\1';
-    for (const Side::Bound& bound : side_.bounds) {
-      if (bound.upper != upper) continue;
-      edge_ = entry_;
-      append_ordered(edge_, batch, row, {&bound.column, 1});
-      make_edge(edge_, bound);
-      const std::string_view so_far = std::string_view(trailer_).substr(start);
-      if (upper ? edge_ >= so_far : edge_ <= so_far) continue;
-      trailer_.resize(start);
-      trailer_ += edge_;
-    }
-    return static_cast<uint32_t>(trailer_.size() - start);
-  }
-
-  const Side& side_;
-  std::string entry_;
-  std::string trailer_;
-  std::string edge_;
-};
-
 /// Returns false for a NULL.
 bool read_column(const Side& side, std::string_view row, uint32_t column, void* datum) {
   for (uint32_t i = 0; i < column; ++i) {
@@ -117,6 +61,51 @@ void make_edge(std::string& key_and_value, const Side::Bound& bound) {
   key_and_value.back() = static_cast<char>(key_and_value.back() + 1);
 }
 
+std::pair<std::string_view, std::string_view> Encoder::encode(const Batch& batch, size_t row) {
+  search_of(batch, row, {});
+  if (side_.versions) {
+    for (const uint32_t column : {*side_.order, side_.versions->arrival}) {
+      append_reversed(entry_, batch.columns[column].as<int64_t>()[row]);
+    }
+  } else if (side_.order) {
+    append_ordered(entry_, batch, row, {&*side_.order, 1});
+  }
+  append_packed(entry_, batch, row);
+  return {entry_, trailer_};
+}
+
+Encoder::Search Encoder::search_of(const Batch& batch, size_t row, std::span<const uint32_t> rows_by_bound) {
+  entry_.clear();
+  append_ordered(entry_, batch, row, side_.keys);
+  entry_ += '\0';
+  Change::Sizes sizes{.key = static_cast<uint32_t>(entry_.size())};
+  trailer_.resize(sizeof sizes);
+  for (const bool upper : {false, true}) {
+    const size_t start = trailer_.size();
+    trailer_ += entry_;
+    if (upper) trailer_.back() = '\1';
+    for (size_t i = 0; i < side_.bounds.size(); ++i) {
+      if (side_.bounds[i].upper == upper)
+        tighten(start, side_.bounds[i], batch, rows_by_bound.empty() ? row : rows_by_bound[i]);
+    }
+    (upper ? sizes.upper : sizes.lower) = static_cast<uint32_t>(trailer_.size() - start);
+  }
+  store_bytes(trailer_.data(), sizes);
+  const std::string_view edges = std::string_view(trailer_).substr(sizeof sizes);
+  return {sizes.key, edges.substr(0, sizes.lower), edges.substr(sizes.lower)};
+}
+
+/// The entry is only its key so far, and the edge ends the trailer.
+void Encoder::tighten(size_t start, const Side::Bound& bound, const Batch& batch, size_t row) {
+  edge_ = entry_;
+  append_ordered(edge_, batch, row, {&bound.column, 1});
+  make_edge(edge_, bound);
+  const std::string_view so_far = std::string_view(trailer_).substr(start);
+  if (bound.upper ? edge_ >= so_far : edge_ <= so_far) return;
+  trailer_.resize(start);
+  trailer_ += edge_;
+}
+
 std::span<const uint32_t> Changes::send(const Worker& worker, const Batch& batch, Arena& arena) {
   const auto hashes = hash_rows(batch, side_.keys, arena);
   auto* left_out = arena.allocate<uint32_t>(batch.size);
@@ -132,6 +121,8 @@ std::span<const uint32_t> Changes::send(const Worker& worker, const Batch& batch
   }
   return {left_out, count};
 }
+
+void Changes::store(const Worker& worker, OrderedTable& rows) const { rows.add_sorted(shuffle_.receive(worker)); }
 
 std::vector<Change> Changes::receive(const Worker& worker) const {
   const std::vector<Shuffle::Entry> entries = shuffle_.receive(worker);

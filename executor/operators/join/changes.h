@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "common/ordering.h"
+#include "executor/operator.h"
 #include "executor/operators/join/side.h"
 #include "executor/state/shuffle.h"
 #include "storage/bytes.h"
@@ -55,6 +56,33 @@ struct Change {
   std::string_view upper() const { return {bytes + size + sizeof(Sizes) + sizes().lower, sizes().upper}; }
 };
 
+/// Makes changes of rows. What it gives is valid until the next call.
+class Encoder {
+ public:
+  /// As in a Change.
+  struct Search {
+    size_t key_size = 0;
+    std::string_view lower;
+    std::string_view upper;
+  };
+
+  explicit Encoder(const Side& side) : side_(side) {}
+
+  /// The entry, and then what follows it in a Change.
+  std::pair<std::string_view, std::string_view> encode(const Batch& batch, size_t row);
+
+  /// By the key of `row`, and by its bounds unless a row is given for each.
+  Search search_of(const Batch& batch, size_t row, std::span<const uint32_t> rows_by_bound);
+
+ private:
+  void tighten(size_t start, const Side::Bound& bound, const Batch& batch, size_t row);
+
+  const Side& side_;
+  std::string entry_;
+  std::string trailer_;
+  std::string edge_;
+};
+
 /// Takes one step's changes of a side to the workers that own their keys.
 class Changes {
  public:
@@ -68,12 +96,25 @@ class Changes {
   /// The worker's changes in the order of their entries, with those to one entry summed and none of weight 0.
   std::vector<Change> receive(const Worker& worker) const;
 
+  /// Adds them to the worker's part of the side instead.
+  void store(const Worker& worker, OrderedTable& rows) const;
+
   /// Ends the life of all changes.
   void clear() { shuffle_.clear(); }
 
  private:
   const Side& side_;
   Shuffle shuffle_;
+};
+
+/// An input whose rows go to the owners of their keys. Those that can match nothing are dropped.
+struct ExchangedSide : Receiver {
+  ExchangedSide(const plan::Node& node, size_t input, size_t workers) : side(node, input), changes(side, workers) {}
+
+  void push(Worker& worker, const Batch& batch) override { changes.send(worker, batch, *Scratch(worker)); }
+
+  Side side;
+  Changes changes;
 };
 
 }  // namespace freshet::join

@@ -70,6 +70,18 @@ std::span<const uint32_t> HashIndex::find(const Side& other, const Batch& batch,
   return {first, last};
 }
 
+Partners HashIndex::partners_of(const Side& other, const Batch& batch, Arena& arena) const {
+  const auto hashes = hash_rows(batch, other.keys, arena);
+  auto* runs = arena.allocate<Partners::Run>(batch.size);
+  size_t count = 0;
+  for (uint32_t row = 0; row < batch.size; ++row) {
+    const Bucket& bucket = buckets_[locate(other.keys, batch, row, hashes[row])];
+    if (bucket.count > 0 && other.can_match(batch, row))
+      runs[count++] = {row, bucket.first, bucket.first + bucket.count};
+  }
+  return {rows_, members_.data(), {runs, count}};
+}
+
 size_t HashIndex::locate(std::span<const uint32_t> keys, const Batch& batch, size_t row, uint64_t hash) const {
   const size_t mask = buckets_.size() - 1;
   for (size_t i = hash & mask;; i = (i + 1) & mask) {

@@ -3,12 +3,12 @@
 #include <span>
 #include <vector>
 
-#include "executor/operators/join/side.h"
+#include "executor/operators/join/pairing.h"
 #include "executor/row_buffer.h"
 
 namespace freshet::join {
 
-/// All rows of one side of a join in a plain SELECT, by key and within a key by the order column.
+/// Rows of one side of a join, by key and within a key by the order column.
 /// It takes rows until seal(), and answers from then on.
 class HashIndex : public Receiver {
  public:
@@ -29,6 +29,9 @@ class HashIndex : public Receiver {
   /// The rows with the keys, and within the bounds, of a row of the other side. `hash` is that of its keys.
   /// Of versions, only the latest, unless it is the end of its key.
   std::span<const uint32_t> find(const Side& other, const Batch& batch, size_t row, uint64_t hash) const;
+
+  /// The rows with the keys of each row of a batch, whatever its bounds.
+  Partners partners_of(const Side& other, const Batch& batch, Arena& arena) const;
 
  private:
   /// The rows of one key. It is free while it has none.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "executor/operators/join/residual.h"
+#include "executor/operators/join/pairing.h"
 #include "executor/rows.h"
 
 namespace freshet::join {
@@ -150,18 +150,8 @@ class HashJoin : public Operator {
     return weights;
   }
 
-  /// Only the `wanted` columns get values; all of them if it is empty.
   Batch gather(const Batch& batch, const Pairs& pairs, const std::vector<bool>& wanted, Arena& arena) const {
-    Batch result{.size = pairs.size()};
-    for (const size_t input : {kLeft, kRight}) {
-      Batch source{.columns = input == side_.input ? batch.columns : index_->rows().columns};
-      for (size_t i = 0; i < source.columns.size() && !wanted.empty(); ++i) {
-        if (!wanted[result.columns.size() + i]) source.columns[i].values = nullptr;
-      }
-      const std::vector<uint32_t>& rows = input == side_.input ? pairs.streamed : pairs.indexed;
-      result = side_by_side(std::move(result), source.pick_rows(rows, arena));
-    }
-    return result;
+    return gather_pairs(side_, batch, pairs.streamed, index_->rows(), pairs.indexed, wanted, arena);
   }
 
   void give_streamed(Worker& worker, const Batch& batch, Arena& arena) {

@@ -246,6 +246,68 @@ TEST(ViewJoin, ForgettingExpiredRowsChangesNoResult) {
   }
 }
 
+/// Inner joins of rows (key, time, time + 3), whose one side has large batches that nothing takes back.
+TEST(ViewJoin, ABusySideGivesTheSameWhetherOrNotItIsIndexed) {
+  for (unsigned seed = 0; seed < 18; ++seed) {
+    SCOPED_TRACE(seed);
+    Dice dice(seed);
+    Join join = expiring_join(Kind::Inner, seed % 3);
+    if (seed % 5 == 1) join.keys.erase(join.keys.begin());
+    if (seed % 4 == 3) join.condition = quotient_is_positive();
+    plan::Node node = join_of_tables(join);
+    const size_t busy = seed % 3 == 1 ? 1 : seed / 3 % 2;
+    node.inputs[busy].properties.append_only = true;
+    TestView view(node, 1 + dice.below(2));
+    int64_t& horizon = view.horizons[1] = -4;
+    std::array<Bag, 2> tables;
+    for (int step = 0; step < 100; ++step) {
+      // Steps that only read the busy side's rows use up its credit, unless the horizon moves on.
+      const bool is_burst = step < 6 || step > 95;
+      std::array<Changes, 2> changes;
+      const auto new_row = [&] {
+        const int64_t time = horizon + dice.below(is_burst ? 8 : 1);
+        return Row{dice.below(30) == 0 ? std::nullopt : std::optional<int64_t>(dice.below(12)), time, time + 3};
+      };
+      const size_t large = dice.below(4) == 0 ? 5 : 400;
+      for (size_t i = is_burst ? large : 0; i > 0; --i) changes[busy].emplace_back(new_row(), 1);
+      for (size_t i = is_burst ? dice.below(20) : 1; i > 0; --i)
+        changes[1 - busy].emplace_back(new_row(), 1 + dice.below(2));
+      for (const auto& [row, weight] : tables[1 - busy]) {
+        if (*row[1] >= horizon && dice.below(8) == 0) changes[1 - busy].emplace_back(row, -1);
+      }
+      for (const size_t side : {0, 1}) {
+        for (const auto& [row, weight] : changes[side]) add(tables[side], row, weight);
+      }
+      if (is_burst) horizon += dice.below(3);
+      view.step({{1, changes[0]}, {2, changes[1]}});
+      if (!is_burst && step % 16 != 0) continue;
+      const Expected expected = naive_join(join, tables[0], tables[1]);
+      ASSERT_EQ(view.rows, expected.rows) << step;
+      ASSERT_EQ(failure_weight(view), expected.failures);
+    }
+    horizon = kTimeInfinity;
+    view.step({});
+    ASSERT_TRUE(!join.left_expires || view.stored_entries() == 0);
+  }
+}
+
+TEST(ViewJoin, ABusySideIsIndexedOnlyOnceItHasBeenReadOften) {
+  plan::Node node = join_of_tables(expiring_join(Kind::Inner, 1));
+  node.inputs[1].properties.append_only = true;
+  TestView view(node);
+  view.horizons[1] = 0;
+  const Changes alike(1000, {Row{1, 5, 8}, 1});  // An index keeps one entry for them all.
+  view.step({{2, alike}});
+  view.step({{2, alike}});
+  EXPECT_EQ(view.stored_entries(), 1001);
+  for (int step = 0; step < 100; ++step) {
+    view.step({{1, {{{1, 5, 8}, 1}}}});
+    if (step == 10) EXPECT_EQ(view.stored_entries(), 1002);
+  }
+  EXPECT_EQ(view.stored_entries(), 2);
+  EXPECT_EQ(view.rows, (Bag{{{1, 5, 8, 1, 5, 8}, 200'000}}));
+}
+
 TEST(ViewJoin, KeepsTheSameStateOverEverNewKeys) {
   for (const unsigned shape : {0, 2}) {
     TestView view(join_of_tables(expiring_join(Kind::Full, shape)), 2);

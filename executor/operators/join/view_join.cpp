@@ -5,6 +5,8 @@
 // Rows that show alone follow the same rule: those that leave go as they were shown, those that stay flip at most once,
 // and those that arrive come as they stand at the end.
 //
+// Large batches of the busier side may bypass all that in a Backlog, and meet the other side once it has changed.
+//
 // Expired rows and idle keys are forgotten after that, in silence. The counts of their partners stay as they are.
 
 #include "executor/operators/join/view_join.h"
@@ -12,6 +14,7 @@
 #include <algorithm>
 #include <array>
 
+#include "executor/operators/join/backlog.h"
 #include "executor/operators/join/expiry.h"
 #include "executor/operators/join/match_tracker.h"
 #include "executor/operators/join/residual.h"
@@ -53,6 +56,8 @@ struct Input : Receiver {
   }
 
   void push(Worker& worker, const Batch& batch) override {
+    rows_pushed.fetch_add(batch.size, std::memory_order_relaxed);
+    if (backlog && backlog->admit(worker, batch)) return;
     const Scratch scratch(worker);
     const std::span<const uint32_t> hopeless = changes.send(worker, batch, *scratch);
     if (!hopeless.empty() && side.shows_alone(false)) give_alone(worker, batch.pick_rows(hopeless, *scratch), false);
@@ -68,6 +73,8 @@ struct Input : Receiver {
   ShardedRows rows;
   std::optional<ShardedRows> counts;
   std::optional<Sweeper> sweeper;
+  std::optional<Backlog> backlog;
+  std::atomic<uint64_t> rows_pushed = 0;
   Receiver& next;
 };
 
@@ -133,6 +140,8 @@ class Pass {
       if (trackers_[input]) settle(input);
       if (std::optional<Sweeper>& sweeper = inputs_[input].sweeper)
         sweeper->note_changes(worker_, changes_[input].size());
+      if (std::optional<Backlog>& backlog = inputs_[input].backlog)
+        backlog->note_other_changes(worker_, changes_[opposite(input)]);
     }
   }
 
@@ -141,7 +150,7 @@ class Pass {
   }
 
  private:
-  static constexpr size_t kChangesAhead = 8;
+  static constexpr size_t kChangesInBlock = 128;  // They stay in the cache between being stored and being joined.
 
   enum class Sign : uint8_t { Leaving, Arriving };
 
@@ -188,32 +197,43 @@ class Pass {
   }
 
   void apply(size_t input, Sign sign) {
-    OrderedTable& own = rows(input);
+    std::vector<const Change*> block;
+    for (const Change& change : changes_[input]) {
+      if (sign_of(change) != sign) continue;
+      block.push_back(&change);
+      if (block.size() < kChangesInBlock) continue;
+      apply(input, block);
+      block.clear();
+    }
+    apply(input, block);
+    if (!candidates_.empty()) join_candidates(input);
+  }
+
+  void apply(size_t input, std::span<const Change* const> block) {
+    if (block.empty()) return;
+    std::array<OrderedTable::Entry, kChangesInBlock> entries;
+    std::array<int64_t, kChangesInBlock> weights{};
+    for (size_t i = 0; i < block.size(); ++i) entries[i] = {block[i]->entry(), block[i]->weight, block[i]->shard};
+    rows(input).add_sorted({entries.data(), block.size()}, weights.data());
+
     const OrderedTable& other = rows(opposite(input));
-    const bool needs_pairs = !other.empty() && (gives_pairs(inputs_[kLeft].side.kind) || counts_matches());
+    if (other.empty() || !(gives_pairs(inputs_[kLeft].side.kind) || counts_matches())) return;
     std::string_view sought;
     OrderedTable::Cursor first;
-    const std::vector<Change>& changes = changes_[input];
-    if (std::ranges::none_of(changes, [&](const Change& change) { return sign_of(change) == sign; })) return;
-    for (size_t i = 0; i < changes.size(); ++i) {
-      if (i + kChangesAhead < changes.size()) prefetch(changes[i + kChangesAhead].entry());
-      own.fetch_ahead(changes, i, &Change::entry);
-      if (needs_pairs) other.fetch_ahead(changes, i, &Change::lower);
-      const Change& change = changes[i];
-      if (sign_of(change) != sign) continue;
-      const int64_t weight = own.add(change.entry(), change.weight, change.shard);
-      if (!needs_pairs) continue;
+    for (size_t i = 0; i < block.size(); ++i) {
+      other.fetch_ahead(block, i, &Change::lower);
+      const Change& change = *block[i];
       if (change.lower() != sought) other.seek(sought = change.lower(), first);
       if (!first.valid() || first.entry().key >= change.upper()) continue;
       for (OrderedTable::Cursor cursor = first; cursor.valid(); cursor.next()) {
         OrderedTable::Entry stored = cursor.entry();
         if (stored.key >= change.upper()) break;
-        stored.key = copy_into(*stored_keys_, stored.key);
-        candidates_.push_back({&change, weight, stored});
+        const bool is_repeated = !candidates_.empty() && candidates_.back().stored.key == stored.key;
+        stored.key = is_repeated ? candidates_.back().stored.key : copy_into(*stored_keys_, stored.key);
+        candidates_.push_back({&change, weights[i], stored});
         if (candidates_.size() == Batch::kTargetRows) join_candidates(input);
       }
     }
-    if (!candidates_.empty()) join_candidates(input);
   }
 
   void join_candidates(size_t input) {
@@ -287,6 +307,14 @@ class ViewJoin : public BinaryOperator {
         inputs_{Input(context, node, kLeft, next), Input(context, node, kRight, next)},
         residual_(context, node) {
     if (context.state_ttl && plan::can_forget(node)) idle_.emplace(context);
+    if (join_.kind != plan::Join::Kind::Inner || idle_) return;
+    for (const size_t input : {kLeft, kRight}) {
+      const auto& expires = input == kLeft ? join_.left_expires : join_.right_expires;
+      if (!expires || !node.inputs[input].properties.append_only) continue;
+      inputs_[input].backlog.emplace(
+          context, node, expires->column,
+          Pairing(context, inputs_[input].side, inputs_[opposite(input)].side, residual_, next));
+    }
   }
 
   void push(Worker& worker, const Batch& batch) override { inputs_[kLeft].push(worker, batch); }
@@ -294,7 +322,15 @@ class ViewJoin : public BinaryOperator {
 
   void finish(const Step& step) override {
     join_changes();
-    forget_expired(step);
+    std::array bounds{final_below(step, join_.left_expires), final_below(step, join_.right_expires)};
+    if (expires_by_key(join_)) bounds.fill(std::ranges::min(bounds));
+    for (const size_t input : {kLeft, kRight}) {
+      if (inputs_[input].backlog) finish_backlog(inputs_[input], inputs_[opposite(input)], bounds[input]);
+    }
+    for (Input& input : inputs_) {
+      if (input.sweeper) input.sweeper->sweep(bounds[input.side.input]);
+    }
+    choose_backlog();
     if (idle_) forget_idle(step);
   }
 
@@ -310,11 +346,26 @@ class ViewJoin : public BinaryOperator {
     for (Input& input : inputs_) input.changes.clear();
   }
 
-  void forget_expired(const Step& step) {
-    std::array bounds{final_below(step, join_.left_expires), final_below(step, join_.right_expires)};
-    if (expires_by_key(join_)) bounds.fill(std::ranges::min(bounds));
+  void finish_backlog(Input& input, const Input& other, int64_t bound) {
+    input.backlog->finish(other.rows, bound);
+    const size_t released = input.backlog->release(
+        [&](Worker& worker, const Batch& batch) { input.changes.send(worker, batch, *Scratch(worker)); });
+    if (released == 0) return;
+    context_.crew.each(released, [&](const Worker& worker) {
+      input.changes.store(worker, input.rows.part(worker));
+      input.sweeper->note_changes(worker, released / context_.crew.size());
+    });
+    input.changes.clear();
+  }
+
+  /// Admitted rows search only the other side's index, so at most one side has a backlog at a time.
+  void choose_backlog() {
+    constexpr uint64_t kTimesBusier = 4;
     for (Input& input : inputs_) {
-      if (input.sweeper) input.sweeper->sweep(bounds[input.side.input]);
+      const Input& other = inputs_[opposite(input.side.input)];
+      if (!input.backlog) continue;
+      input.backlog->set_wanted(input.rows_pushed > kTimesBusier * other.rows_pushed &&
+                                (!other.backlog || other.backlog->empty()));
     }
   }
 

@@ -103,21 +103,22 @@ void Partitions::for_each_changed(const Worker& worker, const std::function<void
   for (; partition.valid(); partition.next_partition(rows(worker))) visit(partition);
 }
 
-void Partitions::apply(const Worker& worker) {
+OrderedTable Partitions::take_changes(const Worker& worker) {
   if (closing_) {
     for_each_changed(worker, [&](const PartitionCursor& partition) {
       const int64_t time = time_in(SortedRow(partition.first_change()).packed, input_, closes_->column);
       closing_->add(worker, partition.shard(), time, partition.key(), 1);
     });
   }
-  OrderedTable changed = std::move(changes(worker));
+  return std::move(changes(worker));
+}
+
+void Partitions::apply(const Worker& worker) {
+  OrderedTable changed = take_changes(worker);
   if (rows(worker).empty()) {
     rows(worker) = std::move(changed);
-    return;
-  }
-  for (OrderedTable::Cursor cursor = changed.seek({}); cursor.valid(); cursor.next()) {
-    const OrderedTable::Entry change = cursor.entry();
-    rows(worker).add(change.key, change.weight, change.shard);
+  } else {
+    changed.in_blocks([&](auto block) { rows(worker).add_sorted(block); });
   }
 }
 

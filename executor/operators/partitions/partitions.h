@@ -81,6 +81,9 @@ class Partitions {
   /// Moves the worker's changes into its rows.
   void apply(const Worker& worker);
 
+  /// The same, for a caller that changes the rows of those partitions itself.
+  OrderedTable take_changes(const Worker& worker);
+
   /// Forgets the partitions that have closed or are idle, and tells `also` of each. Called on one thread when no
   /// changes wait, and at least in the last step of each epoch.
   void expire(

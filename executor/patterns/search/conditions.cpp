@@ -83,7 +83,7 @@ Truth Conditions::take(Position position, Label label, const Memory& before, Reg
     if (const Truth truth = test_row(position, label); truth != Truth::True) return truth;
   }
   if (wanted != 0) {
-    after = before;
+    after.set(before);
     if (!record(position, label, wanted, after)) return Truth::Failed;
   }
   return by_attempt ? evaluate(position, label, &after) : Truth::True;

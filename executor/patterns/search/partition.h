@@ -44,6 +44,13 @@ struct Memory {
     bool operator==(const Aggregate&) const = default;
   };
 
+  /// An assignment from one of the same shape, which costs a fraction of the general one.
+  void set(const Memory& other) {
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (size_t i = 0; i < words.size(); ++i) words[i] = other.words[i];
+    if (!folds.empty()) folds = other.folds;
+  }
+
   std::vector<int64_t> words;
   std::vector<Aggregate> folds;
 };

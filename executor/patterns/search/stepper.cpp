@@ -96,7 +96,7 @@ void Stepper::add(uint32_t state, uint32_t trail, Attempts& to) {
   attempt.trail = trail;
   const RegisterSet live = program_.live[state];
   if (live == 0) return;
-  attempt.memory = memory_;
+  attempt.memory.set(memory_);
   const uint32_t found = finder_.find_or_add(
       index, [&](uint32_t i) { return conditions_.hash(to[i].state, to[i].memory, program_.live[to[i].state]); },
       [&](uint32_t i) { return to[i].state == state && conditions_.same(to[i].memory, memory_, live); });

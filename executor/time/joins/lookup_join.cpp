@@ -1,43 +1,48 @@
 #include "executor/time/joins/lookup_join.h"
 
-#include "executor/state/sharded_rows.h"
-#include "executor/time/joins/enriching_join.h"
+#include "executor/kept_batches.h"
+#include "executor/operators/join/batch_search.h"
+#include "executor/operators/join/changes.h"
 
 namespace freshet::join {
 namespace {
 
-class LookupJoin : public EnrichingJoin {
+/// Left rows wait for the right changes of their step, and are then looked up where they are.
+class LookupJoin : public BinaryOperator {
  public:
   LookupJoin(FlowContext& context, const plan::Node& node, Receiver& next)
-      : EnrichingJoin(context, node, next), rows_(context.crew) {
+      : crew_(context.crew),
+        node_(node),
+        left_(node, kLeft),
+        right_(node, kRight, crew_.size()),
+        residual_(context, node),
+        pairing_(context, left_, right_.side, residual_, next),
+        waiting_(crew_.size()),
+        rows_(crew_) {
     context.state.push_back(&rows_);
   }
 
+  void push(Worker& worker, const Batch& batch) override { waiting_.add(worker, batch); }
+  Receiver& right() override { return right_; }
+
   void finish(const Step& /*step*/) override {
-    each_share([&](Worker& worker, std::span<const Change> left, std::span<const Change> right) {
-      OrderedTable& rows = rows_.part(worker);
-      for (const Change& change : right) rows.add(change.entry(), change.weight, change.shard);
-      look_up(worker, left, rows);
-    });
+    if (const size_t changes = right_.changes.size(); changes > 0) {
+      crew_.each(changes, [&](const Worker& worker) { right_.changes.store(worker, rows_.part(worker)); });
+      right_.changes.clear();
+    }
+    const BatchSearch search(crew_.first(), node_, pairing_, rows_, waiting_.rows());
+    crew_.each(waiting_.rows(),
+               [&](Worker& worker) { waiting_.take(worker, [&](const Batch& batch) { search.join(worker, batch); }); });
   }
 
  private:
-  void look_up(Worker& worker, std::span<const Change> left, const OrderedTable& rows) const {
-    Enrichment result = enrichment(worker);
-    std::string_view key;
-    OrderedTable::Cursor first;
-    for (size_t i = 0; i < left.size(); ++i) {
-      rows.fetch_ahead(left, i, &Change::key);
-      const Change& change = left[i];
-      result.add_left(row_of(side(kLeft), change.entry(), change.key().size()), change.weight);
-      if (change.key() != key) rows.seek(key = change.key(), first);
-      for (OrderedTable::Cursor cursor = first; cursor.valid() && cursor.entry().key.starts_with(key); cursor.next()) {
-        result.add_candidate(row_of(side(kRight), cursor.entry().key, key.size()), cursor.entry().weight);
-      }
-    }
-    result.flush();
-  }
-
+  Crew& crew_;
+  const plan::Node& node_;
+  Side left_;
+  ExchangedSide right_;
+  Residual residual_;
+  Pairing pairing_;
+  KeptBatches waiting_;
   ShardedRows rows_;
 };
 

@@ -142,8 +142,12 @@ struct Derivation {
     Properties result{.append_only = only_matches && input(0).append_only && input(1).append_only};
     const auto unsettled = [&](size_t side, std::optional<Frontier>& expires) {
       const Frontiers other = implied_by(node.inputs[1 - side], input(1 - side).frontiers);
-      Frontiers frontiers = frontiers_within(node.inputs[side], across_join(node, side, other));
-      expires = frontiers.empty() ? std::nullopt : std::optional(frontiers[0]);
+      const Frontiers reach = across_join(node, side, other);
+      Frontiers frontiers = frontiers_within(node.inputs[side], reach);
+      // A row that never changes, and never shows alone, can go by a time that has no frontier of its own.
+      const bool goes_by_any = frontiers.empty() && op.kind == Join::Kind::Inner && input(side).append_only;
+      const Frontiers& limits = goes_by_any ? reach : frontiers;
+      expires = limits.empty() ? std::nullopt : std::optional(limits[0]);
       return frontiers;
     };
     result.frontiers = unsettled(0, op.left_expires);
