@@ -33,7 +33,7 @@ MODES = {
     "default": ("Freshet, defaults", ""),
 }
 
-# Of those tried, these cost Flink the least CPU. docs/benchmarks.md names the others.
+# Of those tried, these cost Flink the least CPU. docs/performance.md names the others.
 FLINK_HEAP_MEGABYTES = 4096
 FLINK_SETTINGS = {"parallelism.default": "1"}
 FLINK_CONSUMER = {

@@ -24,6 +24,7 @@ namespace {
 
 constexpr size_t kMessageBytes = size_t{256} << 10;
 
+using Connection = std::unique_ptr<PGconn, decltype(&PQfinish)>;
 using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
 void require_call(bool success, const char* what) {
@@ -70,13 +71,37 @@ Result checked(PGresult* answer, const PGconn* connection) {
   return result;
 }
 
-void load(const char* conninfo, const char* settings, std::span<char*> steps) {
-  const std::unique_ptr<PGconn, decltype(&PQfinish)> owner(PQconnectdb(conninfo), PQfinish);
-  PGconn* const connection = owner.get();
-  require(PQstatus(connection) == CONNECTION_OK, connection);
-  // Some kernels default to BBR, which paces even loopback with timers, on the cores that are being measured.
+/// Some kernels default to BBR, which paces even loopback with timers, on the cores that are being measured. Pacing
+/// outlasts a later change of the congestion control, so a socket that has had Reno from the start replaces libpq's.
+Connection connect_unpaced(const char* conninfo) {
+  Connection connection(PQconnectStart(conninfo), PQfinish);
+  require(PQstatus(connection.get()) != CONNECTION_BAD, connection.get());
+  pollfd own{.fd = PQsocket(connection.get()), .events = POLLOUT};
+  poll(&own, 1, -1);
+  sockaddr_storage server{};
+  socklen_t size = sizeof server;
+  require_call(getpeername(own.fd, reinterpret_cast<sockaddr*>(&server), &size) == 0, "connect");
+
+  const int unpaced = socket(server.ss_family, SOCK_STREAM, 0);
   constexpr std::string_view kCongestionControl = "reno";
-  setsockopt(PQsocket(connection), IPPROTO_TCP, TCP_CONGESTION, kCongestionControl.data(), kCongestionControl.size());
+  setsockopt(unpaced, IPPROTO_TCP, TCP_CONGESTION, kCongestionControl.data(), kCongestionControl.size());
+  const int on = 1;
+  setsockopt(unpaced, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  require_call(connect(unpaced, reinterpret_cast<sockaddr*>(&server), size) == 0, "connect");
+  require_call(fcntl(unpaced, F_SETFL, O_NONBLOCK) == 0 && dup2(unpaced, own.fd) >= 0, "dup2");
+  close(unpaced);
+
+  for (auto state = PGRES_POLLING_WRITING; state != PGRES_POLLING_OK; state = PQconnectPoll(connection.get())) {
+    require(state != PGRES_POLLING_FAILED, connection.get());
+    own.events = state == PGRES_POLLING_READING ? POLLIN : POLLOUT;
+    poll(&own, 1, -1);
+  }
+  return connection;
+}
+
+void load(const char* conninfo, const char* settings, std::span<char*> steps) {
+  const Connection owner = connect_unpaced(conninfo);
+  PGconn* const connection = owner.get();
   if (*settings != '\0') checked(PQexec(connection, settings), connection);
 
   const auto start = std::chrono::steady_clock::now();

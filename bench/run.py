@@ -1,4 +1,4 @@
-"""Runs a benchmark. docs/benchmarks.md gives the method."""
+"""Runs a benchmark. docs/performance.md gives the method."""
 
 import argparse
 import sys
@@ -9,6 +9,7 @@ import kafka
 import latency
 import memory
 import nexmark.contest
+import nexmark.on_dbsp
 import nexmark.on_esper
 import patterns
 import pgbench
@@ -23,6 +24,7 @@ from harness import BenchError
 BENCHMARKS = {
     "throughput": throughput,
     "nexmark": nexmark.contest,
+    "dbsp": nexmark.on_dbsp,
     "esper": nexmark.on_esper,
     "scaling": scaling,
     "rules": rules,

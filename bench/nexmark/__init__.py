@@ -1,1 +1,1 @@
-"""Nexmark, the auction benchmark. docs/benchmarks.md gives the method."""
+"""Nexmark, the auction benchmark. docs/performance.md gives the method."""

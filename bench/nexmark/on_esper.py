@@ -1,16 +1,13 @@
 """The four patterns on Nexmark's bids beside Esper, with the input already decoded."""
 
 import argparse
-import subprocess
 import sys
 from pathlib import Path
 
-from digest import DIGESTER, Digest
-from harness import ROOT, WORKERS, BenchError, describe_machine, output_of
-from harness import print_table, scratch
+from harness import ROOT, WORKERS, output_of, scratch
 from nexmark.events import Events, add_event_flags
-from nexmark.on_freshet import run_query
 from nexmark.queries import PATTERNS
+from nexmark.rivals import Command, compare
 
 sys.path.append(str(ROOT / "tests"))
 from interop.kafka.broker import fetch_jars  # noqa: E402
@@ -54,32 +51,14 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add_event_flags(parser)
 
 
-def run_esper(name: str, events: Events, class_path: str) -> tuple[float, Digest]:
-    """Gives its seconds and its matches."""
-    command = ["java", *JVM, "-cp", class_path, "EsperPattern"]
-    command += [str(events.folder() / "bid.csv"), str(PATTERNS[name].ordered_by)]
-    command += [str(WORKERS), EPL[name]]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, bufsize=0) as esper:
-        assert esper.stdout
-        seconds = esper.stdout.readline()
-        digest = subprocess.check_output([DIGESTER], stdin=esper.stdout, text=True)
-    if esper.returncode != 0:
-        raise BenchError(f"Esper failed on {name}")
-    return float(seconds), Digest.parse(digest)
-
-
 def run(given: argparse.Namespace) -> None:
-    events = Events(given.events)
     jars = f"{fetch_jars(SOURCES / 'pom.xml')}/*"
-    table = [["million events a second", "Freshet", "Esper", "ratio"]]
     with scratch() as classes:
         output_of(["javac", "-cp", jars, "-d", classes, *SOURCES.glob("*.java")])
-        for name, query in PATTERNS.items():
-            theirs, expected = run_esper(name, events, f"{jars}:{classes}")
-            ours = run_query(query, events, given.commit_events, expected=expected)
-            seconds = ours.commit_seconds
-            rates = [f"{events.count / each / 1e6:.2f}" for each in (seconds, theirs)]
-            table.append([name, *rates, f"{theirs / seconds:.2f}"])
-            print(*table[-1], file=sys.stderr)
-    print(f"{events.count:,} events on {describe_machine()}. The results are equal.")
-    print_table(table)
+
+        def command_for(name: str, events: Events) -> Command:
+            java = ["java", *JVM, "-cp", f"{jars}:{classes}", "EsperPattern"]
+            key = str(PATTERNS[name].ordered_by)
+            return [*java, events.folder() / "bid.csv", key, str(WORKERS), EPL[name]]
+
+        compare("Esper", PATTERNS, command_for, given)

@@ -14,8 +14,9 @@ from nexmark.events import COLUMNS, SIDE_COLUMNS, START, WATERMARK, Events, plac
 from nexmark.queries import Query
 
 COMMIT_WAIT = "SELECT commit_wait_seconds FROM freshet.server;"
+NO_CHECKPOINTS = ["--checkpoint-size", "1000GB", "--checkpoint-interval", "3600"]
 FILES = """connector = 'file', format = 'csv', header = false,
-  roll_interval = '1 second', partition_by = 'date_time::date AS day,
+  roll_interval = '0.1 seconds', partition_by = 'date_time::date AS day,
     date_trunc(''minute'', date_time) AS minute'"""
 
 
@@ -104,8 +105,9 @@ def run_query(
     drops_rows = query.to_files or (expected is None and not query.updates)
     options = "WITH (retention = '0')" if drops_rows else ""
     settings = f"SET synchronous_commit = {'on' if durable else 'off'};"
+    flags = ["--checkpoint-interval", "10"] if durable else NO_CHECKPOINTS
     steps = steps_of(query, events, commit_events)
-    with scratch() as files, fresh_server() as server:
+    with scratch() as files, fresh_server(*flags) as server:
         create_inputs(server, query, events)
         view = f"CREATE VIEW result {options} AS {query.freshet_sql()};"
         create_seconds = server.timed(view)[0] / 1000

@@ -26,7 +26,7 @@ import com.espertech.esper.runtime.client.EPStatement;
 /**
  * EsperPattern BIDS KEY THREADS EPL runs a statement over a file of bids, which are split by KEY between one runtime
  * for each thread. It does so twice, so that the second run meets a warm JVM. It prints the seconds of the faster run,
- * and then each match as CSV.
+ * and then each match as CSV, after a plus.
  */
 public final class EsperPattern {
     private static final int RUNS = 2;
@@ -138,7 +138,7 @@ public final class EsperPattern {
         void print(PrintWriter out) {
             String[] columns = statement.getEventType().getPropertyNames();
             for (Object[] match : matches) {
-                var line = new StringJoiner(",");
+                var line = new StringJoiner(",", "+", "");
                 for (int i = 0; i < columns.length; i++) {
                     Object value = match[i];
                     if (columns[i].endsWith("_time")) {
