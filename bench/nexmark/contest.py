@@ -72,9 +72,9 @@ def contest(name: str, modes: list[str], given: argparse.Namespace) -> Entry:
                 entry.theirs[mode] = FlinkRun(outcome, *memory)
         # Checkpoints cannot help it, so if the later run is faster, the JVM was warmer.
         if "volatile" in modes:
-            entry.theirs["volatile"] = min(
-                entry.theirs.values(), key=lambda it: it.outcome.run_seconds
-            )
+            outcomes = [each.outcome for each in entry.theirs.values()]
+            fastest = min(outcomes, key=lambda it: it.run_seconds)
+            entry.theirs["volatile"].outcome = fastest
     if expected is not None:
         if expected.rows == 0:
             raise BenchError(f"{name} has no rows to compare: give more events")
