@@ -40,11 +40,12 @@ bool Backlog::has_room() const {
 }
 
 bool Backlog::admit(const Worker& worker, const Batch& batch) {
-  if (!is_open_ || !TimedChunks::span_if_fit(batch, column_)) return false;
+  if (!is_open_) return false;
   if (rows_to_refuse_ > 0) {
     rows_to_refuse_ -= static_cast<int64_t>(batch.size);
     return false;
   }
+  if (!TimedChunks::span_if_fit(batch, column_)) return false;
   admitted_.add(worker, {batch.size, batch.columns});
   return true;
 }
